@@ -1,0 +1,91 @@
+"""Finding a rig's or a scene's file, and building it."""
+
+import os
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+from rigsim.errors import DefinitionError, Problem, UsageError
+from rigsim.model import limits
+from rigsim.model.base import FileModel
+from rigsim.model.faults import shown, suggestion
+from rigsim.model.parsing import parse
+from rigsim.model.reading import Reading
+
+M = TypeVar("M", bound=FileModel)
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries rigs/ and scenes/ inside the package; a checkout has them beside it.
+_BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+_SUFFIXES = (".yaml", ".yml", ".json")
+
+
+def bundled(kind: str) -> dict[str, Path]:
+    """Return the bundled files of a kind, `rig` or `scene`, by name."""
+    return {path.stem: path for path in sorted((_BUNDLED / f"{kind}s").glob("*.yaml"))}
+
+
+def load(model: type[M], path_or_name: str | os.PathLike[str], folder: Path) -> M:
+    """Load a bundled file by its bare name, or any file by its path from `folder`."""
+    if not isinstance(path_or_name, str | os.PathLike):
+        raise UsageError(f"Expected a path or a bundled name, not {type(path_or_name).__name__}.")
+    kind = model.FORMAT.partition("/")[0]
+    path = _find(os.fspath(path_or_name), kind, folder)
+    # A rig refers to no other file, so the same bytes give the same rig, and all who load them can share it.
+    build = _build_shared if kind == "rig" else _build
+    result: M = build(model, path, _read(path))
+    return result
+
+
+def _refuse(file: object, message: str) -> NoReturn:
+    raise DefinitionError([Problem(message, file=str(file) if str(file).isprintable() else repr(str(file)))]) from None
+
+
+def _find(name: str, kind: str, folder: Path) -> Path:
+    if not name:
+        raise DefinitionError(f"The {kind}'s name is empty. Give a path, or one of {', '.join(bundled(kind))}.")
+    if name in (own := bundled(kind)):
+        return own[name]
+    for spelling in (name, name.replace("\\", "/")):
+        if os.path.exists(path := folder / os.path.expanduser(spelling)):
+            return path
+    other = "rig" if kind == "scene" else "scene"
+    if name in bundled(other):
+        _refuse(name, f"this is a bundled {other}, but a {kind} is needed. The bundled {kind}s: {', '.join(own)}.")
+    try:
+        nearby = [entry for entry in sorted(os.listdir(path.parent)) if entry.lower().endswith(_SUFFIXES)]
+    except (OSError, ValueError):
+        nearby = []
+    if Path(name).name == name and not path.suffix:
+        _refuse(name, f"no file or bundled {kind} has this name. {suggestion(name, [*own, *nearby])}")
+    _refuse(path, f"no such file. {suggestion(path.name, nearby)}")
+
+
+def _read(path: Path) -> bytes:
+    if path.is_dir():
+        _refuse(path, "this is a folder. Give a YAML or JSON file.")
+    try:
+        with path.open("rb") as file:
+            content = file.read(limits.FILE_BYTES + 1)
+    except OSError as error:
+        _refuse(path, f"cannot be read: {shown(error.strerror)}.")
+    if len(content) > limits.FILE_BYTES:
+        _refuse(path, f"is larger than the limit of {limits.FILE_BYTES >> 20} MiB. Move repeated parts into a rig.")
+    return content
+
+
+def _build(model: type[FileModel], path: Path, content: bytes) -> Any:
+    data, source, problems = parse(content, str(path))
+    if isinstance(data, Mapping) and "format" not in data:
+        problems.append(source.problem(("format",), f"is missing. Start the file with `format: {model.FORMAT}`."))
+    try:
+        result = model.build(data, Reading(is_document=True, folder=path.parent), source)
+    except DefinitionError as error:
+        problems += error.problems
+    if problems:
+        raise DefinitionError(sorted(problems, key=lambda p: (p.file != source.file, p.file, p.line, p.column)))
+    return result
+
+
+_build_shared = lru_cache(maxsize=32)(_build)

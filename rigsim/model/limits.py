@@ -1,0 +1,30 @@
+"""The bounds on files and values. They are far above real use, and keep every value usable in float32."""
+
+from math import pi
+
+FILE_BYTES = 16 * 1024 * 1024
+NESTING = 32
+VALUES = 2_000_000  # in one file, with aliases expanded
+NAME_LENGTH = 128
+
+RIG_BODIES = 4096
+SLOTS = 4096
+SCENE_BODIES = 1_000_000
+SCENE_JOINTS = 1_000_000
+BODY_SHAPES = 1024
+
+DISTANCE = 1e6  # m
+SIZE = (1e-4, 1e6)  # m
+MASS = (1e-6, 1e9)  # kg
+DENSITY = (1e-3, 1e9)  # kg/m³
+INERTIA = (1e-12, 1e12)  # kg·m²
+SPEED = 1e6  # m/s, rad/s, and m/s² for gravity
+SPEED_LIMIT = 1e12  # rad/s
+EFFORT = 1e12  # torques, stiffness and damping
+FRICTION = 1000.0
+ANGLE = 2000 * pi  # rad
+RATE = (1.0, 100_000.0)  # Hz
+SUBSTEPS = 1000
+FRAMES = 1_000_000_000
+
+QUATERNION_SLACK = 0.02  # how far from unit length a typed quaternion may be

@@ -1,0 +1,40 @@
+"""What validators need to know about the definition being read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from rigsim.errors import Problem
+
+
+@dataclass
+class Reading:
+    """The state of one load or one constructor call."""
+
+    # Documents need units on angles and a value for every key; Python does not.
+    is_document: bool = False
+    # Where paths start from; None when no file may be read.
+    folder: Path | None = field(default_factory=Path)
+    # Rigs by the text that names them; None for one whose mistakes have been reported.
+    rigs: dict[str, Any] = field(default_factory=dict)
+    # Mistakes in other files that this definition refers to.
+    problems: list[Problem] = field(default_factory=list)
+
+
+_current: ContextVar[Reading] = ContextVar("reading")
+
+
+def current() -> Reading:
+    return _current.get(None) or Reading()
+
+
+@contextmanager
+def within(reading: Reading) -> Iterator[None]:
+    token = _current.set(reading)
+    try:
+        yield
+    finally:
+        _current.reset(token)

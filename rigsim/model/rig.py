@@ -1,0 +1,146 @@
+"""A rig: the template from which characters are made."""
+
+from collections.abc import Iterator, Mapping
+from itertools import count
+from typing import Annotated, Any
+
+from pydantic import PlainValidator
+
+from rigsim.errors import DefinitionError
+from rigsim.model import limits, scalars
+from rigsim.model.base import FileModel, setting
+from rigsim.model.body import Body
+from rigsim.model.faults import Fault, Refusal, suggestion
+from rigsim.model.geometry import ZERO
+from rigsim.model.joint import Joint, Pose
+from rigsim.model.mirror import Mirror, mirror_body, mirror_joint
+from rigsim.model.named import Named, read_named, salvage
+from rigsim.model.references import WORLD, check_references, entries_of, localize_all, setting_of
+from rigsim.model.values import Pairs
+
+
+def _bodies(value: object) -> Named[Body]:
+    return read_named(value, Body.read, limits.RIG_BODIES)
+
+
+def _joints(value: object) -> Named[Joint]:
+    return read_named(value, Joint.read, limits.SLOTS)
+
+
+class Rig(FileModel):
+    """Bodies in their rest pose, and their joints. Once built, both sides exist and joints are in slot order."""
+
+    FORMAT = "rig/1"
+
+    bodies: Annotated[Mapping[str, Body], PlainValidator(_bodies)] = setting(..., "The bodies by name, in rig space.")
+    joints: Annotated[Mapping[str, Joint], PlainValidator(_joints)] = setting(Named(), "The joints by name.")
+    no_collide: Pairs = setting((), "Pairs of bodies that have no contacts with each other.")
+    mirror: Mirror | None = setting(None, "Makes one side from the other, across the XZ plane.")
+
+    def _check(self) -> Iterator[Fault]:
+        if not self.bodies:
+            yield Fault(("bodies",), "is empty. A rig needs at least one body.")
+        yield from _check_parts(self.bodies, self.joints, self.no_collide, self.mirror)
+        if self.mirror is not None:
+            yield from self._check_mirror(self.mirror)
+
+    @classmethod
+    def _check_remains(cls, settings: Mapping[str, Any]) -> Iterator[Fault]:
+        try:
+            mirror = None if settings.get("mirror") is None else Mirror.read(settings["mirror"])
+        except Refusal:
+            return  # Which bodies exist is unknown.
+        if bodies := salvage(settings.get("bodies"), Body.read, limits.RIG_BODIES):
+            yield from _check_parts(bodies, settings.get("joints"), settings.get("no_collide"), mirror)
+
+    def _check_mirror(self, mirror: Mirror) -> Iterator[Fault]:
+        bodies, joints = mirror.images(self.bodies), mirror.images(self.joints)
+        if not bodies and not joints:
+            message = f"has no effect: no name marked {mirror.source} lacks its other side. Check the mark."
+            yield Fault(("mirror", "from"), message)
+        if len(self.bodies) + len(bodies) > limits.RIG_BODIES or len(self.joints) + len(joints) > limits.SLOTS:
+            message = f"makes too much: a rig may have {limits.RIG_BODIES:,} bodies and {limits.SLOTS:,} joints."
+            yield Fault(("mirror",), message, True)
+        if any(len(name) > limits.NAME_LENGTH or (name.isdigit() and name in joints) for name in bodies | joints):
+            yield Fault(("mirror", "to"), "makes a name that is too long or all digits. Choose another mark.")
+        if WORLD in bodies:
+            yield Fault(("mirror", "to"), "makes a body called world, which is reserved. Choose another mark.")
+        held = {joint.body_a for joint in self.joints.values()}
+        for name in joints.values():
+            held.add(mirror.opposite(self.joints[name].body_a))
+            for key in ("body_a", "body_b"):
+                end = getattr(self.joints[name], key)
+                other = mirror.opposite(end)
+                if end in self.bodies and other not in self.bodies and other not in bodies:
+                    yield Fault(("joints", name, key), f"the mirrored joint needs a body {other}. Add it.")
+        for name, joint in self.joints.items():
+            if (other := mirror.opposite(joint.body_a)) in bodies and other not in held:
+                message = f"is not mirrored, so {other} would hang loose. Mark the joint's name with {mirror.source}."
+                yield Fault(("joints", name), message, True)
+
+    def _resolve(self) -> None:
+        bodies, pairs = dict(self.bodies), self.no_collide
+        mirror = self.mirror
+        if mirror is not None:
+            bodies |= {image: mirror_body(bodies[name]) for image, name in mirror.images(bodies).items()}
+        joints = localize_all(self.joints, lambda name: Pose(bodies[name].position, bodies[name].rotation))
+        for index, (name, joint) in enumerate(joints.items()):
+            joints[name] = joint.replace(slot=index) if joint.slot is None else joint
+        if mirror is not None:
+            joints |= _mirrored_joints(joints, mirror, bodies)
+            images = [(mirror.opposite(a), mirror.opposite(b)) for a, b in pairs]
+            written = {frozenset(pair) for pair in pairs}
+            pairs += tuple(pair for pair in images if frozenset(pair) not in written and set(pair) <= bodies.keys())
+        in_slot_order = dict(sorted(joints.items(), key=lambda entry: entry[1].slot or 0))
+        self.__dict__.update(bodies=Named(bodies), joints=Named(in_slot_order), no_collide=pairs, mirror=None)
+        if mirror is not None and (faults := list(check_references(self.joints, (), bodies.get))):
+            raise Refusal(faults)
+
+
+def _mirrored_joints(joints: Mapping[str, Joint], mirror: Mirror, bodies: Mapping[str, Body]) -> dict[str, Joint]:
+    """Return the joints to make. In the order of their originals, they take the lowest free slots."""
+    taken = {joint.slot for joint in joints.values()}
+    free = (slot for slot in count() if slot not in taken)
+    try:
+        images = mirror.images(joints)
+        return {image: mirror_joint(joints[name], mirror, bodies, next(free)) for image, name in images.items()}
+    except DefinitionError as error:
+        raise Refusal([Fault(("mirror",), f"makes an invalid joint: {error.problems[0]}", True)]) from None
+
+
+def _check_parts(
+    written: Mapping[str, Body | None], joints: object, no_collide: object, mirror: Mirror | None
+) -> Iterator[Fault]:
+    images = mirror.images(written) if mirror else {}
+    bodies = {**written, **{image: written[name] for image, name in images.items()}}
+
+    def find(name: str) -> Body | None:
+        if name in bodies:
+            return bodies[name]
+        if name == WORLD:
+            raise Refusal("a rig can name only its own bodies. Tie a character to the world in the scene's `joints`.")
+        raise Refusal(f"this rig has no body named {name}. {suggestion(name, bodies)}")
+
+    for name, body in written.items():
+        if name == WORLD:
+            yield Fault(("bodies", name), "this name is reserved for the fixed world. Rename the body.", True)
+        for key in ("velocity", "angular_velocity"):
+            if getattr(body, key, ZERO) != ZERO:
+                yield Fault(("bodies", name, key), "has no effect in a rig. Set it on the scene's character.", True)
+    yield from check_references(joints, no_collide, find)
+    yield from _check_slots(joints)
+
+
+def _check_slots(joints: object) -> Iterator[Fault]:
+    owners: dict[int, str] = {}
+    for index, (name, joint) in enumerate(entries_of(joints)):
+        given = setting_of(joint, "slot")
+        try:
+            slot = scalars.whole(index if given is None else given, 0, limits.SLOTS - 1)
+        except Refusal:
+            continue
+        if owners.setdefault(slot, name) != name:
+            origin = ", its place in the file," if given is None else ""
+            yield Fault(
+                ("joints", name, "slot"), f"slot {slot}{origin} is taken by {owners[slot]}. Give it a free one."
+            )

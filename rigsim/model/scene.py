@@ -1,0 +1,192 @@
+"""A scene: world settings, bodies, characters and the joints between them."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any
+
+from pydantic import PlainValidator
+
+from rigsim.model import limits, reading
+from rigsim.model.base import FileModel, plain, setting
+from rigsim.model.body import Body
+from rigsim.model.character import Character, read_rig
+from rigsim.model.faults import Fault, Refusal, suggestion
+from rigsim.model.geometry import Vector
+from rigsim.model.joint import Joint, Pose
+from rigsim.model.named import Named, read_named, salvage
+from rigsim.model.references import WORLD, check_references, entries_of, localize_all, setting_of
+from rigsim.model.rig import Rig
+from rigsim.model.values import Flag, Friction, Pairs, Restitution, numbers, vectors, whole_numbers
+
+_WORLD_BODY = Body(motion="static")
+
+
+def _rigs(value: object) -> Named[Rig]:
+    """Read the scene's own rigs, and make their names known to the characters, which are read after them."""
+    known = reading.current().rigs
+    rigs: Mapping[str, Rig | None] = dict.fromkeys(name for name, _ in entries_of(value))
+    try:
+        result = rigs = read_named(value, read_rig, limits.SCENE_BODIES)
+    finally:
+        known.update(rigs)
+    return result
+
+
+def _bodies(value: object) -> Named[Body]:
+    return read_named(value, Body.read, limits.SCENE_BODIES)
+
+
+def _characters(value: object) -> Named[Character]:
+    return read_named(value, Character.read, limits.SCENE_BODIES)
+
+
+def _joints(value: object) -> Named[Joint]:
+    return read_named(value, Joint.read, limits.SCENE_JOINTS)
+
+
+class Scene(FileModel):
+    """Everything that a world starts from."""
+
+    FORMAT = "scene/1"
+
+    rate: Annotated[float, numbers(*limits.RATE)] = setting(60.0, "Frames a second.", "Hz")
+    substeps: Annotated[int, whole_numbers(1, limits.SUBSTEPS)] | None = setting(
+        None, "Solver steps in each frame. Left out, the solver chooses."
+    )
+    frames: Annotated[int, whole_numbers(0, limits.FRAMES)] = setting(300, "How many frames a run has by default.")
+    gravity: Annotated[Vector, vectors(-limits.SPEED, limits.SPEED)] = setting(
+        (0.0, 0.0, -9.81), "The acceleration of free fall.", "m/s²"
+    )
+    friction: Friction = setting(0.6, "The friction coefficient of the ground, and of shapes that give none.")
+    restitution: Restitution = setting(0.0, "The bounciness of the ground, and of shapes that give none.")
+    ground: Flag = setting(False, "Whether there is a plane at z = 0.")
+    sleep: Flag = setting(True, "Whether bodies at rest stop being simulated until something disturbs them.")
+    rigs: Annotated[Mapping[str, Rig], PlainValidator(_rigs)] = setting(
+        Named(), "Rigs for characters to name. Once the scene is built, the characters hold them and this is empty."
+    )
+    bodies: Annotated[Mapping[str, Body], PlainValidator(_bodies)] = setting(Named(), "Props and scenery by name.")
+    characters: Annotated[Mapping[str, Character], PlainValidator(_characters)] = setting(
+        Named(), "The characters by name."
+    )
+    joints: Annotated[Mapping[str, Joint], PlainValidator(_joints)] = setting(
+        Named(), "Joints between bodies, characters' parts and the world, by name."
+    )
+    no_collide: Pairs = setting((), "Pairs of bodies or parts that have no contacts with each other.")
+
+    def to_document(self) -> dict[str, Any]:
+        document = super().to_document()
+        if self.characters:
+            document |= _spell_characters(self.characters)
+        return document
+
+    def _spell(self, name: str, value: Any) -> Any:
+        return None if name == "characters" else plain(value)  # `to_document` fills them in, with their rigs.
+
+    def _check(self) -> Iterator[Fault]:
+        yield from _check_parts(self.bodies, self.characters, self.joints, self.no_collide)
+        rigs = [character.rig for character in self.characters.values()]
+        used = {id(rig) for rig in rigs}
+        for name, rig in self.rigs.items():
+            if id(rig) not in used:
+                yield Fault(("rigs", name), f"no character uses it. Write `rig: {name}` in one, or remove it.", True)
+        for what, total, most in (
+            ("bodies", len(self.bodies) + sum(len(rig.bodies) for rig in rigs), limits.SCENE_BODIES),
+            ("joints", len(self.joints) + sum(len(rig.joints) for rig in rigs), limits.SCENE_JOINTS),
+        ):
+            if total > most:
+                yield Fault(("characters",), f"these bring the scene to {total:,} {what}; the limit is {most:,}.", True)
+
+    @classmethod
+    def _check_remains(cls, settings: Mapping[str, Any]) -> Iterator[Fault]:
+        bodies, characters = settings.get("bodies", {}), settings.get("characters", {})
+        if isinstance(bodies, Mapping) and isinstance(characters, Mapping) and (bodies or characters):
+            yield from _check_parts(
+                salvage(bodies, Body.read, limits.SCENE_BODIES),
+                salvage(characters, Character.read, limits.SCENE_BODIES),
+                settings.get("joints"),
+                settings.get("no_collide"),
+            )
+
+    def _resolve(self) -> None:
+        self.__dict__.update(joints=Named(localize_all(self.joints, self._pose_of)), rigs=Named())
+
+    def _pose_of(self, name: str) -> Pose:
+        if "." not in name:
+            body = self.bodies.get(name, _WORLD_BODY)
+            return Pose(body.position, body.rotation)
+        owner, _, part = name.partition(".")
+        character = self.characters[owner]
+        origin, body = Pose(character.position, character.rotation), character.rig.bodies[part]
+        return Pose(origin.point_outward(body.position), origin.frame_outward(body.rotation))
+
+
+def _spell_characters(characters: Mapping[str, Character]) -> dict[str, Any]:
+    """Return a document's `characters`, and `rigs` for every rig that several of them have."""
+    groups: dict[Rig, list[str]] = {}
+    by_identity: dict[int, list[str]] = {}  # Hashing a rig is slow, so each object is hashed once.
+    for name, character in characters.items():
+        if id(character.rig) not in by_identity:
+            by_identity[id(character.rig)] = groups.setdefault(character.rig, [])
+        by_identity[id(character.rig)].append(name)
+    shared: dict[str, Any] = {}
+    spelled: dict[str, Any] = {}
+    for rig, names in groups.items():
+        reference: Any = rig.to_document()
+        if len(names) > 1:
+            label = f"rig_{len(shared) + 1}"
+            shared[label], reference = reference, label
+        spelled |= dict.fromkeys(names, reference)
+    entries = {
+        name: {key: spelled[name] if key == "rig" else plain(value) for key, value in character._settings().items()}
+        for name, character in characters.items()
+    }
+    return {"characters": entries} | ({"rigs": shared} if shared else {})
+
+
+def _find(name: str, bodies: Mapping[str, Body | None], characters: Mapping[str, Character | None]) -> Body | None:
+    if name == WORLD:
+        return _WORLD_BODY
+    if name in bodies:
+        return bodies[name]
+    owner, dot, part = name.partition(".")
+    if owner not in characters:
+        if dot:
+            raise Refusal(f"this scene has no character named {owner}. {suggestion(owner, characters)}")
+        for owner, character in characters.items():
+            if character is not None and name in character.rig.bodies:
+                raise Refusal(f"this scene has no body named {name}. Did you mean {owner}.{name}?")
+        raise Refusal(f"this scene has no body named {name}. {suggestion(name, [*bodies, WORLD])}")
+    character = characters[owner]
+    if character is None:
+        return None
+    parts = character.rig.bodies
+    if not dot:
+        raise Refusal(f"{name} is a character, not a body. Name a part, such as {name}.{next(iter(parts))}.")
+    if part not in parts:
+        raise Refusal(f"{owner} has no part named {part}. {suggestion(part, parts)}")
+    return parts[part]
+
+
+def _check_parts(
+    bodies: Mapping[str, Body | None], characters: Mapping[str, Character | None], joints: object, no_collide: object
+) -> Iterator[Fault]:
+    for section, names in (("bodies", bodies), ("characters", characters)):
+        for name in names:
+            if name == WORLD:
+                yield Fault((section, name), "this name is reserved for the fixed world. Choose another.", True)
+            elif "." in name:
+                message = f"a dot separates a character from its part. Write {name.replace('.', '_')}."
+                yield Fault((section, name), message, True)
+            elif section == "characters" and name in bodies:
+                yield Fault((section, name), "a body has this name too. Rename one.", True)
+    for name, joint in entries_of(joints):
+        for key in ("slot", "ragdoll_angular"):
+            if setting_of(joint, key) is not None:
+                yield Fault(("joints", name, key), "has no effect outside a rig. Remove it.", True)
+
+    def find_collider(name: str) -> Body | None:
+        if name == WORLD:
+            raise Refusal("world is not a body with shapes. Name a body or a character's part.")
+        return _find(name, bodies, characters)
+
+    yield from check_references(joints, (), lambda name: _find(name, bodies, characters))
+    yield from check_references({}, no_collide, find_collider)
