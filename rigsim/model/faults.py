@@ -1,6 +1,7 @@
 """Mistakes found while validating, known by key path only, and the words to describe them."""
 
 import difflib
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
@@ -55,7 +56,8 @@ def suggestion(name: object, known: Collection[str]) -> str:
     """Return a sentence that offers the nearest known name, or all of them if they are few."""
     if len(known) <= _SEARCHED_NAMES:
         by_lower_case = {option.lower(): option for option in known}
-        for match in difflib.get_close_matches(shown(name).lower(), by_lower_case, n=1):
+        typed = unicodedata.normalize("NFKC", shown(name)).lower()
+        for match in difflib.get_close_matches(typed, by_lower_case, n=1):
             return f"Did you mean {by_lower_case[match]}?"
     if 0 < len(known) <= _LISTED_NAMES:
         return f"Choose from {', '.join(known)}."

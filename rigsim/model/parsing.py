@@ -12,7 +12,7 @@ from rigsim.errors import DefinitionError, Problem
 from rigsim.model import limits
 from rigsim.model.faults import KeyPath, dotted, shown
 from rigsim.model.source import Place, Position, Source
-from rigsim.model.text import decode, syntax_problem
+from rigsim.model.text import TOO_DEEP, decode, syntax_problem
 
 if TYPE_CHECKING:
     _Parser = yaml.BaseLoader
@@ -69,7 +69,7 @@ class _Loader(_Parser):
         self.value_count += size
         self.deepest = max(self.deepest, depth)
         if depth > limits.NESTING:
-            self.refuse(position, path[:4], f"is nested deeper than the limit of {limits.NESTING}. Check the brackets.")
+            self.refuse(position, path[:4], TOO_DEEP)
         if self.value_count > limits.VALUES:
             message = f"the file passes the limit of {limits.VALUES:,} values, counting what aliases stand for."
             self.refuse(position, path, f"{message} Move repeated parts into a rig.")

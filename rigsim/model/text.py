@@ -7,6 +7,9 @@ import re
 import yaml
 
 from rigsim.errors import DefinitionError, Problem
+from rigsim.model import limits
+
+TOO_DEEP = f"nested deeper than the limit of {limits.NESTING}. Check the brackets."
 
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -57,6 +60,12 @@ def syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Problem
     indent = line[: len(line) - len(line.lstrip())]
     if "\t" in indent:
         return Problem("a tab is used to indent. Indent with spaces.", "", file, row + 1, indent.index("\t") + 1)
+    if "nesting depth" in (error.problem or ""):  # libyaml looks ahead, and may meet its own limit first.
+        return Problem(TOO_DEEP, "", file, row + 1, column + 1)
+    for number, stray in enumerate(lines[: row + 2], 1):
+        if match := re.match(r"\s*(```|//|/\*)", stray):
+            message = f"{match[1]} is not part of YAML or JSON. Remove the line, or start a comment with #."
+            return Problem(message, "", file, number, match.start(1) + 1)
     for near in (opened.line if opened else row, row, row - 1):
         if 0 <= near < len(lines) and (match := re.match(r"\s*(?:- )?(\w+):(?=\S)", lines[near])):
             return Problem("no space follows the colon. Put one there.", match[1], file, near + 1, match.end())
