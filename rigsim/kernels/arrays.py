@@ -1,0 +1,119 @@
+"""Every array that a kernel can reach, behind the one pointer that is passed to it."""
+
+from __future__ import annotations
+
+from typing import Any, ClassVar, Self, overload
+
+import numpy as np
+
+from rigsim.kernels import tables
+from rigsim.kernels.joints import words
+from rigsim.kernels.lanes.core import WIDTH, Array
+
+_CACHE_LINE = 64
+
+
+class Slot:
+    """One array of `Arrays`: its element type, and its row length if it has two dimensions."""
+
+    name: str
+    index: int
+
+    def __init__(self, dtype: Any, columns: int = 0) -> None:
+        self.dtype, self.columns = np.dtype(dtype), columns
+
+    def __set_name__(self, owner: type[Arrays], name: str) -> None:
+        self.name, self.index = name, len(owner.slots)
+        owner.slots[name] = self
+
+    @overload
+    def __get__(self, arrays: None, owner: type) -> Self: ...
+    @overload
+    def __get__(self, arrays: Arrays, owner: type) -> Array: ...
+    def __get__(self, arrays: Arrays | None, owner: type) -> Any:
+        return self if arrays is None else arrays.held[self.name]
+
+    def __set__(self, arrays: Arrays, value: Array) -> None:
+        if value.dtype != self.dtype or value.shape[1:] != self.row_shape or not value.flags.c_contiguous:
+            raise TypeError(f"{self.name} cannot hold an array of {value.dtype} shaped {value.shape}")
+        arrays.held[self.name] = value
+        arrays.directory[self.index] = value.ctypes.data, len(value)
+
+    @property
+    def row_shape(self) -> tuple[int, ...]:
+        return (self.columns,) if self.columns else ()
+
+    def zeros(self, rows: int) -> Array:
+        """Return a new array for this slot that starts on a cache line."""
+        size = rows * self.dtype.itemsize * max(self.columns, 1)
+        raw = np.zeros(size + _CACHE_LINE, np.uint8)
+        skip = -raw.ctypes.data % _CACHE_LINE
+        return raw[skip : skip + size].view(self.dtype).reshape(rows, *self.row_shape)
+
+
+class Arrays:
+    """One worker's view of a world. Compiled code finds each array's address and length in `directory`."""
+
+    slots: ClassVar[dict[str, Slot]] = {}
+
+    # Shared: set when the world is packed.
+    constants = Slot(np.float32, WIDTH)
+    options = Slot(tables.Options.dtype)
+    masses = Slot(tables.BodyMass.dtype)
+    body_links = Slot(tables.BodyLinks.dtype)
+    excluded = Slot(np.int32)
+    shapes = Slot(tables.Shape.dtype)
+    joint_ends = Slot(tables.JointEnds.dtype)
+    joint_order = Slot(np.int32)
+    joint_settings = Slot(words.JointSettings.dtype)
+    blank_contact = Slot(tables.Contact.dtype)
+    kinds = Slot(np.int64, 8)
+    stages = Slot(np.int64)
+
+    # Shared: the state. A group writes only its own rows.
+    bodies = Slot(tables.BodyState.dtype)
+    clusters = Slot(tables.Cluster.dtype)
+    joint_states = Slot(words.JointState.dtype)
+    drive_targets = Slot(words.DriveTarget.dtype)
+    workspaces = Slot(words.Workspace.dtype)
+    cache = Slot(tables.Contact.dtype)
+
+    # Shared: the plan of one frame, and answers to questions.
+    body_bounds = Slot(tables.Bounds.dtype)
+    sweep = Slot(np.int64)
+    pairs = Slot(np.int64)
+    groups = Slot(tables.Group.dtype)
+    authored = Slot(tables.BodyPose.dtype)
+    joint_reports = Slot(words.JointReport.dtype)
+
+    # Each worker's own: one group at a time.
+    tally = Slot(tables.Tally.dtype)
+    seats = Slot(tables.Seat.dtype)
+    seated = Slot(np.int32)
+    members = Slot(tables.Member.dtype)
+    motions = Slot(tables.Motion.dtype)
+    poses = Slot(tables.Pose.dtype)
+    inertias = Slot(tables.Inertia.dtype)
+    placed = Slot(tables.Placed.dtype)
+    shape_bounds = Slot(np.float32, WIDTH)
+    first_cached = Slot(np.int32)
+    pending = Slot(np.int32, WIDTH)
+    allowance = Slot(np.float64)
+    polygon = Slot(np.float64, 4)
+    contacts = Slot(tables.Contact.dtype)
+    items = Slot(tables.Item.dtype)
+    colours = Slot(np.int64, 2)
+    buckets = Slot(np.int32, 4)
+    batches = Slot(np.int32, 4)
+    links = Slot(np.int32, WIDTH)
+    pool = Slot(np.float32, WIDTH)
+
+    def __init__(self) -> None:
+        self.held: dict[str, Array] = {}
+        self.directory = np.zeros((len(self.slots), 2), np.int64)
+        self.address = self.directory.ctypes.data
+
+    def allocate(self, **rows: int) -> None:
+        """Give each named slot that many rows of zeros."""
+        for name, count in rows.items():
+            setattr(self, name, self.slots[name].zeros(count))

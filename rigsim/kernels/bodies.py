@@ -1,0 +1,134 @@
+"""Integrating bodies, eight at a time.
+
+v, ω: velocity and spin.  h: the substep.  I: inertia about the principal axes.
+"""
+
+from __future__ import annotations
+
+from rigsim.kernels.arrays import Arrays
+from rigsim.kernels.constraint import constants
+from rigsim.kernels.lanes.core import WIDTH, Lanes, Rows, bits, consecutive, lookup, maximum, select, select_lazily
+from rigsim.kernels.lanes.vectors import ZERO, Mat3, Quat, Vec3
+from rigsim.kernels.lanes.words import Word, Words
+from rigsim.kernels.native.marks import lane_kernel, scalar_kernel
+from rigsim.kernels.tables import BodyMass, BodyPose, BodyState, Inertia, Motion, Pose
+
+HUGE = 1e18
+"""Past this a state counts as not finite: its square no longer fits a float32."""
+
+
+class Flight(Words):
+    """A batch of bodies during a frame."""
+
+    shift = Word(Vec3)
+    rotation = Word(Quat)
+    axes = Word(Mat3)
+    inverse_mass = Word(float)
+    inverse_inertia = Word(Vec3)
+    gyration = Word(Vec3)
+    kick = Word(Vec3, "m/s", "from gravity and the applied force, in each substep")
+    twirl = Word(Vec3, "N·m·s", "from the applied torque")
+
+
+FLIGHT_WORDS = Flight.size
+
+
+def _batch(w: Arrays, row: int, batch: int, last: int) -> tuple[Flight, Rows]:
+    return Flight.at(w.pool, row + batch * FLIGHT_WORDS), consecutive(batch * WIDTH + 1, last)
+
+
+def _publish(w: Arrays, flight: Flight, rows: Rows, shift: Vec3, rotation: Quat) -> None:
+    axes = rotation.axes()
+    flight.shift, flight.rotation, flight.axes = shift, rotation, axes
+    Pose(shift=shift, rotation=rotation).scatter(w.poses, rows)
+    Inertia(inverse_mass=flight.inverse_mass, inverse=axes.spread(flight.inverse_inertia)).scatter(w.inertias, rows)
+
+
+@lane_kernel
+def load_bodies(w: Arrays, row: int, batch: int, last: int) -> None:
+    flight, rows = _batch(w, row, batch, last)
+    homes, world = lookup(w.members, "body", rows), constants(w)
+    state, mass = BodyState.gather(w.bodies, homes), BodyMass.gather(w.masses, homes)
+    flight.inverse_mass, flight.inverse_inertia, flight.gyration = (
+        mass.inverse_mass,
+        mass.inverse_inertia,
+        mass.gyration,
+    )
+    flight.kick = select(
+        mass.inverse_mass > 0.0, (world.gravity + state.force * mass.inverse_mass) * world.substep, ZERO
+    )
+    flight.twirl = state.torque * world.substep
+    # Adding 0 turns −0 into +0, and no sum brings it back. So applying a zero impulse, or skipping it, is the same.
+    velocity, spin = (Vec3(*(part + 0.0 for part in vector)) for vector in (state.velocity, state.spin))
+    Motion(velocity=velocity, spin=spin).scatter(w.motions, rows)
+    _publish(w, flight, rows, ZERO, state.rotation)
+
+
+def _gyrated(spin: Vec3, gyration: Vec3, substep: Lanes) -> Vec3:
+    """Advance Euler's equations, dωx/dt = (Iy − Iz) / Ix · ωy·ωz, one axis at a time.
+
+    The order x, y, z, y, x is the same backwards, so energy does not drift. The step shortens
+    past one radian of turn, where it would stop being stable.
+    """
+    step = gyration * (substep / maximum(1.0, substep * substep * spin.dot(spin)))
+    half = step * 0.5
+    x, y, z = spin
+    x = x + half.x * y * z
+    y = y + half.y * z * x
+    z = z + step.z * x * y
+    y = y + half.y * z * x
+    return Vec3(x + half.x * y * z, y, z)
+
+
+@lane_kernel
+def accelerate_bodies(w: Arrays, row: int, batch: int, last: int) -> None:
+    flight, rows = _batch(w, row, batch, last)
+    motion, axes, twirl = Motion.gather(w.motions, rows), flight.axes, flight.twirl
+    own = axes.transposed() @ motion.spin
+    change = _gyrated(own, flight.gyration, constants(w).substep) - own
+    change = select_lazily(
+        abs(twirl).largest() > 0.0,
+        lambda: change + (axes.transposed() @ twirl).each_times(flight.inverse_inertia),
+        change,
+    )
+    Motion(velocity=motion.velocity + flight.kick, spin=motion.spin + axes @ change).scatter(w.motions, rows)
+
+
+@lane_kernel
+def move_bodies(w: Arrays, row: int, batch: int, last: int) -> None:
+    flight, rows = _batch(w, row, batch, last)
+    motion, substep = Motion.gather(w.motions, rows), constants(w).substep
+    _publish(w, flight, rows, flight.shift + motion.velocity * substep, flight.rotation.turned(motion.spin * substep))
+
+
+@lane_kernel
+def store_bodies(w: Arrays, row: int, batch: int, last: int) -> int:
+    """Write the new states home, and return the lanes that are not finite."""
+    flight, rows = _batch(w, row, batch, last)
+    motion, start = Motion.gather(w.motions, rows), BodyState.gather(w.bodies, lookup(w.members, "body", rows))
+    shift, rotation = flight.shift + start.position_rest, flight.rotation
+    position = start.position + shift
+    taken = position - start.position
+    rest = (start.position - (position - taken)) + (shift - taken)  # Knuth's two-sum: exactly what was rounded away
+    state = BodyState(
+        position=position, position_rest=rest, rotation=rotation, velocity=motion.velocity, spin=motion.spin
+    )
+    state.scatter(w.bodies, lookup(w.members, "home", rows), skip_negative=True)
+    size = abs(position) + abs(motion.velocity) + abs(motion.spin)
+    return bits(~(size.x + size.y + size.z + rotation.dot(rotation) < HUGE))
+
+
+@lane_kernel
+def _author_batch(w: Arrays, first: int, last: int) -> None:
+    rows = consecutive(first, last)
+    state, mass = BodyState.gather(w.bodies, rows), BodyMass.gather(w.masses, rows)
+    position = state.position + (state.position_rest + state.rotation.rotate(mass.origin))
+    BodyPose(position=position, rotation=state.rotation * mass.orientation).scatter(w.authored, rows)
+
+
+@scalar_kernel
+def find_authored_frames(w: Arrays, first: int, last: int) -> int:
+    """Fill `authored` for a range of bodies."""
+    for batch in range(first, last, WIDTH):
+        _author_batch(w, batch, last - 1)
+    return 0

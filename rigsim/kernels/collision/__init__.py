@@ -1,0 +1,1 @@
+"""Finding, once a frame, what may touch during that frame."""

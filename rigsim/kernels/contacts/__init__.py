@@ -1,0 +1,1 @@
+"""Contact constraints, eight at a time."""

@@ -1,0 +1,1 @@
+"""The general joint, eight at a time."""

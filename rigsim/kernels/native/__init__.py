@@ -1,0 +1,1 @@
+"""Turning kernels into machine code with Numba, caching it, and calling it."""

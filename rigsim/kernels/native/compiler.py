@@ -1,0 +1,161 @@
+"""Teaches Numba about `Arrays`, lane kernels and `call`, and compiles an entry to an object file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global, signature
+from numba.extending import infer_getattr, lower_builtin, lower_getattr_generic, models, register_model
+
+from rigsim.kernels.arrays import Arrays
+from rigsim.kernels.lanes.core import using
+from rigsim.kernels.native import marks
+from rigsim.kernels.native.tracing import I32, I64, Number, TracedArrays, Tracer, directory_entry
+
+_OPTIONS = {
+    "fastmath": False,
+    "error_model": "numpy",
+    "_nrt": False,  # no reference counting, and no allocation
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+_taught: set[Callable[..., Any]] = set()
+
+
+class _ArraysType(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Arrays")
+
+
+_ARRAYS = _ArraysType()
+_ENTRY = (_ARRAYS, types.int64, types.int64)
+
+
+@register_model(_ArraysType)
+class _ArraysModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, I64.as_pointer())
+
+
+def _array_type(name: str) -> Any:
+    slot = Arrays.slots[name]
+    return types.Array(numba.from_dtype(slot.dtype), 1 + len(slot.row_shape), "C")
+
+
+@infer_getattr
+class _ArraysAttributes(AttributeTemplate):
+    key = _ArraysType
+
+    def generic_resolve(self, _: Any, name: str) -> Any:
+        return _array_type(name) if name in Arrays.slots else None
+
+
+@lower_getattr_generic(_ArraysType)
+def _lower_array(context: Any, builder: Any, _: Any, arrays: Any, name: str) -> Any:
+    slot, array = Arrays.slots[name], context.make_array(_array_type(name))(context, builder)
+    address, length = directory_entry(builder, arrays, name)
+    size = slot.dtype.itemsize
+    shape = [length, *map(I64, slot.row_shape)]
+    strides = [I64(size * slot.columns), I64(size)] if slot.columns else [I64(size)]
+    data = builder.inttoptr(address, array.data.type)
+    context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=I64(size), meminfo=None)
+    return array._getvalue()
+
+
+def _widened(kind: Any) -> Any:
+    """Return the one type that stands for all integers, or all booleans, so that no kernel compiles twice."""
+    return types.int64 if isinstance(kind, types.Integer) else types.unliteral(kind)
+
+
+def _teach(function: Callable[..., Any], result: Callable[..., Any], lower: Callable[..., Any]) -> None:
+    """Make a function callable from compiled code: `result` gives its type from its arguments' types."""
+
+    class Typing(AbstractTemplate):
+        key = function
+
+        def generic(self, arguments: Any, _: Any) -> Any:
+            wide = tuple(map(_widened, arguments))
+            return signature(result(wide), *wide)
+
+    infer_global(function, types.Function(Typing))
+    lower_builtin(function, types.VarArg(types.Any))(lower)
+    _taught.add(function)
+
+
+def _lower_call(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+    function_type = context.call_conv.get_function_type(types.int64, _ENTRY)
+    function = builder.inttoptr(arguments[0], function_type.as_pointer())
+    result, error = (cgutils.alloca_once(builder, kind.pointee) for kind in function_type.args[:2])
+    status = builder.call(function, [result, error, *arguments[1:]])
+    if context.enable_boundscheck:  # nothing else raises
+        with builder.if_then(builder.icmp_signed("!=", status, I32(0))):
+            builder.ret(status)
+    return builder.load(result)
+
+
+def _lower_lowest_bit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+    return builder.cttz(arguments[0], cgutils.false_bit)
+
+
+def _teach_lane_kernel(stand_in: Callable[..., Any], kernel: Callable[..., Any]) -> None:
+    def lower(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        tracer = Tracer(context, builder, arguments[0])
+        with using(tracer):
+            result = kernel(TracedArrays(), *map(tracer.argument, arguments[1:]))
+        return Number.coerce(0 if result is None else result)
+
+    _teach(stand_in, lambda _: types.int64, lower)
+
+
+def _teach_scalar_kernel(kernel: Callable[..., Any]) -> None:
+    dispatcher = numba.njit(**_OPTIONS)(kernel)
+
+    def result(arguments: Any) -> Any:
+        dispatcher.compile(arguments)
+        return dispatcher.overloads[arguments].signature.return_type
+
+    def lower(context: Any, builder: Any, called: Any, arguments: Any) -> Any:
+        compiled = dispatcher.overloads[called.args]
+        context.add_linking_libs([compiled.library])
+        return context.call_internal(builder, compiled.fndesc, compiled.signature, arguments)
+
+    _teach(kernel, result, lower)
+
+
+_teach(marks.call, lambda _: types.int64, _lower_call)
+_teach(marks.lowest_bit, lambda _: types.int64, _lower_lowest_bit)
+
+
+def _as_scalar(entry: marks.Entry) -> Callable[..., Any]:
+    """Return a function for Numba to compile that does what an entry does."""
+    for kernel in set(marks.SCALAR_KERNELS) - _taught:
+        _teach_scalar_kernel(kernel)
+    for kernel in set(marks.LANE_KERNELS) - _taught:
+        _teach_lane_kernel(kernel, kernel)
+    if entry in marks.SCALAR_KERNELS:
+        return entry
+
+    def stand_in(w: Arrays, first: int, second: int) -> int | None:  # Numba cannot type a bound method
+        return entry(w, first, second)
+
+    _teach_lane_kernel(stand_in, entry)
+    return lambda w, first, second: stand_in(w, first, second)
+
+
+def compile_module(entry: marks.Entry, symbol: str) -> Any:
+    """Return the optimised LLVM module of an entry, which exports `symbol` and nothing else."""
+    dispatcher = numba.njit(**_OPTIONS)(_as_scalar(entry))
+    dispatcher.compile(types.int64(*_ENTRY))
+    compiled = dispatcher.overloads[_ENTRY]
+    module = llvm.parse_assembly(compiled.library.get_llvm_str())
+    for value in (*module.functions, *module.global_variables):
+        if value.name == compiled.fndesc.llvm_func_name:
+            value.name, value.linkage = symbol, "external"
+        elif not value.is_declaration:
+            value.linkage = "internal"
+    return module

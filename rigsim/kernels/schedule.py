@@ -1,0 +1,101 @@
+"""Seating a group's bodies, and colouring its constraints into batches of eight.
+
+A constraint takes the first colour that neither of its dynamic bodies has yet. That depends only on
+its own island, so the order in which a body meets its constraints, and hence its bits, is the same
+in any group, in any lane and on any thread.
+"""
+
+from __future__ import annotations
+
+from rigsim.kernels.arrays import Arrays
+from rigsim.kernels.constraint import LINK_ROWS, WORDS
+from rigsim.kernels.lanes.core import WIDTH
+from rigsim.kernels.native.marks import lowest_bit, scalar_kernel
+from rigsim.kernels.tables import DYNAMIC
+
+COLOURS = 62
+"""As many as a mask holds. A body with more constraints counts on from there."""
+KIND, ROW, LINK = range(3)
+"""The columns of `batches`."""
+_COUNT, _LINK, _FRONT, _BACK = range(4)
+
+
+@scalar_kernel
+def seat_bodies(w: Arrays, number: int) -> None:
+    """Give a cluster's bodies rows in this worker's arrays, unless they have them."""
+    seat, cluster, tally = w.seats[number], w.clusters[number], w.tally[0]
+    if seat.taken:
+        return
+    seat.taken, seat.body, seat.placed = 1, tally.bodies - cluster.first_body, -1
+    w.seated[tally.seated] = number
+    tally.seated += 1
+    for body in range(cluster.first_body, cluster.last_body):
+        member = w.members[tally.bodies]
+        member.body, member.target, member.home = body, tally.bodies if cluster.motion == DYNAMIC else 0, -1
+        tally.bodies += 1
+
+
+@scalar_kernel
+def add_item(w: Arrays, kind: int, record: int, body_a: int, body_b: int, hint: int) -> None:
+    item = w.items[w.tally[0].items]
+    w.tally[0].items += 1
+    item.kind, item.record, item.hint = kind, record, hint
+    item.body_a = w.seats[w.body_links[body_a].cluster].body + body_a
+    item.body_b = w.seats[w.body_links[body_b].cluster].body + body_b
+
+
+@scalar_kernel
+def _colour(w: Arrays) -> int:
+    """Give each item a bucket, one to a colour and kind, and return how many buckets there may be."""
+    buckets = 0
+    for place in range(w.tally[0].items):
+        item = w.items[place]
+        a, b = w.members[item.body_a].target, w.members[item.body_b].target
+        colour = lowest_bit(~(w.colours[a, 0] | w.colours[b, 0]))
+        if colour < COLOURS:
+            w.colours[a, 0] |= 1 << colour
+            w.colours[b, 0] |= 1 << colour
+        else:
+            colour += max(w.colours[a, 1], w.colours[b, 1])
+            w.colours[a, 1] = w.colours[b, 1] = colour - COLOURS + 1
+        w.colours[0, 0] = w.colours[0, 1] = 0
+        item.bucket = colour * len(w.kinds) + item.kind
+        w.buckets[item.bucket, _COUNT] += 1
+        buckets = max(buckets, item.bucket + 1)
+    return buckets
+
+
+@scalar_kernel
+def schedule_items(w: Arrays) -> None:
+    """Turn the waiting items into batches, after those that the group already has."""
+    tally = w.tally[0]
+    buckets = _colour(w)
+    for bucket in range(buckets):
+        count, kind = w.buckets[bucket, _COUNT], bucket % len(w.kinds)
+        w.buckets[bucket, _LINK], w.buckets[bucket, _FRONT], w.buckets[bucket, _BACK] = tally.links, 0, count
+        for _ in range(0, count, WIDTH):
+            w.batches[tally.batches, KIND], w.batches[tally.batches, ROW] = kind, tally.pool
+            w.batches[tally.batches, LINK] = tally.links
+            tally.batches += 1
+            tally.pool += w.kinds[kind, WORDS]
+            tally.links += LINK_ROWS
+    for place in range(tally.items):
+        item = w.items[place]
+        w.buckets[item.bucket, _BACK] -= 1 - item.hint
+        seat = w.buckets[item.bucket, _FRONT if item.hint else _BACK]
+        w.buckets[item.bucket, _FRONT] += item.hint
+        link, lane = w.buckets[item.bucket, _LINK] + (seat >> 3) * LINK_ROWS, seat & 7
+        a, b = w.members[item.body_a].target, w.members[item.body_b].target
+        w.links[link, lane] = item.record
+        w.links[link + 1, lane], w.links[link + 2, lane] = item.body_a, a
+        w.links[link + 3, lane], w.links[link + 4, lane] = item.body_b, b
+        w.colours[a, 0] = w.colours[a, 1] = w.colours[b, 0] = w.colours[b, 1] = 0
+    for bucket in range(buckets):
+        count = w.buckets[bucket, _COUNT]
+        if count % WIDTH:
+            last = w.buckets[bucket, _LINK] + count // WIDTH * LINK_ROWS
+            for link in range(last, last + LINK_ROWS):
+                for lane in range(count % WIDTH, WIDTH):
+                    w.links[link, lane] = w.links[link, 0]
+        w.buckets[bucket, _COUNT] = 0
+    tally.items = 0

@@ -1,0 +1,159 @@
+"""Driving the kernels from Python: linking what a world uses, scratch space, and threads."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+
+import numpy as np
+
+from rigsim.kernels import constraint, step
+from rigsim.kernels.arrays import Arrays
+from rigsim.kernels.collision.boxes import collide_boxes
+from rigsim.kernels.collision.narrow import BOXES
+from rigsim.kernels.constraint import LINK_ROWS, WORDS, Kind
+from rigsim.kernels.contacts import kinds as contacts
+from rigsim.kernels.islands import plan_frame
+from rigsim.kernels.joints.kinds import Pinned, Sliding
+from rigsim.kernels.lanes.core import WIDTH
+from rigsim.kernels.native.linker import address_of, runner
+from rigsim.kernels.schedule import COLOURS
+from rigsim.kernels.tuning import GROUP_BODIES
+
+_KINDS: dict[int, Kind] = {
+    constraint.PINNED: Pinned(),
+    constraint.SLIDING: Sliding(),
+    constraint.FLOOR: contacts.Floor(),
+    constraint.CAPSULES: contacts.Capsules(),
+    constraint.BALL_BOX: contacts.BallBox(),
+    constraint.BOX_EDGE: contacts.BoxEdge(),
+    constraint.BOX_FACE: contacts.BoxFace(),
+}
+
+
+@cache
+def _thread_pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """Return a shared pool. A forked process has no threads, so it gets its own."""
+    return ThreadPoolExecutor(threads, "rigsim")
+
+
+def lay_out_cache(w: Arrays, room: np.ndarray) -> None:
+    """Give each cluster that much room in `cache`, and keep what it remembers."""
+    clusters = w.clusters
+    remembered = w.cache[cached_rows(w)] if clusters["cached"].any() else None
+    clusters["last_cached"] = np.cumsum(room)
+    clusters["first_cached"] = clusters["last_cached"] - room
+    w.allocate(cache=int(room.sum()))
+    if remembered is not None:
+        w.cache[cached_rows(w)] = remembered
+
+
+def cached_rows(w: Arrays) -> np.ndarray:
+    """Return the rows of `cache` that are in use, cluster by cluster."""
+    counts = w.clusters["cached"]
+    return np.arange(counts.sum()) + np.repeat(w.clusters["first_cached"] - (np.cumsum(counts) - counts), counts)
+
+
+class Solver:
+    """Steps a packed world. The caller fills the model and state in `arrays`; the rest is made here."""
+
+    def __init__(self, arrays: Arrays, threads: int) -> None:
+        w = self.arrays = arrays
+        clusters = len(w.clusters)
+        w.allocate(kinds=len(_KINDS), stages=1, blank_contact=1, sweep=clusters, pairs=4 * clusters, groups=clusters)
+        w.allocate(body_bounds=len(w.bodies), authored=len(w.bodies), joint_reports=len(w.joint_ends))
+        w.sweep[:] = np.arange(clusters)
+        self._workers = [w] + [Arrays() for _ in range(threads - 1)]
+        self._shared = list(w.held)
+        self._group_bodies = min(GROUP_BODIES, -(-len(w.bodies) // threads) - 1) if threads > 1 else GROUP_BODIES
+        for worker in self._workers:
+            self._give_scratch(worker)
+        self._plan, self._step = runner(plan_frame), runner(step.step_groups)
+        self.link()
+
+    def link(self) -> None:
+        """Load the kernels that the model now calls for, and no others."""
+        w = self.arrays
+        is_box, options = w.shapes["is_box"][1:] > 0, w.options[0]
+        boxes, capsules = int(is_box.sum()), int((~is_box).sum())
+        used = {
+            constraint.FLOOR: options.has_ground and len(is_box),
+            constraint.CAPSULES: capsules > 1,
+            constraint.BALL_BOX: boxes and capsules,
+            constraint.BOX_EDGE: boxes and capsules,
+            constraint.BOX_FACE: boxes and len(is_box) > 1,
+        }
+        self._link_kinds([kind for kind in used if used[kind]] + np.unique(w.joint_ends["kind"]).tolist())
+        if used[constraint.BOX_FACE]:
+            w.stages[BOXES] = address_of(collide_boxes)
+        self.share()
+
+    def _link_kinds(self, numbers: Iterable[int]) -> None:
+        w = self.arrays
+        for number in numbers:
+            if number >= 0:
+                addresses = [address_of(phase) for phase in _KINDS[number].phases(w.options[0].has_bounce)]
+                w.kinds[number, : len(addresses)], w.kinds[number, WORDS] = addresses, _KINDS[number].words
+
+    def share(self) -> None:
+        """Show every worker the shared arrays, after one was replaced."""
+        for worker in self._workers[1:]:
+            for name in self._shared:
+                setattr(worker, name, self.arrays.held[name])
+
+    def _give_scratch(self, worker: Arrays) -> None:
+        """Scratch is sized for the whole world as one island. Pages that are never touched cost no memory."""
+        w = self.arrays
+        bodies, clusters = len(w.bodies) + 1, len(w.clusters)
+        shapes = len(w.shapes) + WIDTH * (clusters + 1)
+        worker.allocate(tally=1, pending=4, allowance=1, polygon=32, pool=4096, seats=clusters, seated=clusters)
+        worker.allocate(members=bodies, motions=bodies, poses=bodies, inertias=bodies, colours=bodies)
+        worker.allocate(placed=shapes, shape_bounds=shapes, first_cached=len(w.shapes))
+        self._make_room(worker, 256)
+
+    def _make_room(self, worker: Arrays, contacts: int) -> None:
+        items = contacts + len(self.arrays.joint_ends)
+        worker.allocate(contacts=contacts, items=items, batches=items, links=items * LINK_ROWS)
+        worker.allocate(buckets=(COLOURS + items) * len(self.arrays.kinds))
+
+    def _grow(self, worker: Arrays, outcome: int) -> None:
+        if outcome == step.MORE_CONTACTS:
+            self._make_room(worker, 2 * len(worker.contacts))
+        elif outcome == step.MORE_POOL:
+            worker.allocate(pool=2 * int(worker.tally[0].pool))
+        elif outcome == step.MORE_CACHE:
+            clusters = self.arrays.clusters
+            room = clusters["last_cached"] - clusters["first_cached"]
+            lay_out_cache(
+                self.arrays,
+                np.where(clusters["wanted"] > room * 3 // 4, 2 * np.maximum(clusters["wanted"], room), room),
+            )
+            self.share()
+
+    def step(self) -> bool:
+        """Advance one frame, and return whether every body is still finite."""
+        w, workers = self.arrays, self._workers
+        while (groups := self._plan(w, self._group_bodies, 0)) < 0:
+            w.allocate(pairs=2 * len(w.pairs))
+            self.share()
+        if len(workers) > 1 and groups > 1:
+            self._step_in_threads(min(len(workers), groups))
+        while groups and (outcome := self._step(w, 0, -groups)) > step.NOT_FINITE:
+            self._grow(w, outcome)
+        return not groups or outcome == step.DONE
+
+    def _step_in_threads(self, count: int) -> None:
+        pool, workers = _thread_pool(len(self._workers) - 1, os.getpid()), self._workers
+        while True:
+            futures = [pool.submit(self._step, workers[index], index, count) for index in range(1, count)]
+            try:
+                outcomes = [self._step(workers[0], 0, count)]
+            finally:
+                wait(futures)
+            outcomes += [future.result() for future in futures]
+            if max(outcomes) <= step.NOT_FINITE:
+                return
+            for worker, outcome in zip(workers, outcomes, strict=False):
+                self._grow(worker, outcome)

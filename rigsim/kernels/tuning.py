@@ -1,0 +1,52 @@
+"""The solver's constants. Changing one moves bits, so it raises SOLVER_REVISION."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Softness(NamedTuple):
+    """How a sweep treats a row: Δλ = −mass_scale · m · (rate + bias · error / h) − leak · λ."""
+
+    bias: float
+    mass_scale: float
+    leak: float
+
+
+class Sweep(NamedTuple):
+    linear: Softness
+    angular: Softness
+
+
+DEFAULT_SUBSTEPS = 16
+CORRECTING = Sweep(linear=Softness(0.28, 0.9, 0.08), angular=Softness(0.28, 1.0, 0.05))
+"""With less leak, a chain under a heavy weight starts to ring."""
+RELAXING = Sweep(linear=Softness(0.0, 1.0, 0.0), angular=Softness(0.0, 1.0, 0.0))
+"""Takes back the speed that the bias added."""
+CONTACT_BIAS, CONTACT_LEAK = 0.3, 0.05
+CHORD_TURN = 0.25
+"""rad: a body that turns this far in one substep is too fast for the second-order term, which fades out."""
+
+EASE_SPIN = 3.0
+"""rad/s: how fast a new limit closes on a joint that is outside it."""
+EASE_SPEED = 0.5
+"""m/s: the same for a moved anchor."""
+PUSH_OUT_SPEED = 1.0
+"""m/s: the fastest that overlapping shapes are moved apart."""
+BOUNCE_SPEED = 0.25
+"""m/s: slower impacts do not bounce."""
+BOUNCE_SWEEPS = 8
+
+MARGIN = 0.005
+"""m: shapes this close are candidates for contact even at rest."""
+SURPRISE = 0.25
+"""The share of its speed that a moving shape is expected to gain towards another in one frame."""
+WHIP = 1.5
+"""The same against the ground and scenery, where a miss would let a limb through."""
+
+SLEEP_SPEED = 0.01
+"""m/s"""
+SLEEP_TIME = 0.5
+"""s"""
+GROUP_BODIES = 184
+"""A group takes islands until it has this many bodies. It changes no result."""

@@ -1,0 +1,1 @@
+"""The running world and its live objects."""

@@ -1,0 +1,199 @@
+"""A body in a running world."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rigsim.errors import UsageError
+from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.lanes.vectors import Quat, Vec3
+from rigsim.model import Body, limits, values
+from rigsim.model import geometry as g
+from rigsim.model.geometry import Quaternion, Vector
+from rigsim.model.joint import Pose
+from rigsim.world.commands import Command, argument, handles, vector
+from rigsim.world.simulation import Simulation, read_only
+from rigsim.world.templates import body_states, inward
+
+
+def mass_pose(state: Any) -> Pose:
+    """Return a body's mass frame in float64."""
+    position = g.add(tuple(state.position.tolist()), tuple(state.position_rest.tolist()))
+    return Pose(position, g.normalize(tuple(state.rotation.tolist())))
+
+
+def authored_pose(simulation: Simulation, name: str) -> Pose:
+    """Return a body's authored frame in float64."""
+    layout = simulation.layout
+    own, authored = mass_pose(layout.arrays.bodies[layout.row_of(name)]), inward(layout.frame_of(name))
+    return Pose(own.point_outward(authored.position), own.frame_outward(authored.rotation))
+
+
+def _loaded(simulation: Simulation, name: str, push: Vector, turn: Vector, point: Vector | None) -> tuple[Any, Vector]:
+    """Wake a body, and return its state and the whole moment about its centre of mass."""
+    simulation.wake(simulation.layout.locate(name)[0])
+    state = simulation.arrays.bodies[simulation.layout.row_of(name)]
+    return state, turn if point is None else g.add(turn, g.cross(g.sub(point, mass_pose(state).position), push))
+
+
+@handles("force")
+def _force(
+    simulation: Simulation, name: str, force: Vector = g.ZERO, torque: Vector = g.ZERO, point: Vector | None = None
+) -> None:
+    state, torque = _loaded(simulation, name, force, torque, point)
+    state.force += force
+    state.torque += torque
+
+
+@handles("impulse")
+def _impulse(
+    simulation: Simulation, name: str, impulse: Vector = g.ZERO, angular: Vector = g.ZERO, point: Vector | None = None
+) -> None:
+    state, moment = _loaded(simulation, name, impulse, angular, point)
+    frame, rotation = simulation.layout.frame_of(name), mass_pose(state).rotation
+    x, y, z = (
+        part / inertia for part, inertia in zip(g.rotate(g.conjugate(rotation), moment), frame.inertia, strict=True)
+    )
+    state.velocity += g.scale(impulse, 1 / frame.mass)
+    state.spin += g.rotate(rotation, (x, y, z))
+
+
+@handles("state")
+def _set_state(
+    simulation: Simulation,
+    name: str,
+    position: Vector | None = None,
+    rotation: Quaternion | None = None,
+    velocity: Vector | None = None,
+    angular_velocity: Vector | None = None,
+) -> None:
+    layout = simulation.layout
+    state = simulation.arrays.bodies[layout.row_of(name)]
+    simulation.wake(layout.locate(name)[0])
+    if position is not None or rotation is not None:
+        now, frame = authored_pose(simulation, name), layout.frame_of(name)
+        new = Pose(position or now.position, rotation or now.rotation)
+        still = Vec3(*g.ZERO)
+        moved = body_states(
+            Vec3(*new.point_outward(frame.center)), Quat(*new.frame_outward(frame.rotation)), still, still
+        )[0]
+        state.position, state.position_rest, state.rotation = moved.position, moved.position_rest, moved.rotation
+        simulation.wake_all()
+        simulation.ease_joints_of(layout.row_of(name))
+    if velocity is not None:
+        state.velocity = velocity
+    if angular_velocity is not None:
+        state.spin = angular_velocity
+
+
+class LiveBody:
+    """A body or a character's part. Vectors are in world axes. Every change applies at the next step."""
+
+    def __init__(self, simulation: Simulation, name: str) -> None:
+        self._simulation, self._name = simulation, name
+
+    def __repr__(self) -> str:
+        return f"<LiveBody {self._name}>"
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def definition(self) -> Body:
+        """The body as it was authored."""
+        unit, number = self._simulation.layout.locate(self._name)
+        return unit.template.definitions[number]
+
+    @property
+    def mass(self) -> float:
+        """In kg; 0 unless the body is dynamic."""
+        return self._simulation.layout.frame_of(self._name).mass
+
+    @property
+    def inertia(self) -> Array:
+        """The (3, 3) inertia tensor about the centre of mass, in kg·m²."""
+        axes = Quat(*mass_pose(self._state).rotation).axes()
+        tensor = axes.spread(Vec3(*self._simulation.layout.frame_of(self._name).inertia))
+        return read_only(np.array([list(column) for column in tensor.columns()]))
+
+    @property
+    def position(self) -> Array:
+        """The origin of the authored frame."""
+        return read_only(self._authored.position)
+
+    @property
+    def rotation(self) -> Array:
+        """The orientation of the authored frame."""
+        return read_only(self._authored.rotation)
+
+    @property
+    def center_of_mass(self) -> Array:
+        return read_only(self._state.position)
+
+    @property
+    def velocity(self) -> Array:
+        """Of the centre of mass."""
+        return read_only(self._state.velocity)
+
+    @property
+    def angular_velocity(self) -> Array:
+        return read_only(self._state.spin)
+
+    @property
+    def asleep(self) -> bool:
+        unit, _ = self._simulation.layout.locate(self._name)
+        return bool(self._simulation.arrays.clusters[unit.cluster].asleep)
+
+    def apply_force(self, force: ArrayLike, point: ArrayLike | None = None) -> None:
+        """Push with that many newtons through the next frame, at a world point or else the centre of mass."""
+        self._push("force", force=force, point=point)
+
+    def apply_torque(self, torque: ArrayLike) -> None:
+        """Turn with that many newton-metres through the next frame."""
+        self._push("force", torque=torque)
+
+    def apply_impulse(self, impulse: ArrayLike, point: ArrayLike | None = None) -> None:
+        """Add momentum, in N·s, at a world point or else the centre of mass."""
+        self._push("impulse", impulse=impulse, point=point)
+
+    def apply_angular_impulse(self, impulse: ArrayLike) -> None:
+        """Add angular momentum, in N·m·s."""
+        self._push("impulse", angular=impulse)
+
+    def set_state(
+        self,
+        *,
+        position: ArrayLike | None = None,
+        rotation: Any = None,
+        velocity: ArrayLike | None = None,
+        angular_velocity: ArrayLike | None = None,
+    ) -> None:
+        """Move the authored frame, or set the velocities. What is left out stays as it is."""
+        speeds = {"velocity": velocity, "angular_velocity": angular_velocity}
+        given: dict[str, Any] = {key: vector(key, v, limits.SPEED) for key, v in speeds.items() if v is not None}
+        if given and self.definition.motion == "static":
+            raise UsageError(f"{self._name} is static, so it has no velocity. Give it `motion: kinematic`.")
+        if position is not None:
+            given["position"] = vector("position", position, limits.DISTANCE)
+        if rotation is not None:
+            given["rotation"] = argument("rotation", rotation, values.rotation)
+        self._simulation.queue.append(Command("state", self._name, given))
+
+    def _push(self, kind: str, **vectors: ArrayLike | None) -> None:
+        if self.definition.motion != "dynamic":
+            raise UsageError(f"{self._name} is {self.definition.motion}, so no {kind} moves it. Use set_state.")
+        given = {key: vector(key, value) for key, value in vectors.items() if key != "point" or value is not None}
+        self._simulation.queue.append(Command(kind, self._name, given))
+
+    @property
+    def _state(self) -> Any:
+        return self._simulation.arrays.bodies[self._simulation.layout.row_of(self._name)]
+
+    @property
+    def _authored(self) -> Any:
+        row = self._simulation.layout.row_of(self._name)
+        return self._simulation.authored(slice(row, row + 1))[0]

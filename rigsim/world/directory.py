@@ -1,0 +1,38 @@
+"""Read-only mappings from names to live objects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import TypeVar
+
+from rigsim.errors import UnknownNameError
+from rigsim.model.faults import shown, suggestion
+
+T = TypeVar("T")
+
+
+class Directory(Mapping[str, T]):
+    """Follows the world as things come and go. An object is made when it is first asked for, and then kept."""
+
+    def __init__(self, noun: str, names: Callable[[], Collection[str]], make: Callable[[str], T]) -> None:
+        self._noun, self._names, self._make = noun, names, make
+        self._made: dict[str, T] = {}
+
+    def __getitem__(self, name: str) -> T:
+        if name not in self:
+            raise UnknownNameError(f"No {self._noun} is named {shown(name)}. {suggestion(name, self._names())}")
+        if name not in self._made:
+            self._made[name] = self._make(name)
+        return self._made[name]
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and name in self._names()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(list(self._names()))
+
+    def __len__(self) -> int:
+        return len(self._names())
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} {self._noun} names: {', '.join(list(self)[:8])}{', ...' if len(self) > 8 else ''}>"

@@ -1,0 +1,158 @@
+"""Packing a world's units and joints into the solver's arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from math import ceil
+
+import numpy as np
+
+from rigsim.kernels import tables
+from rigsim.kernels.arrays import Arrays
+from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.lanes.vectors import Vec3
+from rigsim.kernels.solver import lay_out_cache
+from rigsim.kernels.tuning import DEFAULT_SUBSTEPS, SLEEP_TIME
+from rigsim.model import WORLD, Body, Character, MassFrame, Scene
+from rigsim.model import geometry as g
+from rigsim.model.overlap import Solid
+from rigsim.world.joint_records import fresh_states, joint_kinds, joint_settings
+from rigsim.world.templates import Template, shape_row
+from rigsim.world.units import RigTemplate, Tie, Unit, stack
+
+
+class Layout:
+    """A world's contents, and their arrays."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self._templates: dict[int, RigTemplate] = {}
+        placed: dict[str, Body | Character] = {WORLD: Body(motion="static"), **scene.bodies, **scene.characters}
+        self.units = {name: self.make_unit(name, definition) for name, definition in placed.items()}
+        self.ties = {name: Tie(name, joint) for name, joint in scene.joints.items()}
+        self.pack()
+
+    def make_unit(self, name: str, definition: Body | Character) -> Unit:
+        if isinstance(definition, Body):
+            return Unit(name, definition, Template({name: definition}, self.scene))
+        if id(definition.rig) not in self._templates:
+            self._templates[id(definition.rig)] = RigTemplate(definition.rig, self.scene)
+        return Unit(name, definition, self._templates[id(definition.rig)])
+
+    def locate(self, body: str) -> tuple[Unit, int]:
+        """Return a body's unit, and its number there."""
+        owner, dot, part = body.partition(".")
+        unit = self.units[owner]
+        return unit, unit.template.index[part] if dot else 0
+
+    def row_of(self, body: str) -> int:
+        unit, number = self.locate(body)
+        return unit.first_body + number
+
+    def frame_of(self, body: str) -> MassFrame:
+        unit, number = self.locate(body)
+        return unit.template.frames[number]
+
+    @property
+    def joint_names(self) -> list[str]:
+        """The name of each row of the joint arrays: `character.joint` for a slot."""
+        slots = [f"{name}.{joint}" for name, unit in self.characters.items() for joint in unit.template.joints]
+        return [*slots, *self.ties]
+
+    def pack(self) -> None:
+        """Make new arrays, with everything where it starts."""
+        self.arrays = Arrays()
+        self.body_names = [name for unit in self.units.values() for name in unit.body_names]
+        self.body_rows = {name: row for row, name in enumerate(self.body_names) if row}
+        self.characters = {name: unit for name, unit in self.units.items() if unit.template.rig}
+        self._pack_bodies()
+        self._pack_joints()
+        self.connect()
+        self._pack_options()
+
+    def _fill(self, name: str, parts: list[Array]) -> Array:
+        values = stack(parts, Arrays.slots[name].dtype)
+        self.arrays.allocate(**{name: len(values)})
+        self.arrays.held[name].view(np.uint8)[:] = values.view(np.uint8)
+        return self.arrays.held[name]
+
+    def _pack_bodies(self) -> None:
+        w, units, scene = self.arrays, list(self.units.values()), self.scene
+        self._fill("masses", [unit.template.masses for unit in units])
+        self._fill("bodies", [unit.template.start(unit.definition) for unit in units])
+        ground = shape_row(Solid(g.ZERO, g.IDENTITY, g.ZERO, 0.0), scene.friction, scene.restitution, 0)
+        shapes = self._fill("shapes", [np.array([ground], tables.Shape.dtype), *(u.template.shapes for u in units)])
+        w.allocate(clusters=len(units), body_links=len(w.bodies))
+        clusters = w.clusters
+        clusters["motion"] = [unit.template.motion for unit in units]
+        body_counts = _runs(clusters, "body", [len(unit.template.masses) for unit in units])
+        shape_counts = _runs(clusters, "shape", [len(unit.template.shapes) for unit in units], first=1)
+        shapes["body"][1:] += np.repeat(clusters["first_body"], shape_counts)
+        w.body_links["cluster"] = np.repeat(np.arange(len(units)), body_counts)
+        lay_out_cache(w, np.where(clusters["motion"] == tables.DYNAMIC, 16 + 4 * shape_counts, 0))
+        for number, (unit, first) in enumerate(zip(units, clusters["first_body"].tolist(), strict=True)):
+            unit.cluster, unit.first_body = number, first
+
+    def _pack_joints(self) -> None:
+        w, settings, count = self.arrays, [], 0
+        ends, collide = [np.zeros((0, 2), np.int64)], [np.zeros(0, bool)]
+        for unit in self.units.values():
+            unit.first_joint = count
+            if isinstance(unit.template, RigTemplate) and isinstance(unit.definition, Character):
+                settings.append(unit.template.native_settings(unit.definition.mode))
+                ends.append(unit.template.ends + unit.first_body)
+                collide.append(unit.template.collide)
+                count += len(settings[-1])
+        for row, tie in enumerate(self.ties.values(), count):
+            joint, tie.row = tie.definition, row
+            settings.append(
+                joint_settings(joint, joint.angular, self.frame_of(joint.body_a), self.frame_of(joint.body_b))
+            )
+            ends.append(np.array([[self.row_of(joint.body_a), self.row_of(joint.body_b)]]))
+            collide.append(np.array([joint.collide]))
+        packed = self._fill("joint_settings", settings)
+        self._fill("joint_states", [fresh_states(packed)])
+        w.allocate(joint_ends=len(packed), workspaces=len(packed), drive_targets=len(packed), joint_order=len(packed))
+        w.joint_ends["body_a"], w.joint_ends["body_b"] = np.concatenate(ends).T
+        w.joint_ends["kind"], self.joints_collide = joint_kinds(packed), np.concatenate(collide)
+        w.drive_targets["rotation"] = g.IDENTITY
+        w.drive_targets["strength"][count:] = 1
+
+    def connect(self) -> None:
+        """Work out, from the joints' ends, which cluster solves each joint and which bodies never collide."""
+        w = self.arrays
+        ends = np.stack([w.joint_ends["body_a"], w.joint_ends["body_b"]], axis=1).astype(np.int64)
+        cluster_a, cluster_b = w.body_links["cluster"][ends].T
+        owners = np.where(w.clusters["motion"][cluster_a] == tables.DYNAMIC, cluster_a, cluster_b)
+        w.joint_order[:] = np.argsort(owners, kind="stable")
+        _runs(w.clusters, "joint", np.bincount(owners, minlength=len(w.clusters)))
+        listed = [pair for pair in self.scene.no_collide if all(end.partition(".")[0] in self.units for end in pair)]
+        pairs = np.concatenate(
+            [
+                ends[~self.joints_collide & (w.joint_ends["kind"] >= 0)],
+                np.array([[self.row_of(end) for end in pair] for pair in listed], np.int64).reshape(-1, 2),
+                *(unit.template.excluded + unit.first_body for unit in self.units.values()),
+            ]
+        )
+        keys = np.unique(np.concatenate([pairs[:, 0] << 32 | pairs[:, 1], pairs[:, 1] << 32 | pairs[:, 0]]))
+        w.excluded = (keys & 0xFFFFFFFF).astype(np.int32)
+        _runs(w.body_links, "excluded", np.bincount(keys >> 32, minlength=len(w.bodies)))
+
+    def _pack_options(self) -> None:
+        w, scene = self.arrays, self.scene
+        w.allocate(options=1, constants=tables.Constants.size)
+        options, constants = w.options[0], tables.Constants.at(w.constants, 0)
+        options.substeps, options.has_ground = scene.substeps or DEFAULT_SUBSTEPS, scene.ground
+        options.has_bounce = w.shapes["restitution"].any()
+        options.sleep_frames = ceil(SLEEP_TIME * scene.rate) if scene.sleep else 0
+        constants.substep_rate = rate = scene.rate * int(options.substeps)
+        constants.frame_time, constants.substep, constants.gravity = 1 / scene.rate, 1 / rate, Vec3(*scene.gravity)
+        constants.fall = g.norm(scene.gravity) / (scene.rate * scene.rate)
+
+
+def _runs(table: Array, name: str, lengths: Iterable[int] | Array, first: int = 0) -> Array:
+    """Set `first_<name>` and `last_<name>` so that the rows own consecutive runs, and return the lengths."""
+    counts = np.array(lengths, np.int64)
+    table[f"last_{name}"] = first + np.cumsum(counts)
+    table[f"first_{name}"] = table[f"last_{name}"] - counts
+    return counts

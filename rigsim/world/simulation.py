@@ -1,0 +1,118 @@
+"""Everything that a world holds, and the order of things within a step."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rigsim.errors import SimulationError
+from rigsim.kernels.arrays import Arrays
+from rigsim.kernels.bodies import HUGE, find_authored_frames
+from rigsim.kernels.joints.kinds import measure_joints
+from rigsim.kernels.joints.words import OPEN
+from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.native.linker import runner
+from rigsim.kernels.solver import Solver, cached_rows
+from rigsim.model import Scene
+from rigsim.world.commands import Command, carry_out
+from rigsim.world.packing import Layout
+from rigsim.world.units import Unit
+
+
+def read_only(array: Array) -> Array:
+    """Return a copy that cannot be written, so that an edit fails instead of being lost."""
+    copy = np.array(array)
+    copy.flags.writeable = False
+    return copy
+
+
+class Simulation:
+    """The inside of a `World`. Live objects and recordings share it; it is not public."""
+
+    def __init__(self, scene: Scene, threads: int) -> None:
+        self.scene, self.threads, self.frame = scene, threads, 0
+        self.layout = Layout(scene)
+        self.solver = Solver(self.arrays, threads)
+        self.queue: list[Command] = []
+        self.applied: list[Command] = []
+        """The commands that the last step began with."""
+        self.observers: list[Callable[[], None]] = []
+        """Called after each step."""
+        self.failure: str | None = None
+
+    @property
+    def arrays(self) -> Arrays:
+        return self.layout.arrays
+
+    def step(self) -> None:
+        if self.failure:
+            raise SimulationError(self.failure)
+        self.applied, self.queue = self.queue, []
+        for command in self.applied:
+            carry_out(self, command)
+        finite = self.solver.step()
+        self.frame += 1
+        if not finite:
+            self.failure = self._describe_failure()
+            raise SimulationError(self.failure)
+        for observer in self.observers:
+            observer()
+
+    def _describe_failure(self) -> str:
+        words = self.arrays.bodies.view(np.float32).reshape(len(self.arrays.bodies), -1)
+        sizes = np.nan_to_num(abs(words), nan=np.inf, posinf=np.inf).max(axis=1)
+        first = int(np.argmax(sizes >= min(sizes.max(), HUGE)))
+        return (
+            f"The state of {self.layout.body_names[first]} stopped being finite in frame {self.frame}. "
+            "Look for an extreme force, speed or mass ratio there, or raise `substeps`."
+        )
+
+    def wake(self, unit: Unit) -> None:
+        cluster = self.arrays.clusters[unit.cluster]
+        cluster.asleep = cluster.still_frames = 0
+
+    def wake_all(self) -> None:
+        """For when a support may have gone."""
+        self.arrays.clusters["asleep"] = self.arrays.clusters["still_frames"] = 0
+
+    def authored(self, rows: slice) -> Array:
+        """Return the authored frames of a run of bodies. The records are reused by the next call."""
+        runner(find_authored_frames)(self.arrays, *rows.indices(len(self.arrays.bodies))[:2])
+        return self.arrays.authored[rows]
+
+    def reports(self, rows: slice) -> Array:
+        """Return the present angles and gaps of a run of joints. The records are reused by the next call."""
+        runner(measure_joints)(self.arrays, *rows.indices(len(self.arrays.joint_ends))[:2])
+        return self.arrays.joint_reports[rows]
+
+    def touching(self) -> dict[tuple[int, int], float]:
+        """Return the impulse between each pair of bodies that touched when last solved, the later body first."""
+        w = self.arrays
+        contacts = w.cache[cached_rows(w)]
+        a, b = (w.shapes["body"][contacts[end]].astype(np.int64) for end in ("shape_a", "shape_b"))
+        keys, pair = np.unique(np.maximum(a, b) << 32 | np.minimum(a, b), return_inverse=True)
+        totals = np.bincount(pair, contacts["total"], len(keys))
+        return {divmod(key, 1 << 32): total for key, total in zip(keys.tolist(), totals.tolist(), strict=True)}
+
+    def ease_joints_of(self, body: int) -> None:
+        """Let the joints of a body that was moved close gently."""
+        ends, states = self.arrays.joint_ends, self.arrays.joint_states
+        held = (ends["body_a"] == body) | (ends["body_b"] == body)
+        states["linear_slack"][held] = states["angular_slack"][held] = OPEN
+
+    @cached_property
+    def digest(self) -> str:
+        """Identifies the scene. How long it runs by default is no part of its state."""
+        return hashlib.sha256(json.dumps(self.scene.to_document() | {"frames": 0}).encode()).hexdigest()
+
+    def describe(self) -> dict[str, Any]:
+        """Return, as plain data, what commands have changed apart from the arrays of state."""
+        return {}
+
+    def rebuild(self, description: dict[str, Any]) -> None:
+        """Make the contents match a description."""
