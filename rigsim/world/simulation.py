@@ -41,6 +41,8 @@ class Simulation:
         self.queue: list[Command] = []
         self.applied: list[Command] = []
         """The commands that the last step began with."""
+        self.events: list[dict[str, Any]] = []
+        """What happened in the last step, as plain data."""
         self.observers: list[Callable[[], None]] = []
         """Called after each step."""
         self.failure: str | None = None
