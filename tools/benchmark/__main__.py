@@ -1,0 +1,80 @@
+"""rigsim beside Box3D at its defaults, on one workload in one run. Prints a table, or JSON.
+
+    python tools/benchmark                       every scene
+    python tools/benchmark crowd --substeps 4
+
+It needs the `bench` extra. Speeds are ragdoll-frames per second of stepping. They drift on a busy
+machine, so the engines take turns, and only the ratio should be compared between runs.
+"""
+
+import argparse
+import json
+import time
+
+import metrics
+import numpy as np
+from engine_box3d import Box3D
+from engine_rigsim import Rigsim
+from scene import FRAMES, Scene
+
+SCENES = ["single", "crowd", "pile", "chain"]
+TURN = 30  # frames that one engine runs before the other has its turn
+
+
+def race(scene, builders):
+    """Returns each engine's seconds of stepping and its trajectory."""
+    engines = {name: build() for name, build in builders.items()}
+    seconds = dict.fromkeys(engines, 0.0)
+    paths = {name: np.zeros((FRAMES, scene.count, scene.n, 10)) for name in engines}
+    for first in range(0, FRAMES, TURN):
+        for name, engine in engines.items():
+            for frame in range(first, first + TURN):
+                start = time.perf_counter()
+                engine.step()
+                seconds[name] += time.perf_counter() - start
+                paths[name][frame] = engine.read().reshape(scene.count, scene.n, 10)
+    return seconds, paths
+
+
+def compare(name, seed=1, only=None, **settings):
+    scene = Scene(name, seed)
+    builders = {"box3d": lambda: Box3D(scene), "rigsim": lambda: Rigsim(scene, **settings)}
+    builders = {only: builders[only]} if only else builders
+    for build in builders.values():
+        build().step()  # compiling is not timed
+    runs = [race(scene, builders) for _ in range(9 if scene.count == 1 else 1)]
+    report = {}
+    for engine, path in runs[0][1].items():
+        seconds = np.median([run[0][engine] for run in runs])
+        report[engine] = {"speed": round(FRAMES * scene.count / seconds)} | metrics.measure(scene, path)
+    if not only:
+        report["speed_ratio"] = round(report["rigsim"]["speed"] / report["box3d"]["speed"], 2)
+    return report
+
+
+def table(name, report):
+    engines = [engine for engine in ("box3d", "rigsim") if engine in report]
+    lines = [f"{name:<22}" + "".join(f"{engine:>12}" for engine in engines)]
+    for measure in report[engines[-1]]:
+        lines.append(f"  {measure:<20}" + "".join(f"{report[engine].get(measure)!s:>12}" for engine in engines))
+    if "speed_ratio" in report:
+        lines.append(f"  {'speed_ratio':<20}{report['speed_ratio']:>24}")
+    return "\n".join(lines) + "\n"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("scene", nargs="?", choices=SCENES)
+    parser.add_argument("--only", choices=["box3d", "rigsim"])
+    parser.add_argument("--json", action="store_true")
+    for option in ("--seed", "--substeps", "--threads"):
+        parser.add_argument(option, type=int)
+    options = {key: value for key, value in vars(parser.parse_args()).items() if value is not None}
+    names, as_json = [options.pop("scene")] if "scene" in options else SCENES, options.pop("json")
+    for name in names:
+        report = compare(name, **options)
+        print(json.dumps({name: report}) if as_json else table(name, report), flush=True)
+
+
+if __name__ == "__main__":
+    main()
