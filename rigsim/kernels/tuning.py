@@ -23,7 +23,10 @@ CORRECTING = Sweep(linear=Softness(0.28, 0.9, 0.08), angular=Softness(0.28, 1.0,
 """With less leak, a chain under a heavy weight starts to ring."""
 RELAXING = Sweep(linear=Softness(0.0, 1.0, 0.0), angular=Softness(0.0, 1.0, 0.0))
 """Takes back the speed that the bias added."""
-CONTACT_BIAS, CONTACT_LEAK = 0.3, 0.05
+CONTACT_BIAS, CONTACT_LEAK = 0.3, 0.2
+"""A leak under half the bias lets slowly converging modes grow, and a stack of boxes then shivers."""
+SOFT_DEPTH, LOADED_LEAK = 0.001, 0.02
+"""Deeper than this many metres a contact leaks less, so that a hard landing does not sink."""
 CHORD_TURN = 0.25
 """rad: a body that turns this far in one substep is too fast for the second-order term, which fades out."""
 

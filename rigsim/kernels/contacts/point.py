@@ -11,7 +11,10 @@ from typing import NamedTuple
 from rigsim.kernels.lanes.core import Lanes, maximum, minimum, reciprocal, select
 from rigsim.kernels.lanes.vectors import ZERO, Sym3, Vec3, minus, plus, times
 from rigsim.kernels.lanes.words import Word, Words
-from rigsim.kernels.tuning import BOUNCE_SPEED, CONTACT_BIAS, CONTACT_LEAK, PUSH_OUT_SPEED
+from rigsim.kernels.tuning import BOUNCE_SPEED, CONTACT_BIAS, CONTACT_LEAK, LOADED_LEAK, PUSH_OUT_SPEED, SOFT_DEPTH
+
+_TRACE = 1e-20
+"""N·s: marks shapes that overlap as touching, even if parting them leaves no net impulse."""
 
 
 class Point(Words):
@@ -54,8 +57,11 @@ def build_point(point: Point, a: Side, b: Side, normal: Vec3, distance: Lanes, s
     point.friction_mass = reciprocal(inverse_mass + (plus(a.turning_trace(), b.turning_trace()) - along))
     arriving = -distance * substep_rate
     # The cap is on the net speed, not on the bias: otherwise a heavy load would leak a light body through the floor.
-    recovering = minimum(CONTACT_BIAS * arriving - CONTACT_LEAK * response * point.impulse, PUSH_OUT_SPEED)
+    load = response * point.impulse
+    leak = minimum(CONTACT_LEAK * load, LOADED_LEAK * load + CONTACT_BIAS * SOFT_DEPTH * substep_rate)
+    recovering = minimum(CONTACT_BIAS * arriving - leak, PUSH_OUT_SPEED)
     point.push, point.allowed = select(distance > 0.0, arriving, recovering), minimum(arriving, 0.0)
+    point.total = maximum(point.total, select(distance < 0.0, _TRACE, 0.0))
 
 
 def normal_impulse(point: Point, closing: Lanes, least: Lanes) -> Lanes:

@@ -1,0 +1,66 @@
+"""The cache of compiled kernels, and what gets compiled."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from rigsim.kernels.native import cache
+
+# One small kernel, so that a cold start takes a second or two.
+SCRIPT = """
+import sys
+from rigsim.kernels.arrays import Arrays
+from rigsim.kernels.bodies import find_authored_frames
+from rigsim.kernels.native.linker import runner
+w = Arrays()
+w.allocate(bodies=1, masses=1, authored=1)
+w.bodies["position"] = 7
+runner(find_authored_frames)(w, 0, 1)
+print(w.authored["position"][0, 0], "numba" in sys.modules)
+"""
+
+
+def start(folder):
+    environment = os.environ | {"RIGSIM_CACHE_DIR": str(folder)}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen([sys.executable, "-c", SCRIPT], env=environment, text=True, **pipes)
+
+
+def test_the_first_run_says_that_it_compiles_and_a_damaged_file_is_made_again(tmp_path):
+    racing = [start(tmp_path), start(tmp_path)]
+    outputs = [process.communicate() for process in racing]
+    assert all(out.startswith("7.0") for out, _ in outputs)
+    assert any("compiling" in err for _, err in outputs)
+    assert start(tmp_path).communicate() == ("7.0 False\n", "")
+    (stored,) = tmp_path.glob("*/*")
+    stored.write_bytes(stored.read_bytes()[:-20])
+    assert start(tmp_path).communicate()[0] == "7.0 True\n"
+
+
+def test_it_runs_where_nothing_can_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    out, err = start(tmp_path / "file" / "cache").communicate()
+    assert out.startswith("7.0")
+    assert "RIGSIM_CACHE_DIR" in err
+
+
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-1], lambda data: data[:-1] + b"?"])
+def test_damage_reads_as_missing(tmp_path, monkeypatch, damage):
+    monkeypatch.setenv("RIGSIM_CACHE_DIR", str(tmp_path))
+    assert cache.write("build/kernel.o", b"machine code")
+    assert cache.read("build/kernel.o") == b"machine code"
+    path = tmp_path / "build" / "kernel.o"
+    path.write_bytes(damage(path.read_bytes()))
+    assert cache.read("build/kernel.o") is None
+
+
+def test_a_scene_links_only_the_kernels_that_it_uses():
+    script = (
+        "import rigsim; rigsim.World(rigsim.load_scene('drop')).step();"
+        "from rigsim.kernels.native.linker import _addresses; print(_addresses)"
+    )
+    linked = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
+    assert "Floor" in linked
+    assert not any(unused in linked for unused in ("Box", "boxes", "Sliding", "bounce"))
