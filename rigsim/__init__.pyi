@@ -20,6 +20,12 @@ from .model import Scene as Scene
 from .model import Sphere as Sphere
 from .model import load_rig as load_rig
 from .model import load_scene as load_scene
+from .replay.checks import diff_recordings as diff_recordings
+from .replay.checks import replay_recording as replay_recording
+from .replay.comparison import Comparison as Comparison
+from .replay.frames import RecordedFrames as RecordedFrames
+from .replay.recorder import record as record
+from .replay.recording import Recording as Recording
 from .world.bodies import LiveBody as LiveBody
 from .world.characters import LiveCharacter as LiveCharacter
 from .world.world import Contact as Contact

@@ -1,0 +1,6 @@
+"""`python -m rigsim`."""
+
+from rigsim.cli import main
+
+if __name__ == "__main__":
+    main()

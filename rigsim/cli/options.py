@@ -1,0 +1,15 @@
+"""The options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
+Threads = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Threads to use. The bits stay the same.")]
+First = Annotated[int | None, typer.Option("--from", metavar="FRAME", help="The first frame to compare.")]
+Last = Annotated[int | None, typer.Option("--to", metavar="FRAME", help="The last frame to compare.")]
+ToleranceMm = Annotated[float | None, typer.Option(metavar="MM", help="Pass if no body drifts further than this.")]
+ToleranceDeg = Annotated[float | None, typer.Option(metavar="DEG", help="Pass if no body turns further than this.")]
+Rebuild = Annotated[
+    bool, typer.Option("--rebuild", help="Start each frame from its recorded state, and list every affected joint.")
+]

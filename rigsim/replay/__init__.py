@@ -1,0 +1,1 @@
+"""Recordings, comparing them, and naming the first difference. Reading one never loads the solver."""

@@ -1,0 +1,151 @@
+"""Writing a recording while a world runs."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+from types import TracebackType
+from typing import Literal, Self, TypeAlias, get_args
+
+import numpy as np
+
+from rigsim.errors import RecordingError, RigsimError, UsageError
+from rigsim.kernels import SOLVER_REVISION
+from rigsim.replay import blocks
+from rigsim.replay.capture import Capture
+from rigsim.replay.outputs import Output, PathLike, check_output, files_of
+from rigsim.replay.roster import Roster
+from rigsim.world import snapshots
+from rigsim.world.world import World
+
+Level: TypeAlias = Literal["full", "hashes"]
+_SNAPSHOT_FRAMES = {"full": 240, "hashes": 1200}
+_POSE_FRAMES = 60
+
+
+class Recorder:
+    """A recording in progress. Use it in a `with` block, or call `close`."""
+
+    def __init__(self, world: World, path: PathLike, level: Level) -> None:
+        if not isinstance(world, World):
+            raise UsageError(f"record needs a World, not a {type(world).__name__}. Make one with rigsim.World(scene).")
+        if level not in get_args(Level):
+            raise UsageError(f"level: {level!r} is not a level. Choose from {', '.join(get_args(Level))}.")
+        target, simulation = check_output(path, files_of(world.scene)), world._simulation
+        self._simulation, self._level, self._frame = simulation, level, simulation.frame
+        self._encoder, self._capture = blocks.Encoder(), Capture(simulation, level == "hashes")
+        self._roster: Roster | None = None
+        head = {"solver_revision": SOLVER_REVISION, "level": level, "scene": world.scene.to_document()}
+        opening = blocks.SIGNATURE + self._encoder.block(blocks.HEAD, head, {}, self._frame) + self._snapshot()
+        try:
+            self._output = Output(target)
+        except OSError as error:
+            raise RecordingError(f"{target}: cannot be written: {error.strerror}.") from None
+        self._is_open = True
+        with self._writing():
+            self._output.write(opening)
+        self._capture.add()
+        self._capture.add_poses()
+        self._flush()
+        simulation.observers.append(self._observe)
+
+    @property
+    def path(self) -> Path:
+        """Where the frames are. A recording that will replace a file is beside it until it is closed."""
+        return self._output.path
+
+    def close(self) -> None:
+        """Finish the recording. Closing it again does nothing."""
+        self._close(self._simulation.failure and "the simulation failed")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: object, trace: TracebackType | None) -> None:
+        if kind is None or self._simulation.failure:
+            self.close()
+        else:
+            with contextlib.suppress(RigsimError):  # The error on its way out is the one to report.
+                self._close("it was interrupted" if kind is KeyboardInterrupt else f"{kind.__name__} was raised")
+
+    def _observe(self) -> None:
+        frame = self._simulation.frame
+        if frame != self._frame + 1:
+            self._close("the world was restored to another frame")
+            raise RecordingError(
+                f"{self.path}: the world jumped from frame {self._frame} to {frame - 1}, which ends this recording. "
+                "Close a recording before `restore`, and begin another after it."
+            )
+        if self._capture.is_stale:
+            self._flush()
+            self._capture = Capture(self._simulation, self._level == "hashes")
+        elif self._capture.is_full:
+            self._flush()
+        self._capture.add()
+        self._frame = frame
+        if frame % _POSE_FRAMES == 0:
+            self._capture.add_poses()
+        if frame % _SNAPSHOT_FRAMES[self._level] == 0:
+            with self._writing():
+                self._output.write(self._snapshot())
+
+    def _snapshot(self) -> bytes:
+        data = snapshots.take(self._simulation)
+        # Padding in front keeps the snapshot's own words aligned, so that they compress.
+        words = np.frombuffer(bytes(-len(data) % 4) + data, "<u4")
+        return self._encoder.block(blocks.SNAPSHOT, {"length": len(data)}, {"snapshot": words}, self._simulation.frame)
+
+    def _flush(self) -> None:
+        if not self._capture.count:
+            return
+        with self._writing():
+            chunk, encode = self._capture.take(), self._encoder.block
+            roster, first = chunk.roster, chunk.frames.start
+            if roster is not self._roster:
+                self._roster, arrays = roster, {"authored": roster.authored.view(np.uint32)}
+                self._output.write(encode(blocks.ROSTER, roster.to_document(), arrays, first))
+            document = {"posed": chunk.posed.tolist(), "commands": chunk.commands, "events": chunk.events}
+            self._output.write(encode(blocks.FRAMES, document, chunk.tables, first, len(chunk.frames)))
+
+    def _close(self, stopped: str | None) -> None:
+        if not self._is_open:
+            return
+        simulation, capture = self._simulation, self._capture
+        if capture.count and simulation.frame == self._frame and not capture.is_stale and not stopped:
+            capture.add_poses()
+        self._flush()
+        with self._writing():
+            self._output.write(self._encoder.block(blocks.END, {"stopped": stopped}, {}, self._frame))
+            if not stopped:
+                self._output.finish()
+        self._detach()
+
+    def _detach(self) -> None:
+        self._is_open = False
+        self._output.abandon()
+        # A new list, since the world may be looping over the old one.
+        self._simulation.observers = [other for other in self._simulation.observers if other != self._observe]
+
+    @contextlib.contextmanager
+    def _writing(self) -> Iterator[None]:
+        """After half a block nothing more may be written, or the file would be damaged and not merely cut."""
+        try:
+            yield
+        except OSError as error:
+            self._detach()
+            raise RecordingError(
+                f"{self.path}: writing failed at frame {self._frame}: {error.strerror}. "
+                "The file keeps the whole chunks written before that."
+            ) from None
+        except BaseException:
+            self._detach()
+            raise
+
+
+def record(world: World, path: PathLike, level: Level = "full") -> Recorder:
+    """Record every step that a world takes from now on: `with rigsim.record(world, "run.rigrec"): ...`
+
+    The level `full` keeps every word. `hashes` is far smaller, and still names a difference's frame and character.
+    """
+    return Recorder(world, path, level)
