@@ -1,0 +1,52 @@
+"""`rigsim migrate`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rigsim.cli import terminal
+from rigsim.cli.options import AsJson
+from rigsim.errors import UsageError
+
+
+def migrate(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A rig or a scene.")],
+    hinge: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATTERN", help="Joints whose free swing means hinge, such as 'wheel_*'. Repeatable."),
+    ] = None,
+    write: Annotated[bool, typer.Option("--write", help="Change the file, and not only show the change.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Update older joint definitions, and list zero speed limits for review."""
+    from rigsim.model.files import bundled
+    from rigsim.model.migration import plan_migration
+
+    if write and not hinge:
+        raise UsageError("--write has nothing to change. Name the joints, as in --hinge 'wheel_*'.")
+    migration = plan_migration(file, hinge or [])
+    if write and migration.changes:
+        if file in bundled("rig") | bundled("scene"):
+            raise UsageError(f"{file} is bundled with rigsim. Copy {migration.file}, and migrate the copy.")
+        _rewrite(Path(migration.file), migration.content)
+        migration = replace(migration, written=True)
+    terminal.report(migration, as_json)
+
+
+def _rewrite(path: Path, content: bytes) -> None:
+    from rigsim.replay.outputs import Output
+
+    if not path.is_file():
+        raise UsageError(f"{path}: only an ordinary file can be rewritten. Save it as one first.")
+    output = None
+    try:
+        output = Output(path)
+        output.write(content)
+        output.finish()
+    except OSError as error:
+        if output:
+            output.abandon()
+            output.path.unlink(missing_ok=True)
+        raise UsageError(f"{path}: cannot be written: {error.strerror}. It is unchanged.") from None
