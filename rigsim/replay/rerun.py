@@ -56,10 +56,11 @@ def seek(recording: Recording, frame: int, scene: Scene | None, threads: int) ->
     try:
         simulation = _as_recorded(recording, frame, threads)
         if scene is not None:
-            state, simulation = snapshots.take(simulation), Simulation(scene, threads)
-            if simulation.layout.body_names != Simulation(recording.scene, 1).layout.body_names:
-                raise SnapshotError("The scene has other bodies than the recorded one, or has them in another order.")
-            _restore(simulation, state)
+            recorded, simulation = simulation, Simulation(scene, threads)
+            _restore(simulation, snapshots.take(recorded))
+            old, new = recorded.layout, simulation.layout
+            if (old.body_names, old.joint_names) != (new.body_names, new.joint_names):
+                raise SnapshotError("The scene has other bodies or joints than the recorded one, or another order.")
     except SnapshotError as error:
         raise RecordingError(f"{recording.path}: cannot start from the state of frame {frame}. {error}") from None
     return simulation
