@@ -3,7 +3,7 @@
 # The nose points to +X, and the origin is on the floor under the middle of the deck.
 # The top of the deck is at z = 0.1, so place a rider's origin 0.1 above the board's.
 # Give the board `mode: normal`. Its bushings are drives, which are slack in ragdoll mode.
-# Under a rider it runs true up to 7 m/s at 60 frames a second. For more, give the scene `substeps: 32`.
+# Under a rider it runs true up to 7 m/s at 60 frames a second. With `substeps: 32`, up to 12 m/s.
 format: rig/1
 
 # Trucks and wheels have several times their real inertia, except about a wheel's axle, so that their joints stay

@@ -47,7 +47,9 @@ characters:
 joints:
   wheel_spare: {angular: {swing: §}}
 timeline:
-  - {frame: 1, character: board, overrides: {0: {angular: {swing: free}}, 3: {angular: {swing: §}}, wheel_front_l: null}}
+  - frame: 1
+    character: board
+    overrides: {0: {angular: {swing: free}}, 3: {angular: {swing: §}}, wheel_front_l: null}
 """
 JSON = (
     '{"format":"rig/1",\t"joints":'
