@@ -19,6 +19,8 @@ from rigsim.kernels.lanes.vectors import Mat3, Quat, Vec3, Y
 
 _POLE = 0.03
 """1 + cos θ at 166° of swing. From here to 180°, where twist has no meaning, its limits open."""
+_ASKEW = 0.05
+"""Up to here an angle and its sine differ by 0.001°."""
 
 
 class Row(NamedTuple):
@@ -70,9 +72,19 @@ class Angular(NamedTuple):
 
 
 def _hinge(settings: JointSettings, a: Vec3, angle: Lanes) -> Swing:
-    """The hinge angle is that of a about Y. The side row holds a · Y = 0, whose rate is (a × Y) · ω."""
+    """The hinge angle is that of a about Y. The side row holds a · Y = 0, whose rate is (a × Y) · ω.
+
+    That rate vanishes at 90°, so a joint that is far off its hinge measures the angle instead of its sine.
+    """
+
+    def side_angle() -> tuple[Lanes, Vec3]:
+        level = Flat(a.x, a.z)
+        x, z = level.direction()
+        return atan2(a.y, level.length()), Vec3(-z, 0.0, x)
+
+    side, axis = select_lazily((settings.is_hinge > 0.5) & (abs(a.y) > _ASKEW), side_angle, (a.y, a.cross(Y)))
     outward = Row(angle, settings.angular_min.y, settings.angular_max.y, Y)
-    return Swing(outward, Row(a.y, 0.0, 0.0, a.cross(Y)), Flat(1.0, 0.0))
+    return Swing(outward, Row(side, 0.0, 0.0, axis), Flat(1.0, 0.0))
 
 
 def _cone(settings: JointSettings, a: Vec3, angle: Lanes, sine: Lanes) -> Swing:

@@ -9,9 +9,16 @@ from collections.abc import Callable
 
 from rigsim.kernels.constraint import Moving
 from rigsim.kernels.joints.drive import solve_drive
-from rigsim.kernels.joints.resistance import has_friction, may_pass_speed_limit, solve_friction, solve_speed_limits
+from rigsim.kernels.joints.resistance import (
+    LEAST_RESPONSE,
+    has_friction,
+    locked_rows,
+    may_pass_speed_limit,
+    solve_friction,
+    solve_speed_limits,
+)
 from rigsim.kernels.joints.words import Workspace
-from rigsim.kernels.lanes.core import Lanes, Mask, maximum, minimum, reciprocal, select_lazily
+from rigsim.kernels.lanes.core import Lanes, Mask, maximum, minimum, reciprocal, select, select_lazily
 from rigsim.kernels.lanes.vectors import ZERO, Vec3, times
 from rigsim.kernels.tables import Constants
 from rigsim.kernels.tuning import CHORD_TURN, Softness, Sweep
@@ -36,6 +43,43 @@ def bounded_impulse(impulse: Lanes, rate: Lanes, low: Lanes, high: Lanes, mass: 
     return maximum(kept + scaled * (low - rate), 0.0) + minimum(kept + scaled * (high - rate), 0.0)
 
 
+def _solve_rows(joint: Workspace, spin: Vec3, soft: Softness, world: Constants) -> Vec3:
+    """Return the change in the impulses of the twist, outward and side rows: t, o and s.
+
+    The rows take turns, but a locked row is eliminated from the others as in L·D·Lᵀ. So a hinge's stop
+    meets the inertia about the hinge, and is exact in one sweep however the principal axes lie.
+    """
+    t, o, s = axes = joint.angular_axes
+    moved_t, moved_o, moved_s = (joint.angular_response @ axis for axis in axes)
+    tt, oo, ss, to, ts, os = map(Vec3.dot, (t, o, s, t, t, o), (moved_t, moved_o, moved_s, moved_o, moved_s, moved_s))
+    rate_t, rate_o, rate_s = axes.transposed() @ spin + joint.angular_error * times(soft.bias, world.substep_rate)
+    row_t, row_o, row_s = zip(joint.angular_impulse, joint.angular_min_speed, joint.angular_max_speed, strict=True)
+    locked_t, locked_o, locked_s = locked_rows(joint)
+    least_t, least_o = tt * LEAST_RESPONSE, oo * LEAST_RESPONSE
+
+    def change(row: tuple[Lanes, ...], rate: Lanes, mass: Lanes) -> Lanes:
+        impulse, low, high = row
+        return bounded_impulse(impulse, rate, low, high, mass, soft) - impulse
+
+    mass_s = reciprocal(ss)
+    side = change(row_s, rate_s, mass_s)
+    rate_t, rate_o = rate_t + ts * side, rate_o + os * side
+    s_per_t, s_per_o = select(locked_s, (ts * mass_s, os * mass_s), (0.0, 0.0))
+    tt, to, oo = maximum(tt - s_per_t * ts, least_t), to - s_per_t * os, oo - s_per_o * os
+
+    def foreseeing_locked_swing() -> tuple[Lanes, Lanes]:
+        mass_o = reciprocal(maximum(oo, least_o))
+        return rate_t + to * change(row_o, rate_o, mass_o), maximum(tt - to * to * mass_o, least_t)
+
+    rate_t, tt = select_lazily(locked_o & ~locked_t, foreseeing_locked_swing, (rate_t, tt))
+    mass_t = reciprocal(tt)
+    twist = change(row_t, rate_t, mass_t)
+    t_per_o = select(locked_t, to * mass_t, 0.0)
+    outward = change(row_o, rate_o + to * twist, reciprocal(maximum(oo - t_per_o * to, least_o)))
+    twist = twist - t_per_o * outward
+    return Vec3(twist, outward, side - (s_per_t * twist + s_per_o * outward))
+
+
 def solve_angular(joint: Workspace, spin: Vec3, soft: Softness, world: Constants) -> Vec3:
     """Solve everything that acts on the relative spin, the limits last. Return the angular impulse to add."""
     response, turn = joint.angular_response, ZERO
@@ -54,18 +98,9 @@ def solve_angular(joint: Workspace, spin: Vec3, soft: Softness, world: Constants
     joint.friction_impulse = resist(has_friction(joint), solve_friction, joint.friction_impulse)
     joint.speed_impulse = resist(may_pass_speed_limit(joint, spin), solve_speed_limits, joint.speed_impulse)
 
-    bias = joint.angular_error * times(soft.bias, world.substep_rate)
-    rows = zip(
-        joint.angular_axes, joint.angular_impulse, bias, joint.angular_min_speed, joint.angular_max_speed, strict=True
-    )
-    impulses = []
-    for axis, impulse, row_bias, low, high in rows:
-        moved = response @ axis
-        new = bounded_impulse(impulse, axis.dot(spin) + row_bias, low, high, reciprocal(axis.dot(moved)), soft)
-        spin, turn = spin + moved * (new - impulse), turn + axis * (new - impulse)
-        impulses.append(new)
-    joint.angular_impulse = Vec3(*impulses)
-    return turn
+    change = _solve_rows(joint, spin, soft, world)
+    joint.angular_impulse = joint.angular_impulse + change
+    return turn + joint.angular_axes @ change
 
 
 def _chord(body: Moving, arm: Vec3, substep: Lanes) -> Vec3:
@@ -82,12 +117,17 @@ def solve_pinned(joint: Workspace, a: Moving, b: Moving, sweep: Sweep, world: Co
     """Solve a joint whose three linear axes are locked, as one block.
 
     C = (xa + ra) − (xb + rb).  The anchor's impulse is kept as Lᵀ·λ until the angular rows have had their turn.
+
+    Only the part of it that moves the anchor leaks. The rest is paired with the angular impulse, and on a
+    small body far from its anchor, leaking one without the other overshoots until the joint blows up.
     """
     factors, coupling, soft = joint.linear_factors, joint.coupling, sweep.linear
     rate = _chord(a, joint.arm_a, world.substep) - _chord(b, joint.arm_b, world.substep)
     rate = rate + joint.linear_error * times(soft.bias, world.substep_rate)
     pull = factors.forward(rate).each_times(factors.pivots) * soft.mass_scale
-    pull = pull + factors.upper(joint.linear_impulse) * soft.leak
+    if soft.leak:
+        paired = (coupling.transposed() @ (reaction(joint) + joint.drive_impulse)).each_times(factors.pivots)
+        pull = pull + (factors.upper(joint.linear_impulse) + paired) * soft.leak
     turn = solve_angular(joint, (a.spin - b.spin) - coupling @ pull, sweep.angular, world)
     impulse = -factors.backward(pull + (coupling.transposed() @ turn).each_times(factors.pivots))
     joint.linear_impulse = joint.linear_impulse + impulse
