@@ -387,3 +387,22 @@ no_collide:
   - [neck_2, clavicle_l]
   - [clavicle_l, clavicle_r]
   - [shin_l, toe_l]
+
+# Poses for the drives to hold. A pose gives both sides: on the right, z and twist change sign.
+poses:
+  t_pose:
+    joints: {shoulder_l: {z: -78.69deg}, shoulder_r: {z: 78.69deg}}
+  crouch:  # feet apart and knees bent, as on a board
+    offset: [-0.035, 0, -0.068]
+    rotation: {axis: [0, 1, 0], angle: 10deg}
+    joints:
+      hip_l: {y: 33deg, z: -9deg}
+      hip_r: {y: 33deg, z: 9deg}
+      knee_l: 41deg
+      knee_r: 41deg
+      ankle_l: {y: -18deg, twist: -9deg}
+      ankle_r: {y: -18deg, twist: 9deg}
+      shoulder_l: {y: 15deg, z: -30deg}
+      shoulder_r: {y: 15deg, z: 30deg}
+      elbow_l: 35deg
+      elbow_r: 35deg

@@ -10,13 +10,14 @@ from typing import Annotated
 
 import typer
 
-from rigsim.cli import diff, migrate, replay, run, terminal
+from rigsim.cli import diff, migrate, replay, run, slots, terminal
 from rigsim.errors import RigsimError
 
 _COMMANDS: list[Callable[..., None]] = [
     run.run,
     replay.replay,
     diff.diff,
+    slots.slots,
     migrate.migrate,
 ]
 

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self, overload
 
 import numpy as np
 
+from rigsim.kernels import animation_words as animation
 from rigsim.kernels import tables
 from rigsim.kernels.joints import words
 from rigsim.kernels.lanes.core import WIDTH, Array
@@ -66,6 +67,10 @@ class Arrays:
     joint_ends = Slot(tables.JointEnds.dtype)
     joint_order = Slot(np.int32)
     joint_settings = Slot(words.JointSettings.dtype)
+    keys = Slot(animation.KEY)
+    tracks = Slot(animation.Track.dtype)
+    playbacks = Slot(animation.PLAYBACK)
+    frame_seconds = Slot(np.float64)
     blank_contact = Slot(tables.Contact.dtype)
     kinds = Slot(np.int64, 8)
     stages = Slot(np.int64)
@@ -76,6 +81,9 @@ class Arrays:
     joint_states = Slot(words.JointState.dtype)
     drive_targets = Slot(words.DriveTarget.dtype)
     workspaces = Slot(words.Workspace.dtype)
+    clocks = Slot(animation.CLOCK)
+    joint_aims = Slot(animation.JointAim.dtype)
+    root_aims = Slot(animation.RootAim.dtype)
     cache = Slot(tables.Contact.dtype)
 
     # Shared: the plan of one frame, and answers to questions.

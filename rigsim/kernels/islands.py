@@ -61,8 +61,6 @@ def _list_islands(w: Arrays, pairs: int) -> None:
         cluster = w.clusters[number]
         cluster.parent, cluster.next = number, NONE
         cluster.first_pair = cluster.last_pair = cluster.island_bodies = cluster.active = 0
-        if cluster.restless:
-            cluster.asleep = cluster.still_frames = 0
     for place in range(pairs):
         cluster = w.clusters[w.pairs[place] >> ID_BITS]
         if cluster.last_pair == 0:

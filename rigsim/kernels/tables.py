@@ -111,6 +111,7 @@ class JointEnds(Words):
     body_a = Word(int)
     body_b = Word(int)
     kind = Word(int, "", "−1 while it has no rows")
+    collide = Word(int, "", "whether its two bodies may touch")
 
 
 class BodyLinks(Words):
@@ -135,7 +136,6 @@ class Cluster(Words):
     wanted = Word(int, "", "how many it may have to remember")
     still_frames = Word(int)
     asleep = Word(int)
-    restless = Word(int, "", "1 to keep it awake")
     speed = Word(float, "m/s", "of its fastest point")
     risk = Word(float, "m/s", "of the fastest point that could hit it")
     reach = Word(float, "m", "how far beyond its bounds it may get in this frame")

@@ -211,6 +211,8 @@ class FileModel(Model):
                 message = "this is a rig, but a scene is needed. Name it as the `rig` of a character in a scene."
             elif (kind, wanted) == ("scene", "rig"):
                 message = "this is a scene, but a rig is needed. Give a file that starts with `format: rig/1`."
+            elif kind != wanted and kind in ("rig", "clip", "scene"):
+                message = f"this is a {kind}, but a {wanted} is needed."
             else:
                 message = f"{given} is not a format that this version reads. Write {cls.FORMAT}."
             raise Refusal([Fault(("format",), message)])

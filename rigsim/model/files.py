@@ -1,4 +1,4 @@
-"""Finding a rig's or a scene's file, and building it."""
+"""Finding the file of a rig, a clip or a scene, and building it."""
 
 import os
 from collections.abc import Mapping
@@ -18,12 +18,13 @@ M = TypeVar("M", bound=FileModel)
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries rigs/ and scenes/ inside the package; a checkout has them beside it.
 _BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+_FOLDERS = {"rig": "rigs", "clip": "rigs/clips", "scene": "scenes"}
 _SUFFIXES = (".yaml", ".yml", ".json")
 
 
 def bundled(kind: str) -> dict[str, Path]:
-    """Return the bundled files of a kind, `rig` or `scene`, by name."""
-    return {path.stem: path for path in sorted((_BUNDLED / f"{kind}s").glob("*.yaml"))}
+    """Return the bundled files of a kind, `rig`, `clip` or `scene`, by name."""
+    return {path.stem: path for path in sorted((_BUNDLED / _FOLDERS[kind]).glob("*.yaml"))}
 
 
 def load(model: type[M], path_or_name: str | os.PathLike[str], folder: Path) -> M:
@@ -31,18 +32,29 @@ def load(model: type[M], path_or_name: str | os.PathLike[str], folder: Path) -> 
     if not isinstance(path_or_name, str | os.PathLike):
         raise UsageError(f"Expected a path or a bundled name, not {type(path_or_name).__name__}.")
     kind = model.FORMAT.partition("/")[0]
-    path = _find(os.fspath(path_or_name), kind, folder)
-    # A rig refers to no other file, so the same bytes give the same rig, and all who load them can share it.
-    build = _build_shared if kind == "rig" else _build
-    result: M = build(model, path, _read(path))
+    path = find(os.fspath(path_or_name), kind, folder)
+    # Only a scene refers to other files. Otherwise the same bytes give the same result, which all can share.
+    build = _build if kind == "scene" else _build_shared
+    result: M = build(model, path, read_bytes(path))
     return result
+
+
+def kind_of(path_or_name: str | os.PathLike[str]) -> str:
+    """Return `rig`, `clip` or `scene`: what a bundled name is, or what a file says that it is. In doubt, a scene."""
+    name = os.fspath(path_or_name)
+    if kinds := [kind for kind in _FOLDERS if name in bundled(kind)]:
+        return kinds[0]
+    path = find(name, "scene", Path())
+    data = parse(read_bytes(path), str(path))[0]
+    kind = str(data.get("format")).lower().partition("/")[0] if isinstance(data, Mapping) else ""
+    return kind if kind in _FOLDERS else "scene"
 
 
 def _refuse(file: object, message: str) -> NoReturn:
     raise DefinitionError([Problem(message, file=str(file) if str(file).isprintable() else repr(str(file)))]) from None
 
 
-def _find(name: str, kind: str, folder: Path) -> Path:
+def find(name: str, kind: str, folder: Path) -> Path:
     if not name:
         raise DefinitionError(f"The {kind}'s name is empty. Give a path, or one of {', '.join(bundled(kind))}.")
     if name in (own := bundled(kind)):
@@ -62,7 +74,7 @@ def _find(name: str, kind: str, folder: Path) -> Path:
     _refuse(path, f"no such file. {suggestion(path.name, nearby)}")
 
 
-def _read(path: Path) -> bytes:
+def read_bytes(path: Path) -> bytes:
     if path.is_dir():
         _refuse(path, "this is a folder. Give a YAML or JSON file.")
     try:

@@ -14,14 +14,14 @@ from rigsim.model.geometry import IDENTITY, ZERO, Quaternion, Vector
 from rigsim.model.values import Direction, Flag, Name, Point, Rotation, rotation, whole_numbers
 
 _SKEW = 5 * g.DEGREE  # how far from perpendicular the two typed axes may be
-_SHORTHAND = {
+SHORTHAND = {
     "anchor": ("anchor_a", "anchor_b"),
     "twist_axis": ("rotation_a", "rotation_b"),
     "hinge_axis": ("rotation_a", "rotation_b"),
 }
 
 
-def _linear_rotation(value: object) -> Quaternion | None:
+def linear_rotation(value: object) -> Quaternion | None:
     return None if isinstance(value, str) and value.strip().lower() == "angular" else rotation(value)
 
 
@@ -56,7 +56,7 @@ class Joint(Model):
     anchor_b: Point = setting(ZERO, "The anchor in B's authored frame.", "m")
     rotation_a: Rotation = setting(IDENTITY, "The angular frame in A's authored frame.")
     rotation_b: Rotation = setting(IDENTITY, "The angular frame in B's authored frame.")
-    linear_rotation_b: Annotated[Quaternion | None, PlainValidator(_linear_rotation)] | None = setting(
+    linear_rotation_b: Annotated[Quaternion | None, PlainValidator(linear_rotation)] | None = setting(
         None, "The frame of the linear axes in B's authored frame. Left out, or `angular`, it is rotation_b."
     )
     linear: Linear = setting(Linear(), "How the anchors may part.")
@@ -69,7 +69,7 @@ class Joint(Model):
     hinge_axis: Direction | None = setting(None, "Shorthand for both angular frames: their Y in rig or world space.")
 
     def _check(self) -> Iterator[Fault]:
-        for short, local_keys in _SHORTHAND.items():
+        for short, local_keys in SHORTHAND.items():
             for key in local_keys:
                 if getattr(self, short) is not None and key in self.model_fields_set:
                     yield Fault((key,), f"has no effect, because `{short}` sets it. Keep one of the two.", True)
@@ -88,7 +88,7 @@ def localized(joint: Joint, a: Pose, b: Pose) -> Joint:
     frame = _frame(joint.twist_axis, joint.hinge_axis)
     if frame is not None:
         changes |= {"rotation_a": a.frame_inward(frame), "rotation_b": b.frame_inward(frame)}
-    return joint.replace(**changes, **dict.fromkeys(_SHORTHAND)) if changes else joint
+    return joint.replace(**changes, **dict.fromkeys(SHORTHAND)) if changes else joint
 
 
 def _frame(twist_axis: Vector | None, hinge_axis: Vector | None) -> Quaternion | None:

@@ -26,5 +26,8 @@ ANGLE = 2000 * pi  # rad
 RATE = (1.0, 100_000.0)  # Hz
 SUBSTEPS = 1000
 FRAMES = 1_000_000_000
+SECONDS = 1e6
+STRENGTH = 1000.0
+CLIP_SPEED = 1000.0
 
 QUATERNION_SLACK = 0.02  # how far from unit length a typed quaternion may be

@@ -1,9 +1,10 @@
-"""Loading rigs and scenes."""
+"""Loading rigs, clips and scenes."""
 
 import os
 from pathlib import Path
 
 from rigsim.model import files
+from rigsim.model.animation import Clip
 from rigsim.model.rig import Rig
 from rigsim.model.scene import Scene
 
@@ -16,3 +17,13 @@ def load_rig(path_or_name: str | os.PathLike[str]) -> Rig:
 def load_scene(path_or_name: str | os.PathLike[str]) -> Scene:
     """Load a scene from a YAML or JSON file, or a bundled one by a bare name such as `drop`."""
     return files.load(Scene, path_or_name, Path())
+
+
+def load_clip(path_or_name: str | os.PathLike[str]) -> Clip:
+    """Load a clip from a YAML or JSON file, or a bundled one by a bare name such as `walk`."""
+    return files.load(Clip, path_or_name, Path())
+
+
+def load_rig_or_scene(path_or_name: str | os.PathLike[str]) -> Rig | Scene:
+    """Load whichever of the two a file or a bundled name is."""
+    return load_rig(path_or_name) if files.kind_of(path_or_name) == "rig" else load_scene(path_or_name)

@@ -75,8 +75,8 @@ class _Setting(NamedTuple):
 
 def plan_migration(name: str, patterns: Sequence[str]) -> Migration:
     """Work out the file in which `swing: free` reads `hinge`, on the joints that match any of the patterns."""
-    path = files._find(name, "scene" if name in files.bundled("scene") else "rig", Path())
-    content = files._read(path)
+    path = files.find(name, "scene" if name in files.bundled("scene") else "rig", Path())
+    content = files.read_bytes(path)
     data, source, problems = parse(content, str(path))
     if not isinstance(data, dict) or shown(data.get("format")).lower() not in ("rig/1", "scene/1"):
         problems.append(source.problem(("format",), "start the file with `format: rig/1` or `format: scene/1`."))

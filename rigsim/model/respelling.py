@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from rigsim.errors import DefinitionError, Problem
 from rigsim.model.source import Position
-from rigsim.model.text import _encodings, decode
+from rigsim.model.text import encodings, decode
 
 _LINE_BREAK = re.compile("[\n\u2028\u2029]")  # as the parser counts lines
 # What may stand between a value's position and its text: an anchor, a tag, a block header, comments, a quote.
@@ -50,7 +50,7 @@ def _occurrences(word: str, text: str) -> list[int]:
 
 def _codec(content: bytes, file: str) -> str:
     """Return the codec that reads a file with its byte order mark as a character, and so writes the same bytes."""
-    for codec in _encodings(content):
+    for codec in encodings(content):
         with suppress(UnicodeError):
             content.decode(codec)
             if codec in ("utf-16", "utf-32"):

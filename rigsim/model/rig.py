@@ -8,9 +8,10 @@ from pydantic import PlainValidator
 
 from rigsim.errors import DefinitionError
 from rigsim.model import limits, scalars
+from rigsim.model.animation import REST, Posture
 from rigsim.model.base import FileModel, setting
 from rigsim.model.body import Body
-from rigsim.model.faults import Fault, Refusal, suggestion
+from rigsim.model.faults import Fault, KeyPath, Refusal, suggestion
 from rigsim.model.geometry import ZERO
 from rigsim.model.joint import Joint, Pose
 from rigsim.model.mirror import Mirror, mirror_body, mirror_joint
@@ -27,6 +28,10 @@ def _joints(value: object) -> Named[Joint]:
     return read_named(value, Joint.read, limits.SLOTS)
 
 
+def _poses(value: object) -> Named[Posture]:
+    return read_named(value, Posture.read, limits.SLOTS)
+
+
 class Rig(FileModel):
     """Bodies in their rest pose, and their joints. Once built, both sides exist and joints are in slot order."""
 
@@ -36,6 +41,23 @@ class Rig(FileModel):
     joints: Annotated[Mapping[str, Joint], PlainValidator(_joints)] = setting(Named(), "The joints by name.")
     no_collide: Pairs = setting((), "Pairs of bodies that have no contacts with each other.")
     mirror: Mirror | None = setting(None, "Makes one side from the other, across the XZ plane.")
+    poses: Annotated[Mapping[str, Posture], PlainValidator(_poses)] = setting(
+        Named(), "Poses for drives to hold, by name."
+    )
+
+    @property
+    def root(self) -> str:
+        """The first body that is no joint's child."""
+        children = {joint.body_a for joint in self.joints.values()}
+        return next((name for name in self.bodies if name not in children), next(iter(self.bodies)))
+
+    def limb(self, joint: str) -> list[str]:
+        """Return a joint's name, and those of all the joints beyond it."""
+        found = [joint]
+        for name in found:
+            child = self.joints[name].body_a
+            found += [other for other, held in self.joints.items() if held.body_b == child and other not in found]
+        return found
 
     def _check(self) -> Iterator[Fault]:
         if not self.bodies:
@@ -95,6 +117,17 @@ class Rig(FileModel):
         self.__dict__.update(bodies=Named(bodies), joints=Named(in_slot_order), no_collide=pairs, mirror=None)
         if mirror is not None and (faults := list(check_references(self.joints, (), bodies.get))):
             raise Refusal(faults)
+        faults = [fault for name, pose in self.poses.items() for fault in check_posture(self, pose, ("poses", name))]
+        if REST in self.poses:
+            faults.append(Fault(("poses", REST), "this name is reserved for the rest pose. Choose another.", True))
+        if faults:
+            raise Refusal(faults)
+
+
+def check_posture(rig: Rig, posture: Posture, path: KeyPath) -> Iterator[Fault]:
+    for name in posture.joints:
+        if name not in rig.joints:
+            yield Fault((*path, "joints", name), f"this rig has no such joint. {suggestion(name, rig.joints)}", True)
 
 
 def _mirrored_joints(joints: Mapping[str, Joint], mirror: Mirror, bodies: Mapping[str, Body]) -> dict[str, Joint]:

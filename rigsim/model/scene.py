@@ -1,34 +1,41 @@
 """A scene: world settings, bodies, characters and the joints between them."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
 from rigsim.model import limits, reading
+from rigsim.model.animation import Clip
 from rigsim.model.base import FileModel, plain, setting
 from rigsim.model.body import Body
-from rigsim.model.character import Character, read_rig
+from rigsim.model.character import Character, read_shared
 from rigsim.model.faults import Fault, Refusal, suggestion
 from rigsim.model.geometry import Vector
 from rigsim.model.joint import Joint, Pose
 from rigsim.model.named import Named, read_named, salvage
 from rigsim.model.references import WORLD, check_references, entries_of, localize_all, setting_of
 from rigsim.model.rig import Rig
-from rigsim.model.values import Flag, Friction, Pairs, Restitution, numbers, vectors, whole_numbers
+from rigsim.model.timeline import Cue, check_timeline, review_overrides
+from rigsim.model.values import Flag, Friction, Pairs, Restitution, each, numbers, vectors, whole_numbers
 
 _WORLD_BODY = Body(motion="static")
 
 
-def _rigs(value: object) -> Named[Rig]:
-    """Read the scene's own rigs, and make their names known to the characters, which are read after them."""
-    known = reading.current().rigs
-    rigs: Mapping[str, Rig | None] = dict.fromkeys(name for name, _ in entries_of(value))
+def _shared(model: type[FileModel], value: object) -> Named[FileModel]:
+    """Read the scene's own rigs or clips, and make their names known to what is read after them."""
+    known, kind = reading.current().shared, model.FORMAT.partition("/")[0]
+    found: Mapping[str, FileModel | None] = dict.fromkeys(name for name, _ in entries_of(value))
     try:
-        result = rigs = read_named(value, read_rig, limits.SCENE_BODIES)
+        result = found = read_named(value, partial(read_shared, model), limits.SCENE_BODIES)
     finally:
-        known.update(rigs)
+        known.update({(kind, name): entry for name, entry in found.items()})
     return result
+
+
+def _timeline(value: object) -> tuple[Cue, ...]:
+    return each(value, Cue.read, "a list of entries, such as [{frame: 60, character: rider, mode: ragdoll}]")
 
 
 def _bodies(value: object) -> Named[Body]:
@@ -60,8 +67,11 @@ class Scene(FileModel):
     restitution: Restitution = setting(0.0, "The bounciness of the ground, and of shapes that give none.")
     ground: Flag = setting(False, "Whether there is a plane at z = 0.")
     sleep: Flag = setting(True, "Whether bodies at rest stop being simulated until something disturbs them.")
-    rigs: Annotated[Mapping[str, Rig], PlainValidator(_rigs)] = setting(
+    rigs: Annotated[Mapping[str, Rig], PlainValidator(partial(_shared, Rig))] = setting(
         Named(), "Rigs for characters to name. Once the scene is built, the characters hold them and this is empty."
+    )
+    clips: Annotated[Mapping[str, Clip], PlainValidator(partial(_shared, Clip))] = setting(
+        Named(), "Clips for characters and the timeline to name. Once the scene is built, this is empty too."
     )
     bodies: Annotated[Mapping[str, Body], PlainValidator(_bodies)] = setting(Named(), "Props and scenery by name.")
     characters: Annotated[Mapping[str, Character], PlainValidator(_characters)] = setting(
@@ -72,14 +82,20 @@ class Scene(FileModel):
     )
     no_collide: Pairs = setting((), "Pairs of bodies or parts that have no contacts with each other.")
 
+    timeline: Annotated[tuple[Cue, ...], PlainValidator(_timeline)] = setting((), "What happens, and at which frame.")
+
     def to_document(self) -> dict[str, Any]:
-        document = super().to_document()
+        document, users = super().to_document(), [*self.characters.values(), *self.timeline]
+        spelled = [user._settings() for user in users]
+        for kind in ("rig", "clip"):
+            document |= _share(kind, spelled)
+        entries = [{key: plain(value) for key, value in entry.items()} for entry in spelled]
         if self.characters:
-            document |= _spell_characters(self.characters)
-        return document
+            document["characters"] = dict(zip(self.characters, entries, strict=False))
+        return document | ({"timeline": entries[len(self.characters) :]} if self.timeline else {})
 
     def _spell(self, name: str, value: Any) -> Any:
-        return None if name == "characters" else plain(value)  # `to_document` fills them in, with their rigs.
+        return None if name in ("characters", "timeline") else plain(value)  # `to_document` fills them in.
 
     def _check(self) -> Iterator[Fault]:
         yield from _check_parts(self.bodies, self.characters, self.joints, self.no_collide)
@@ -88,6 +104,13 @@ class Scene(FileModel):
         for name, rig in self.rigs.items():
             if id(rig) not in used:
                 yield Fault(("rigs", name), f"no character uses it. Write `rig: {name}` in one, or remove it.", True)
+        played = {id(user.clip) for user in self.characters.values()} | {id(cue.clip) for cue in self.timeline}
+        for name in (name for name, clip in self.clips.items() if id(clip) not in played):
+            yield Fault(("clips", name), f"nothing plays it. Write `clip: {name}` in a character, or remove it.", True)
+        faults = list(check_timeline(self.timeline, self.characters, lambda n: _find(n, self.bodies, self.characters)))
+        yield from (
+            faults or review_overrides(self.characters, self.timeline, self.bodies.keys() | self.characters.keys())[0]
+        )
         for what, total, most in (
             ("bodies", len(self.bodies) + sum(len(rig.bodies) for rig in rigs), limits.SCENE_BODIES),
             ("joints", len(self.joints) + sum(len(rig.joints) for rig in rigs), limits.SCENE_JOINTS),
@@ -107,7 +130,7 @@ class Scene(FileModel):
             )
 
     def _resolve(self) -> None:
-        self.__dict__.update(joints=Named(localize_all(self.joints, self._pose_of)), rigs=Named())
+        self.__dict__.update(joints=Named(localize_all(self.joints, self._pose_of)), rigs=Named(), clips=Named())
 
     def _pose_of(self, name: str) -> Pose:
         if "." not in name:
@@ -119,27 +142,23 @@ class Scene(FileModel):
         return Pose(origin.point_outward(body.position), origin.frame_outward(body.rotation))
 
 
-def _spell_characters(characters: Mapping[str, Character]) -> dict[str, Any]:
-    """Return a document's `characters`, and `rigs` for every rig that several of them have."""
-    groups: dict[Rig, list[str]] = {}
-    by_identity: dict[int, list[str]] = {}  # Hashing a rig is slow, so each object is hashed once.
-    for name, character in characters.items():
-        if id(character.rig) not in by_identity:
-            by_identity[id(character.rig)] = groups.setdefault(character.rig, [])
-        by_identity[id(character.rig)].append(name)
-    shared: dict[str, Any] = {}
-    spelled: dict[str, Any] = {}
-    for rig, names in groups.items():
-        reference: Any = rig.to_document()
-        if len(names) > 1:
-            label = f"rig_{len(shared) + 1}"
-            shared[label], reference = reference, label
-        spelled |= dict.fromkeys(names, reference)
-    entries = {
-        name: {key: spelled[name] if key == "rig" else plain(value) for key, value in character._settings().items()}
-        for name, character in characters.items()
-    }
-    return {"characters": entries} | ({"rigs": shared} if shared else {})
+def _share(kind: str, entries: list[dict[str, Any]]) -> dict[str, Any]:
+    """Give a name to each rig or clip that several entries have, and return the document's table of those."""
+    groups: dict[FileModel, list[dict[str, Any]]] = {}
+    by_identity: dict[int, list[dict[str, Any]]] = {}  # Hashing one is slow, so each object is hashed once.
+    for entry in entries:
+        if kind in entry:
+            if id(entry[kind]) not in by_identity:
+                by_identity[id(entry[kind])] = groups.setdefault(entry[kind], [])
+            by_identity[id(entry[kind])].append(entry)
+    table: dict[str, Any] = {}
+    for model, users in groups.items():
+        if len(users) > 1:
+            label = f"{kind}_{len(table) + 1}"
+            table[label] = model.to_document()
+            for entry in users:
+                entry[kind] = label
+    return {f"{kind}s": table} if table else {}
 
 
 def _find(name: str, bodies: Mapping[str, Body | None], characters: Mapping[str, Character | None]) -> Body | None:

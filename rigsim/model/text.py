@@ -22,7 +22,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 _SURROGATE_PAIR = re.compile(r"(?<!\\)\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
 
 
-def _encodings(content: bytes) -> tuple[str, ...]:
+def encodings(content: bytes) -> tuple[str, ...]:
     for mark, encoding in _BYTE_ORDER_MARKS:
         if content.startswith(mark):
             return (encoding,)
@@ -33,7 +33,7 @@ def _encodings(content: bytes) -> tuple[str, ...]:
 
 def decode(content: bytes, file: str) -> str:
     """Return a file's text, with LF line ends and ordinary spaces."""
-    for encoding in _encodings(content):
+    for encoding in encodings(content):
         try:
             text = content.decode(encoding)
             break

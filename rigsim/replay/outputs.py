@@ -32,7 +32,8 @@ def as_path(path: object) -> Path:
 def files_of(scene: Scene) -> set[str]:
     """Return the files that a scene was read from."""
     models = [scene, *(character.rig for character in scene.characters.values())]
-    return {model.source.file for model in models if model.source}
+    clips = [character.clip for character in scene.characters.values()] + [cue.clip for cue in scene.timeline]
+    return {model.source.file for model in (*models, *clips) if model and model.source}
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike]) -> Path:

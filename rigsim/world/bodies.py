@@ -16,13 +16,7 @@ from rigsim.model.geometry import Quaternion, Vector
 from rigsim.model.joint import Pose
 from rigsim.world.commands import Command, argument, handles, vector
 from rigsim.world.simulation import Simulation, read_only
-from rigsim.world.templates import body_states, inward
-
-
-def mass_pose(state: Any) -> Pose:
-    """Return a body's mass frame in float64."""
-    position = g.add(tuple(state.position.tolist()), tuple(state.position_rest.tolist()))
-    return Pose(position, g.normalize(tuple(state.rotation.tolist())))
+from rigsim.world.templates import body_states, inward, mass_pose
 
 
 def authored_pose(simulation: Simulation, name: str) -> Pose:

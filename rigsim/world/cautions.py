@@ -1,4 +1,4 @@
-"""Warnings about a start that the solver will have to put right."""
+"""Warnings about a start that the solver will have to put right, and about settings that go unused."""
 
 from __future__ import annotations
 
@@ -8,10 +8,12 @@ from math import degrees, radians
 
 import numpy as np
 
-from rigsim.errors import RigsimWarning
+from rigsim.errors import Problem, RigsimWarning
 from rigsim.kernels.lanes.core import Array
-from rigsim.kernels.lanes.vectors import Quat, Vec3
+from rigsim.model.faults import dotted
+from rigsim.model.timeline import review_overrides
 from rigsim.world.simulation import Simulation
+from rigsim.world.templates import lowest_points
 
 _EXCESS, _GAP, _DEPTH = radians(1), 0.001, 0.005
 _MOST = 10
@@ -20,12 +22,8 @@ _MOST = 10
 def _depths(simulation: Simulation) -> Array:
     """Return how far each dynamic body is inside the ground."""
     w = simulation.arrays
-    shapes, depths = w.shapes[1:], np.zeros(len(w.bodies))
-    states = w.bodies[shapes["body"]]
-    turn = Quat(*states["rotation"].T)
-    half_size = Vec3(shapes["half_length"], shapes["half_width"], shapes["half_height"])
-    reach = (turn * Quat(*shapes["rotation"].T)).axes().reach(half_size).z + shapes["radius"]
-    np.maximum.at(depths, shapes["body"], reach - states["position"][:, 2] - turn.rotate(Vec3(*shapes["centre"].T)).z)
+    depths = np.zeros(len(w.bodies))
+    np.maximum.at(depths, w.shapes["body"][1:], -lowest_points(w, slice(1, None)))
     return depths * (w.masses["inverse_mass"] > 0)
 
 
@@ -36,14 +34,19 @@ def _worst_first(amounts: Array, least: float) -> list[int]:
 
 def _findings(simulation: Simulation) -> Iterator[str]:
     layout = simulation.layout
-    reports = simulation.reports(slice(None))[simulation.arrays.joint_ends["kind"] >= 0]
-    rows = np.flatnonzero(simulation.arrays.joint_ends["kind"] >= 0)
+    scene, reports = simulation.scene, simulation.reports(slice(None)).copy()
+    for fault in review_overrides(scene.characters, scene.timeline, ())[1]:
+        yield str(scene.source.problem(*fault) if scene.source else Problem(fault.message, dotted(fault.path)))
+    reports[simulation.arrays.joint_ends["kind"] < 0] = 0
+    for actor in layout.characters.values():
+        for name in actor.conduct.overrides:  # an override moves an anchor on purpose
+            reports["gap"][actor.first_joint + actor.template.joint_index[name]] = 0
     for row in _worst_first(reports["excess"], _EXCESS)[:_MOST]:
         amount = degrees(reports["excess"][row])
-        yield f"{layout.joint_names[rows[row]]} starts {amount:.1f}deg outside its limits, and will be eased back."
+        yield f"{layout.joint_names[row]} starts {amount:.1f}deg outside its limits, and will be eased back."
     for row in _worst_first(reports["gap"], _GAP)[:_MOST]:
         amount = 1000 * reports["gap"][row]
-        yield f"{layout.joint_names[rows[row]]} starts with its anchors {amount:.1f} mm apart, and will be eased shut."
+        yield f"{layout.joint_names[row]} starts with its anchors {amount:.1f} mm apart, and will be eased shut."
     if simulation.scene.ground:
         depths = _depths(simulation)
         for row in _worst_first(depths, _DEPTH)[: 3 * _MOST]:

@@ -2,28 +2,150 @@
 
 from __future__ import annotations
 
-import numpy as np
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rigsim.errors import DefinitionError, Problem, UsageError
 from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.lanes.vectors import Quat
+from rigsim.model import Clip, Cue, Posture, Rig, limits
+from rigsim.model.character import check_direction
+from rigsim.model.faults import dotted
 from rigsim.world.bodies import LiveBody
+from rigsim.world.commands import Command
+from rigsim.world.directing import commands_of
 from rigsim.world.directory import Directory
+from rigsim.world.records import words
 from rigsim.world.simulation import Simulation, read_only
+from rigsim.world.slots import SlotMeasures, Slots, measure
+from rigsim.world.units import Actor
+
+
+def _table(name: str, value: ArrayLike, shape: tuple[int, int], most: float) -> Array:
+    try:
+        table = np.array(value, np.float64)
+    except (TypeError, ValueError):
+        raise UsageError(f"{name} must be an array of numbers, shaped {shape}.") from None
+    if table.shape != shape:
+        raise UsageError(f"{name} is shaped {table.shape}, but needs {shape}: one row for each slot.")
+    if not (abs(table) <= most).all():
+        raise UsageError(f"{name}[{np.argwhere(~(abs(table) <= most))[0, 0]}] is not finite, or is beyond ±{most:g}.")
+    return table
 
 
 class LiveCharacter:
-    """An instance of a rig."""
+    """An instance of a rig. Every change applies at the next step, and properties give what holds now."""
 
     def __init__(self, simulation: Simulation, name: str, bodies: Directory[LiveBody]) -> None:
         self._simulation, self._name = simulation, name
-        parts = simulation.layout.units[name].template.index
-        self.bodies = Directory("part", lambda: parts, lambda part: bodies[f"{name}.{part}"])
+        self._bodies = Directory("part", lambda: self.rig.bodies, lambda part: bodies[f"{name}.{part}"])
+
+    def __repr__(self) -> str:
+        return f"<LiveCharacter {self._name}>"
+
+    @property
+    def _actor(self) -> Actor:
+        return self._simulation.layout.actor(self._name)
 
     @property
     def name(self) -> str:
         return self._name
 
     @property
+    def rig(self) -> Rig:
+        return self._actor.rig
+
+    @property
+    def bodies(self) -> Mapping[str, LiveBody]:
+        """Its parts, by their names in the rig."""
+        return self._bodies
+
+    @cached_property
+    def slots(self) -> Slots:
+        return Slots(self._simulation, self._actor)
+
+    @property
+    def mode(self) -> str:
+        """`normal` or `ragdoll`. Setting it moves nothing: tighter limits and returning strength ease in."""
+        return self._actor.conduct.mode
+
+    @mode.setter
+    def mode(self, mode: str) -> None:
+        self._direct(mode=mode)
+
+    @property
+    def root(self) -> str:
+        """`free`, or `follow`: in normal mode the root is carried along the clip, whatever pushes it."""
+        return self._actor.conduct.root
+
+    @root.setter
+    def root(self, root: str) -> None:
+        self._direct(root=root)
+
+    @property
+    def clip_time(self) -> float:
+        """Seconds into the clip."""
+        return float(self._simulation.arrays.clocks[self._actor.number].time)
+
+    @property
+    def targets(self) -> Array:
+        """(slots, 4): where each drive pulls now, as A's angular frame relative to B's."""
+        return read_only(self._simulation.arrays.joint_aims["aim"][self._actor.joints])
+
+    @property
+    def strengths(self) -> Array:
+        """(slots,): what each drive's gains and cap are scaled by now."""
+        return read_only(self._simulation.arrays.drive_targets["strength"][self._actor.joints])
+
+    @property
     def workspaces(self) -> Array:
         """(slots, 96) float32, as built for the last step's first substep, before any solving."""
-        rows = self._simulation.arrays.workspaces[self._simulation.layout.units[self._name].joints]
-        return read_only(rows.view(np.float32).reshape(-1, 96))
+        return read_only(words(self._simulation.arrays.workspaces[self._actor.joints]).view(np.float32))
+
+    def measure(self) -> SlotMeasures:
+        """Return every slot's angles, distance to its limits, gap, force and torques."""
+        return measure(self._simulation, self._actor.joints)
+
+    def recover(self) -> None:
+        """Stand up where it lies, in normal mode, in its animated pose, at rest."""
+        self._direct(recover=True)
+
+    def play(
+        self, clip: Clip | str | os.PathLike[str], *, start: float = 0.0, speed: float = 1.0, blend: float | None = None
+    ) -> None:
+        """Follow a clip, a clip's file or a bundled clip, blending into it over `blend` seconds."""
+        self._direct(clip=clip, clip_start=start, clip_speed=speed, blend=blend)
+
+    def hold(self, pose: Posture | str = "rest", *, blend: float | None = None) -> None:
+        """Hold a pose, blending out of any clip over `blend` seconds."""
+        self._direct(pose=pose, blend=blend)
+
+    def set_strength(self, strength: float, *, limb: str | int | None = None, blend: float | None = None) -> None:
+        """Scale the drives in the present mode; with `limb`, those of one joint and all beyond it, in both modes."""
+        self._direct(**{"strength": strength} if limb is None else {"limbs": {limb: strength}}, blend=blend)
+
+    def set_targets(self, rotations: ArrayLike, angular_velocities: ArrayLike | None = None) -> None:
+        """Give every drive its target, in place of the clip's or pose's.
+
+        `rotations` is (slots, 4), as in `targets`. `angular_velocities` is (slots, 3), in B's angular
+        frame: the targets turn at that rate through the next frame, and then hold still.
+        """
+        slots = len(self.rig.joints)
+        turns = Quat(*_table("rotations", rotations, (slots, 4), 2).T)
+        if (bad := np.flatnonzero(abs(np.sqrt(turns.dot(turns)) - 1) > limits.QUATERNION_SLACK)).size:
+            raise UsageError(f"rotations[{bad[0]}] is not a unit quaternion. Write x, y, z, w.")
+        given = np.zeros((slots, 3)) if angular_velocities is None else angular_velocities
+        spins = _table("angular_velocities", given, (slots, 3), limits.SPEED)
+        values = {"rotations": np.transpose(list(turns.normalized())).tolist(), "spins": spins.tolist()}
+        self._simulation.queue.append(Command("targets", self._name, values))
+
+    def _direct(self, **keys: Any) -> None:
+        cue = Cue(frame=0, character=self._name, **keys)
+        if faults := list(check_direction(self.rig, cue)):
+            raise DefinitionError([Problem(fault.message, dotted((self._name, *fault.path))) for fault in faults])
+        self._simulation.queue += commands_of(self._simulation.layout, cue, from_timeline=False)

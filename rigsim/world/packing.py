@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from math import ceil
 
 import numpy as np
 
+from rigsim.errors import UnknownNameError
 from rigsim.kernels import tables
 from rigsim.kernels.arrays import Arrays
-from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.lanes.vectors import Vec3
 from rigsim.kernels.solver import lay_out_cache
 from rigsim.kernels.tuning import DEFAULT_SUBSTEPS, SLEEP_TIME
 from rigsim.model import WORLD, Body, Character, MassFrame, Scene
 from rigsim.model import geometry as g
+from rigsim.model.animation import REST
+from rigsim.model.joint import Pose
 from rigsim.model.overlap import Solid
+from rigsim.world import staging
+from rigsim.world.conduct import Conduct
 from rigsim.world.joint_records import fresh_states, joint_kinds, joint_settings
+from rigsim.world.records import fill, runs
+from rigsim.world.repertoire import Repertoire
 from rigsim.world.templates import Template, shape_row
-from rigsim.world.units import RigTemplate, Tie, Unit, stack
+from rigsim.world.units import Actor, RigTemplate, Tie, Unit
 
 
 class Layout:
@@ -26,6 +31,7 @@ class Layout:
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
+        self.repertoire = Repertoire()
         self._templates: dict[int, RigTemplate] = {}
         placed: dict[str, Body | Character] = {WORLD: Body(motion="static"), **scene.bodies, **scene.characters}
         self.units = {name: self.make_unit(name, definition) for name, definition in placed.items()}
@@ -37,7 +43,17 @@ class Layout:
             return Unit(name, definition, Template({name: definition}, self.scene))
         if id(definition.rig) not in self._templates:
             self._templates[id(definition.rig)] = RigTemplate(definition.rig, self.scene)
-        return Unit(name, definition, self._templates[id(definition.rig)])
+        return Actor(name, definition, self._templates[id(definition.rig)], self.first_conduct(name, definition))
+
+    def first_conduct(self, name: str, character: Character) -> Conduct:
+        return Conduct.starting(
+            name, character, self.repertoire.learn(self.repertoire.clip_of(character.rig, character))
+        )
+
+    def actor(self, name: str) -> Actor:
+        if name not in self.characters:
+            raise UnknownNameError(f"The character {name} is no longer in its world.")
+        return self.characters[name]
 
     def locate(self, body: str) -> tuple[Unit, int]:
         """Return a body's unit, and its number there."""
@@ -64,45 +80,41 @@ class Layout:
         self.arrays = Arrays()
         self.body_names = [name for unit in self.units.values() for name in unit.body_names]
         self.body_rows = {name: row for row, name in enumerate(self.body_names) if row}
-        self.characters = {name: unit for name, unit in self.units.items() if unit.template.rig}
+        self.characters = {name: unit for name, unit in self.units.items() if isinstance(unit, Actor)}
         self._pack_bodies()
         self._pack_joints()
+        self._pack_characters()
         self.connect()
         self._pack_options()
 
-    def _fill(self, name: str, parts: list[Array]) -> Array:
-        values = stack(parts, Arrays.slots[name].dtype)
-        self.arrays.allocate(**{name: len(values)})
-        self.arrays.held[name].view(np.uint8)[:] = values.view(np.uint8)
-        return self.arrays.held[name]
-
     def _pack_bodies(self) -> None:
         w, units, scene = self.arrays, list(self.units.values()), self.scene
-        self._fill("masses", [unit.template.masses for unit in units])
-        self._fill("bodies", [unit.template.start(unit.definition) for unit in units])
+        fill(w, "masses", [unit.template.masses for unit in units])
+        w.allocate(bodies=len(w.masses))
         ground = shape_row(Solid(g.ZERO, g.IDENTITY, g.ZERO, 0.0), scene.friction, scene.restitution, 0)
-        shapes = self._fill("shapes", [np.array([ground], tables.Shape.dtype), *(u.template.shapes for u in units)])
+        shapes = fill(w, "shapes", [np.array([ground], tables.Shape.dtype), *(u.template.shapes for u in units)])
         w.allocate(clusters=len(units), body_links=len(w.bodies))
         clusters = w.clusters
         clusters["motion"] = [unit.template.motion for unit in units]
-        body_counts = _runs(clusters, "body", [len(unit.template.masses) for unit in units])
-        shape_counts = _runs(clusters, "shape", [len(unit.template.shapes) for unit in units], first=1)
+        body_counts = runs(clusters, "body", [len(unit.template.masses) for unit in units])
+        shape_counts = runs(clusters, "shape", [len(unit.template.shapes) for unit in units], first=1)
         shapes["body"][1:] += np.repeat(clusters["first_body"], shape_counts)
         w.body_links["cluster"] = np.repeat(np.arange(len(units)), body_counts)
         lay_out_cache(w, np.where(clusters["motion"] == tables.DYNAMIC, 16 + 4 * shape_counts, 0))
         for number, (unit, first) in enumerate(zip(units, clusters["first_body"].tolist(), strict=True)):
             unit.cluster, unit.first_body = number, first
+            if not isinstance(unit, Actor):
+                w.bodies[unit.bodies] = unit.template.start(unit.definition, unit.template.at_rest())
 
     def _pack_joints(self) -> None:
         w, settings, count = self.arrays, [], 0
         ends, collide = [np.zeros((0, 2), np.int64)], [np.zeros(0, bool)]
-        for unit in self.units.values():
-            unit.first_joint = count
-            if isinstance(unit.template, RigTemplate) and isinstance(unit.definition, Character):
-                settings.append(unit.template.native_settings(unit.definition.mode))
-                ends.append(unit.template.ends + unit.first_body)
-                collide.append(unit.template.collide)
-                count += len(settings[-1])
+        for number, actor in enumerate(self.characters.values()):
+            actor.number, actor.first_joint = number, count
+            settings.append(actor.template.native_settings(actor.conduct.mode))
+            ends.append(actor.template.ends + actor.first_body)
+            collide.append(actor.template.collide)
+            count += len(settings[-1])
         for row, tie in enumerate(self.ties.values(), count):
             joint, tie.row = tie.definition, row
             settings.append(
@@ -110,13 +122,34 @@ class Layout:
             )
             ends.append(np.array([[self.row_of(joint.body_a), self.row_of(joint.body_b)]]))
             collide.append(np.array([joint.collide]))
-        packed = self._fill("joint_settings", settings)
-        self._fill("joint_states", [fresh_states(packed)])
-        w.allocate(joint_ends=len(packed), workspaces=len(packed), drive_targets=len(packed), joint_order=len(packed))
+        packed = fill(w, "joint_settings", settings)
+        fill(w, "joint_states", [fresh_states(packed)])
+        w.allocate(
+            **dict.fromkeys(("joint_ends", "workspaces", "drive_targets", "joint_order", "joint_aims"), len(packed))
+        )
         w.joint_ends["body_a"], w.joint_ends["body_b"] = np.concatenate(ends).T
-        w.joint_ends["kind"], self.joints_collide = joint_kinds(packed), np.concatenate(collide)
+        w.joint_ends["kind"], w.joint_ends["collide"] = joint_kinds(packed), np.concatenate(collide)
         w.drive_targets["rotation"] = g.IDENTITY
         w.drive_targets["strength"][count:] = 1
+
+    def _pack_characters(self) -> None:
+        w = self.arrays
+        w.allocate(**dict.fromkeys(("playbacks", "clocks", "root_aims"), len(self.characters)))
+        shelves = [self.repertoire.shelve(actor.rig, actor.conduct.clip) for actor in self.characters.values()]
+        self.repertoire.stock(w)
+        for actor, (tracks, _, _) in zip(self.characters.values(), shelves, strict=True):
+            character, conduct, clock = actor.definition, actor.conduct, w.clocks[actor.number]
+            if conduct.overrides:
+                staging.stage_slots(w, actor)
+            time = staging.clip_time(tracks, character.clip_start)
+            staging.stage_playback(w, actor, self.repertoire)
+            staging.stand(w, actor, tracks, Pose(character.position, character.rotation), time)
+            staging.stage_strengths(w, actor, 0)
+            posed = character.clip or character.pose not in (None, REST)
+            motions = staging.posed_states(actor, tracks, time, conduct.speed) if posed else actor.template.at_rest()
+            w.bodies[actor.bodies] = actor.template.start(character, motions)
+            clock.busy = clock.rebase = len(tracks.keys) > 1 or conduct.follows
+            clock.blend = staging.BLEND * conduct.follows
 
     def connect(self) -> None:
         """Work out, from the joints' ends, which cluster solves each joint and which bodies never collide."""
@@ -125,21 +158,22 @@ class Layout:
         cluster_a, cluster_b = w.body_links["cluster"][ends].T
         owners = np.where(w.clusters["motion"][cluster_a] == tables.DYNAMIC, cluster_a, cluster_b)
         w.joint_order[:] = np.argsort(owners, kind="stable")
-        _runs(w.clusters, "joint", np.bincount(owners, minlength=len(w.clusters)))
+        runs(w.clusters, "joint", np.bincount(owners, minlength=len(w.clusters)))
         listed = [pair for pair in self.scene.no_collide if all(end.partition(".")[0] in self.units for end in pair)]
         pairs = np.concatenate(
             [
-                ends[~self.joints_collide & (w.joint_ends["kind"] >= 0)],
+                ends[(w.joint_ends["collide"] == 0) & (w.joint_ends["kind"] >= 0)],
                 np.array([[self.row_of(end) for end in pair] for pair in listed], np.int64).reshape(-1, 2),
                 *(unit.template.excluded + unit.first_body for unit in self.units.values()),
             ]
         )
         keys = np.unique(np.concatenate([pairs[:, 0] << 32 | pairs[:, 1], pairs[:, 1] << 32 | pairs[:, 0]]))
         w.excluded = (keys & 0xFFFFFFFF).astype(np.int32)
-        _runs(w.body_links, "excluded", np.bincount(keys >> 32, minlength=len(w.bodies)))
+        runs(w.body_links, "excluded", np.bincount(keys >> 32, minlength=len(w.bodies)))
 
     def _pack_options(self) -> None:
         w, scene = self.arrays, self.scene
+        w.frame_seconds = np.array([1 / scene.rate])
         w.allocate(options=1, constants=tables.Constants.size)
         options, constants = w.options[0], tables.Constants.at(w.constants, 0)
         options.substeps, options.has_ground = scene.substeps or DEFAULT_SUBSTEPS, scene.ground
@@ -148,11 +182,3 @@ class Layout:
         constants.substep_rate = rate = scene.rate * int(options.substeps)
         constants.frame_time, constants.substep, constants.gravity = 1 / scene.rate, 1 / rate, Vec3(*scene.gravity)
         constants.fall = g.norm(scene.gravity) / (scene.rate * scene.rate)
-
-
-def _runs(table: Array, name: str, lengths: Iterable[int] | Array, first: int = 0) -> Array:
-    """Set `first_<name>` and `last_<name>` so that the rows own consecutive runs, and return the lengths."""
-    counts = np.array(lengths, np.int64)
-    table[f"last_{name}"] = first + np.cumsum(counts)
-    table[f"first_{name}"] = table[f"last_{name}"] - counts
-    return counts

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from rigsim.errors import SimulationError
+from rigsim.kernels.animation import animate_characters
 from rigsim.kernels.arrays import Arrays
 from rigsim.kernels.bodies import HUGE, find_authored_frames
 from rigsim.kernels.joints.kinds import measure_joints
@@ -18,10 +19,13 @@ from rigsim.kernels.joints.words import OPEN
 from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.native.linker import runner
 from rigsim.kernels.solver import Solver, cached_rows
-from rigsim.model import Scene
+from rigsim.model import Clip, Scene
+from rigsim.world import staging
 from rigsim.world.commands import Command, carry_out
+from rigsim.world.conduct import Conduct
+from rigsim.world.directing import commands_of
 from rigsim.world.packing import Layout
-from rigsim.world.units import Unit
+from rigsim.world.units import Actor, Unit
 
 
 def read_only(array: Array) -> Array:
@@ -46,17 +50,28 @@ class Simulation:
         self.observers: list[Callable[[], None]] = []
         """Called after each step."""
         self.failure: str | None = None
+        self._timeline: dict[int, list[Command]] = {}
+        for cue in scene.timeline:
+            self._timeline.setdefault(cue.frame, []).extend(commands_of(self.layout, cue, from_timeline=True))
+        self._own_clips = set(self.layout.repertoire.clips)
+        self.animating = bool(self.arrays.clocks["busy"].any())
 
     @property
     def arrays(self) -> Arrays:
         return self.layout.arrays
 
+    def coming(self) -> list[Command]:
+        """Return the commands that the next step will begin with: the timeline's, and then Python's."""
+        return [*self._timeline.get(self.frame, ()), *self.queue]
+
     def step(self) -> None:
         if self.failure:
             raise SimulationError(self.failure)
-        self.applied, self.queue = self.queue, []
+        self.applied, self.queue = self.coming(), []
         for command in self.applied:
             carry_out(self, command)
+        if self.animating:
+            self.animating = runner(animate_characters)(self.arrays, 0, len(self.layout.characters)) > 0
         finite = self.solver.step()
         self.frame += 1
         if not finite:
@@ -77,6 +92,22 @@ class Simulation:
     def wake(self, unit: Unit) -> None:
         cluster = self.arrays.clusters[unit.cluster]
         cluster.asleep = cluster.still_frames = 0
+
+    def wake_touching(self, unit: Unit) -> None:
+        """Wake a unit that is about to vanish from where it is, and whatever leans on it."""
+        w = self.arrays
+        contacts = w.cache[cached_rows(w)]
+        a, b = (w.body_links["cluster"][w.shapes["body"][contacts[end]]] for end in ("shape_a", "shape_b"))
+        near = np.concatenate([a[b == unit.cluster], b[a == unit.cluster], [unit.cluster]])
+        w.clusters["asleep"][near] = w.clusters["still_frames"][near] = 0
+
+    def animate(self, actor: Actor) -> None:
+        self.arrays.clocks[actor.number].busy, self.animating = 1, True
+
+    def reconnect(self) -> None:
+        """Follow a change in which bodies a joint holds, or in its kind."""
+        self.layout.connect()
+        self.solver.link()
 
     def wake_all(self) -> None:
         """For when a support may have gone."""
@@ -114,7 +145,28 @@ class Simulation:
 
     def describe(self) -> dict[str, Any]:
         """Return, as plain data, what commands have changed apart from the arrays of state."""
-        return {}
+        layout = self.layout
+        changed = {
+            name: actor.conduct.to_document()
+            for name, actor in layout.characters.items()
+            if actor.conduct != layout.first_conduct(name, actor.definition)
+        }
+        clips = {key: clip.to_document() for key, clip in layout.repertoire.clips.items() if key not in self._own_clips}
+        return {"characters": changed, "clips": clips}
 
     def rebuild(self, description: dict[str, Any]) -> None:
         """Make the contents match a description."""
+        layout, changed = self.layout, description["characters"]
+        clips = layout.repertoire.clips = {key: layout.repertoire.clips[key] for key in sorted(self._own_clips)}
+        clips |= {key: Clip.from_document(clip) for key, clip in description["clips"].items()}
+        for name, actor in layout.characters.items():
+            conduct = (
+                Conduct.from_document(changed[name])
+                if name in changed
+                else layout.first_conduct(name, actor.definition)
+            )
+            if conduct != actor.conduct:
+                actor.conduct = conduct
+                staging.stage_slots(self.arrays, actor)
+                staging.stage_playback(self.arrays, actor, layout.repertoire)
+        self.reconnect()

@@ -18,7 +18,8 @@ from rigsim.world.simulation import Simulation
 
 _MAGIC, _VERSION = b"RIGSNAP\0", 1
 _HEAD = struct.Struct("<8sIII")  # magic, version, the header's length, CRC-32 of all that follows
-_WHOLE_TABLES = ("bodies", "joint_states", "drive_targets", "workspaces")
+_WHOLE_TABLES = ("bodies", "joint_states", "drive_targets", "workspaces", "clocks", "joint_aims", "root_aims")
+_DTYPES = {name: np.dtype(name) for name in ("<f4", "<f8", "<i4")}
 _CLUSTER_FIELDS = ("cached", "still_frames", "asleep")
 
 
@@ -64,9 +65,7 @@ def parse(snapshot: object) -> tuple[dict[str, Any], dict[str, Array]]:
         start = _HEAD.size + length
         header, columns = json.loads(data[_HEAD.size : start]), {}
         for name, dtype, shape in header["columns"]:
-            columns[name] = np.frombuffer(
-                data, {"<f4": "<f4", "<i4": "<i4"}[dtype], int(np.prod(shape)), start
-            ).reshape(shape)
+            columns[name] = np.frombuffer(data, _DTYPES[dtype], int(np.prod(shape)), start).reshape(shape)
             start += columns[name].nbytes
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         raise SnapshotError("This snapshot is damaged: its header cannot be read.") from None
@@ -99,6 +98,7 @@ def _install(simulation: Simulation, header: dict[str, Any], columns: dict[str, 
         w.cache[field][cached_rows(w)] = columns.get(f"cache.{field}", 0)
     w.options[0].failed = 0
     simulation.solver.share()
+    simulation.animating = bool(w.clocks["busy"].any())
     simulation.queue = [Command(**command) for command in header["queue"]]
     simulation.frame, simulation.applied, simulation.failure = int(header["frame"]), [], None
 

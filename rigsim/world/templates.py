@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from math import sqrt
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from rigsim.kernels import tables
+from rigsim.kernels.arrays import Arrays
 from rigsim.kernels.lanes.core import Array
-from rigsim.kernels.lanes.vectors import Quat, Vec3
+from rigsim.kernels.lanes.vectors import ZERO, Quat, Vec3
 from rigsim.model import Body, Character, Joint, MassFrame, Rig, Scene, mass_frame
 from rigsim.model import geometry as g
 from rigsim.model.joint import Pose
 from rigsim.model.overlap import Solid, overlaps, solid
 
+Motions: TypeAlias = tuple[Vec3, Quat, Vec3, Vec3]
+"""Bodies' centres, mass frames, velocities and spins, in float64."""
 _MOTIONS = {"static": tables.STATIC, "kinematic": tables.KINEMATIC, "dynamic": tables.DYNAMIC}
 _SMALLEST_RADIUS = 0.05
 """m: a body with no shapes still counts as moving when it spins."""
@@ -76,11 +80,10 @@ class Template:
             rotations.append(authored.frame_outward(frame.rotation))
         self.masses, self.shapes = np.array(masses, tables.BodyMass.dtype), np.array(shapes, tables.Shape.dtype)
         self.centres, self.rotations = Vec3(*np.transpose(centres)), Quat(*np.transpose(rotations))
+        weights = np.array([frame.mass for frame in self.frames])
+        self.weights = weights / (np.cumsum(weights)[-1] or 1.0)
+        self.fixed = np.array([body.motion == "static" for body in self.definitions])
         self.excluded = np.array(self._excluded(rig) if rig else [], np.int64).reshape(-1, 2)
-        self.centre_of_mass, total = g.ZERO, 0.0
-        for frame, centre in zip(self.frames, centres, strict=True):
-            self.centre_of_mass, total = g.add(self.centre_of_mass, g.scale(centre, frame.mass)), total + frame.mass
-        self.centre_of_mass = g.scale(self.centre_of_mass, 1 / total if total else 0.0)
 
     def _excluded(self, rig: Rig) -> list[tuple[int, int]]:
         """Return the pairs that never collide, apart from those that a joint decides."""
@@ -88,16 +91,45 @@ class Template:
         overlapping = [(a, b) for a, b, _ in overlaps(self.definitions) if {a, b} not in allowed]
         return overlapping + [(self.index[a], self.index[b]) for a, b in rig.no_collide]
 
-    def start(self, placed: Character | Body) -> Array:
-        """Return the states with which an instance begins."""
+    def at_rest(self) -> Motions:
+        return self.centres, self.rotations, ZERO, ZERO
+
+    def start(self, placed: Character | Body, motions: Motions) -> Array:
+        """Return the states with which an instance begins, given those of its bodies in rig space."""
         if isinstance(placed, Body):
             return body_states(self.centres, self.rotations, Vec3(*placed.velocity), Vec3(*placed.angular_velocity))
-        turn, spin = Quat(*placed.rotation), Vec3(*placed.angular_velocity)
-        velocity = Vec3(*placed.velocity) + spin.cross(turn.rotate(self.centres - Vec3(*self.centre_of_mass)))
-        states = body_states(Vec3(*placed.position) + turn.rotate(self.centres), turn * self.rotations, velocity, spin)
-        fixed = [body.motion == "static" for body in self.definitions]
-        states["velocity"][fixed] = states["spin"][fixed] = 0
+        centres, rotations, velocities, spins = motions
+        back = Quat(*g.conjugate(placed.rotation))
+        spin, weights = back.rotate(Vec3(*placed.angular_velocity)), self.weights
+        middle = Vec3(*(np.cumsum(part * weights)[-1] for part in centres))  # unlike sum, cumsum has one order
+        velocities = velocities + back.rotate(Vec3(*placed.velocity)) + spin.cross(centres - middle)
+        states = placed_states((centres, rotations, velocities, spins + spin), Pose(placed.position, placed.rotation))
+        states["velocity"][self.fixed] = states["spin"][self.fixed] = 0
         return states
+
+
+def placed_states(motions: Motions, placement: Pose) -> Array:
+    """Return records for bodies given in rig space."""
+    (centres, rotations, velocities, spins), turn = motions, Quat(*placement.rotation)
+    position = Vec3(*placement.position) + turn.rotate(centres)
+    return body_states(position, turn * rotations, turn.rotate(velocities), turn.rotate(spins))
+
+
+def mass_pose(state: Any) -> Pose:
+    """Return a body's mass frame in float64."""
+    position = g.add(tuple(state.position.tolist()), tuple(state.position_rest.tolist()))
+    return Pose(position, g.normalize(tuple(state.rotation.tolist())))
+
+
+def lowest_points(w: Arrays, rows: slice) -> Array:
+    """Return the height of the lowest point of each of a run of shapes."""
+    shapes = w.shapes[rows]
+    states = w.bodies[shapes["body"]]
+    turn = Quat(*states["rotation"].T)
+    half_size = Vec3(shapes["half_length"], shapes["half_width"], shapes["half_height"])
+    reach = (turn * Quat(*shapes["rotation"].T)).axes().reach(half_size).z + shapes["radius"]
+    heights: Array = states["position"][:, 2] + turn.rotate(Vec3(*shapes["centre"].T)).z - reach
+    return heights
 
 
 def body_states(position: Vec3, rotation: Quat, velocity: Vec3, spin: Vec3) -> Array:

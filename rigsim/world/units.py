@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from rigsim.kernels.joints.words import JointSettings
 from rigsim.kernels.lanes.core import Array
 from rigsim.model import Body, Character, Joint, Rig, Scene
+from rigsim.model.overrides import angular_in
+from rigsim.world.conduct import Conduct
 from rigsim.world.joint_records import joint_settings
+from rigsim.world.records import stack
 from rigsim.world.templates import Template
 
 
@@ -18,41 +21,55 @@ class RigTemplate(Template):
 
     def __init__(self, rig: Rig, scene: Scene) -> None:
         super().__init__(rig.bodies, scene, rig)
+        self.root, self.joint_index = self.index[rig.root], {name: row for row, name in enumerate(rig.joints)}
         self._native: dict[str, Array] = {}
         ends = [(self.index[joint.body_a], self.index[joint.body_b]) for joint in rig.joints.values()]
         self.ends = np.array(ends, np.int64).reshape(-1, 2)
         self.collide = np.array([joint.collide for joint in rig.joints.values()], bool)
 
-    def settings_of(self, joint: Joint, mode: str) -> Array:
-        angular = joint.ragdoll_angular if mode == "ragdoll" and joint.ragdoll_angular else joint.angular
-        return joint_settings(joint, angular, *(self.frames[self.index[end]] for end in (joint.body_a, joint.body_b)))
+    def settings_of(self, joint: Joint, mode: str = "normal") -> Array:
+        frames = (self.frames[self.index[end]] for end in (joint.body_a, joint.body_b))
+        return joint_settings(joint, angular_in(joint, mode), *frames)
 
     def native_settings(self, mode: str) -> Array:
         if mode not in self._native:
-            rows = [self.settings_of(joint, mode) for joint in self.joints.values()]
-            self._native[mode] = stack(rows, JointSettings.dtype)
+            self._native[mode] = stack(
+                [self.settings_of(joint, mode) for joint in self.joints.values()], JointSettings.dtype
+            )
         return self._native[mode]
 
 
-def stack(tables: list[Array], dtype: np.dtype[np.void]) -> Array:
-    """Concatenate records as bytes: NumPy's own way is slow, and drops their padding."""
-    return np.frombuffer(bytearray(b"".join(table.data for table in tables)), dtype)
-
-
-@dataclass(eq=False)
 class Unit:
-    """A character, a lone body, or the fixed world: one cluster."""
+    """One cluster: a character, a lone body, or the fixed world."""
 
-    name: str
-    definition: Character | Body
-    template: Template
-    cluster: int = 0
-    first_body: int = 0
-    first_joint: int = 0
+    cluster = first_body = 0
+
+    def __init__(self, name: str, definition: Character | Body, template: Template) -> None:
+        self.name, self.definition, self.template = name, definition, template
 
     @property
     def bodies(self) -> slice:
         return slice(self.first_body, self.first_body + len(self.template.index))
+
+    @property
+    def body_names(self) -> list[str]:
+        return [self.name]
+
+
+class Actor(Unit):
+    """A character."""
+
+    definition: Character
+    template: RigTemplate
+    number = first_joint = 0
+
+    def __init__(self, name: str, definition: Character, template: RigTemplate, conduct: Conduct) -> None:
+        super().__init__(name, definition, template)
+        self.rig, self.conduct = definition.rig, conduct
+
+    @property
+    def root(self) -> int:
+        return self.first_body + self.template.root
 
     @property
     def joints(self) -> slice:
@@ -60,7 +77,7 @@ class Unit:
 
     @property
     def body_names(self) -> list[str]:
-        return [f"{self.name}.{part}" for part in self.template.index] if self.template.rig else [self.name]
+        return [f"{self.name}.{part}" for part in self.template.index]
 
 
 @dataclass(eq=False)
@@ -69,4 +86,4 @@ class Tie:
 
     name: str
     definition: Joint
-    row: int = field(default=0)
+    row: int = 0

@@ -36,3 +36,13 @@ def rotation_vector(rotation: Quat) -> Vec3:
     sine = rotation.vector.length()
     scale = 2.0 * atan2(sine, abs(rotation.w)) / maximum(sine, 1e-30)
     return rotation.vector * select(rotation.w < 0.0, -scale, scale)
+
+
+def from_rotation_vector(turn: Vec3) -> Quat:
+    """Return the rotation by axis times angle, for angles up to a whole turn."""
+    square = turn.dot(turn) * (1.0 / 16.0)  # of a quarter of the angle, which the last line doubles
+    sine = cosine = 1.0
+    for n in range(12, 0, -2):  # Taylor's series of sin(x) / x and cos(x)
+        sine, cosine = 1.0 - sine * square * (1.0 / (n * (n + 1))), 1.0 - cosine * square * (1.0 / (n * (n - 1)))
+    x, y, z = turn * (0.5 * sine * cosine)
+    return Quat(x, y, z, 1.0 - 2.0 * square * sine * sine)

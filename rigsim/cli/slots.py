@@ -1,0 +1,27 @@
+"""`rigsim slots`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from rigsim.cli import terminal
+from rigsim.cli.options import AsJson
+
+
+class Mode(StrEnum):
+    normal = "normal"
+    ragdoll = "ragdoll"
+
+
+def slots(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A rig or a scene, or a bundled name such as humanoid.")],
+    slot: Annotated[str | None, typer.Option(metavar="NAME", help="Only this slot, by name or number.")] = None,
+    character: Annotated[str | None, typer.Option(metavar="NAME", help="Only this character of a scene.")] = None,
+    mode: Annotated[Mode | None, typer.Option(help="The mode whose limits to show as `angular`.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List slots as they stand, ready to paste as overrides."""
+    from rigsim.model.listing import SlotListing
+
+    terminal.report(SlotListing(file, character, slot, mode.value if mode else None), as_json)

@@ -1,0 +1,171 @@
+"""Once a frame: sampling clips into drive targets, ramping strengths, and steering roots that follow.
+
+A blend does not play two clips. It notes how far the target is from the new clip, and lets that
+lead fade along a cubic; for a root, the cubic also starts at the speed that the root had.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rigsim.kernels.animation_words import FROM_CLIP, GIVEN, GIVEN_BEFORE, JointAim, RootAim, Track
+from rigsim.kernels.arrays import Arrays
+from rigsim.kernels.collision.triples import ORIGIN, Triple, along, axes_of, triple
+from rigsim.kernels.constraint import constants
+from rigsim.kernels.joints.words import DriveTarget
+from rigsim.kernels.lanes.core import WIDTH, Lanes, bits, consecutive, select
+from rigsim.kernels.lanes.trig import from_rotation_vector, rotation_vector
+from rigsim.kernels.lanes.vectors import ZERO, Quat
+from rigsim.kernels.native.marks import lane_kernel, scalar_kernel
+from rigsim.kernels.tables import BodyState
+
+
+def sample(track: Track, since_key: Lanes) -> Quat:
+    return from_rotation_vector(track.spin * since_key) * track.rotation
+
+
+@lane_kernel
+def _aim_joints(w: Arrays, first: int, last: int, track: int, since_key: Lanes, weight: Lanes, rebase: Lanes) -> None:
+    """Aim at the clip as it stands when this frame ends. With `rebase`, only measure the lead over it."""
+    rows, rebasing = consecutive(first, last), rebase > 0.5
+    aim, target = JointAim.gather(w.joint_aims, rows), DriveTarget.gather(w.drive_targets, rows)
+    clip = sample(Track.gather(w.tracks, consecutive(track, track + (last - first))), since_key)
+    new = from_rotation_vector(aim.lead * weight) * clip
+    turn = rotation_vector(select(rebasing, aim.aim * clip.inverse(), new * aim.aim.inverse()))
+    target.rotation, target.spin = aim.aim, turn * (1.0 / constants(w).frame_time)
+    aim.aim, aim.lead = select(rebasing, (aim.aim, turn), (new, aim.lead))
+    aim.scatter(w.joint_aims, rows, blocks=1)
+    target.scatter(w.drive_targets, rows)
+
+
+@lane_kernel
+def _ramp_joints(w: Arrays, first: int, last: int, hold: Lanes) -> int:
+    """Ramp strengths; with `hold`, stop the targets. Return the lanes still ramping, then those that pull."""
+    rows = consecutive(first, last)
+    aim, target = JointAim.gather(w.joint_aims, rows), DriveTarget.gather(w.drive_targets, rows)
+    short = aim.goal - target.strength
+    arrives = abs(short) <= aim.pace
+    target.strength = select(arrives, aim.goal, target.strength + select(short > 0.0, aim.pace, -aim.pace))
+    target.rotation, target.spin = select(hold > 0.5, (aim.aim, ZERO), (target.rotation, target.spin))
+    target.scatter(w.drive_targets, rows)
+    return bits(~arrives) + bits(target.strength > 0.0) * (1 << WIDTH)
+
+
+@lane_kernel
+def _steer_root(
+    w: Arrays,
+    number: int,
+    body: int,
+    track: int,
+    since_key: Lanes,
+    speed: Lanes,
+    weight: Lanes,
+    coast: Lanes,
+    rebase: Lanes,
+) -> None:
+    """Give the root the velocities that take it to the clip in one frame. With `rebase`, only measure its lead."""
+    own, bodies, rebasing = consecutive(number, number), consecutive(body, body), rebase > 0.5
+    root, state = RootAim.gather(w.root_aims, own), BodyState.gather(w.bodies, bodies)
+    key = Track.gather(w.tracks, consecutive(track, track))
+    turn, spin = root.facing * sample(key, since_key), root.facing.rotate(key.spin * speed)
+    arm, wanted, rate = turn.rotate(root.arm), turn * root.rest, 1.0 / constants(w).frame_time
+    measured = (
+        -(root.to_go + arm),
+        state.velocity - (root.velocity + spin.cross(arm)),
+        rotation_vector(state.rotation * wanted.inverse()),
+        state.spin - spin,
+    )
+    held = root.lead, root.lead_velocity, root.tilt, root.tilt_spin
+    root.lead, root.lead_velocity, root.tilt, root.tilt_spin = select(rebasing, measured, held)
+    wanted = from_rotation_vector(root.tilt * weight + root.tilt_spin * coast) * wanted
+    steered = (
+        (root.to_go + arm + root.lead * weight + root.lead_velocity * coast) * rate,
+        rotation_vector(wanted * state.rotation.inverse()) * rate,
+    )
+    state.velocity, state.spin = select(rebasing, (state.velocity, state.spin), steered)
+    root.scatter(w.root_aims, own)
+    state.scatter(w.bodies, bodies)
+
+
+@scalar_kernel
+def _turned(rotation: Any, v: Triple) -> Triple:
+    x, y, z = axes_of(rotation)
+    return along(along(along(ORIGIN, x, v[0]), y, v[1]), z, v[2])
+
+
+@scalar_kernel
+def _advance(w: Arrays, number: int, seconds: float) -> bool:
+    """Move a character's clock on, and say whether its clip moved. A loop moves the anchor on along the floor."""
+    playback, clock = w.playbacks[number], w.clocks[number]
+    first, last, before = w.keys[playback.first_key], w.keys[playback.last_key - 1], clock.time
+    clock.time += seconds * playback.speed
+    if not playback.loops:
+        clock.time = min(clock.time, last.time)
+        return clock.time != before
+    laps = int(clock.time / last.time)
+    clock.time = max(clock.time - laps * last.time, 0.0)
+    travel = (last.offset[0] - first.offset[0], last.offset[1] - first.offset[1], 0.0)
+    moved = along(triple(clock.anchor), _turned(w.root_aims[number].facing, travel), float(laps))
+    clock.anchor[0], clock.anchor[1], clock.anchor[2] = moved
+    return playback.speed > 0.0
+
+
+@scalar_kernel
+def _pose(w: Arrays, number: int, rebase: float) -> None:
+    playback, clock, root = w.playbacks[number], w.clocks[number], w.root_aims[number]
+    index, beyond = np.int64(playback.first_key), np.int64(playback.last_key)
+    while beyond - index > 1:
+        middle = (index + beyond) // 2
+        index, beyond = (middle, beyond) if w.keys[middle].time <= clock.time else (index, middle)
+    key, joints = w.keys[index], playback.last_joint - playback.first_joint
+    since_key, track = clock.time - key.time, playback.first_track + (index - playback.first_key) * (joints + 1)
+    left = 1.0 - clock.blended / clock.blend if clock.blended < clock.blend else 0.0
+    weight, coast = left * left * (3.0 - 2.0 * left), left * left * clock.blended
+    for first in range(0, joints if clock.source == FROM_CLIP else 0, WIDTH):
+        _aim_joints(w, playback.first_joint + first, playback.last_joint - 1, track + first, since_key, weight, rebase)
+    if playback.follows:
+        body, offset = w.bodies[playback.root], along(triple(key.offset), triple(key.velocity), since_key)
+        place = along(triple(clock.anchor), _turned(root.facing, along(offset, triple(playback.origin), 1.0)), 1.0)
+        to_go = along(along(place, triple(body.position), -1.0), triple(body.position_rest), -1.0)
+        velocity = _turned(root.facing, along(ORIGIN, triple(key.velocity), playback.speed))
+        for axis in range(3):
+            root.to_go[axis], root.velocity[axis] = to_go[axis], velocity[axis]
+        _steer_root(w, number, playback.root, track + joints, since_key, playback.speed, weight, coast, rebase)
+
+
+@scalar_kernel
+def _animate(w: Arrays, number: int, seconds: float) -> None:
+    playback, clock = w.playbacks[number], w.clocks[number]
+    moving = False
+    for rebase in range(clock.rebase, -1, -1):
+        if not rebase:
+            moving = _advance(w, number, seconds) or clock.blended < clock.blend or clock.rebase > 0
+            clock.blended = min(clock.blended + seconds, clock.blend)
+        if rebase or moving:
+            _pose(w, number, float(rebase))
+    if playback.follows and not moving:
+        for axis in range(3):
+            w.bodies[playback.root].velocity[axis] = w.bodies[playback.root].spin[axis] = 0.0
+    aimed = clock.source == GIVEN or (moving and clock.source == FROM_CLIP)
+    found = 0
+    for first in range(playback.first_joint, playback.last_joint, WIDTH):
+        found |= _ramp_joints(w, first, playback.last_joint - 1, 0.0 if aimed else 1.0)
+    ramping, pulls = found & ((1 << WIDTH) - 1) > 0, found >> WIDTH > 0
+    clock.busy, clock.rebase = moving or aimed or ramping, 0
+    if ramping or (aimed and pulls) or (moving and playback.follows):
+        w.clusters[playback.cluster].asleep = w.clusters[playback.cluster].still_frames = 0
+    if clock.source == GIVEN:
+        clock.source = GIVEN_BEFORE
+
+
+@scalar_kernel
+def animate_characters(w: Arrays, first: int, last: int) -> int:
+    """Set this frame's targets for the busy characters in a range, and return how many are still busy."""
+    busy = 0
+    for number in range(first, last):
+        if w.clocks[number].busy:
+            _animate(w, number, w.frame_seconds[0])
+            busy += w.clocks[number].busy
+    return busy

@@ -1,0 +1,130 @@
+"""A scene's timeline: what happens at which frame."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Annotated
+
+from pydantic import PlainValidator
+
+from rigsim.model import limits, scalars
+from rigsim.model.animation import Seconds
+from rigsim.model.base import Model, setting
+from rigsim.model.body import Body
+from rigsim.model.character import (
+    MEANINGS,
+    Character,
+    ClipName,
+    ClipSpeed,
+    Limbs,
+    ModeName,
+    Overrides,
+    PoseName,
+    RootName,
+    Strength,
+    check_direction,
+)
+from rigsim.model.faults import Fault, KeyPath, Refusal, suggestion
+from rigsim.model.geometry import Vector
+from rigsim.model.named import Named
+from rigsim.model.overrides import Override, apply_edit, check_slots_once, slot_name, unused_keys
+from rigsim.model.values import Flag, Name, Point, each, is_list, vectors, whole_numbers
+
+_BODY_KEYS = ("impulse", "angular_impulse", "point")
+_BLENDED = ("mode", "pose", "clip", "root", "strength", "limbs")
+Push = Annotated[Vector, vectors(-limits.EFFORT, limits.EFFORT)]
+
+
+def _slots(value: object) -> tuple[str, ...]:
+    return each(value, scalars.name, "[knee_l, 7]") if is_list(value) else (scalars.name(value),)
+
+
+class Cue(Model):
+    """One entry of a timeline. It directs a character, or shoves a body."""
+
+    frame: Annotated[int, whole_numbers(0, limits.FRAMES)] = setting(..., "It applies once this many frames have run.")
+    character: Name | None = setting(None, "The character to direct.")
+    body: Name | None = setting(None, "The body or character's part to shove.")
+    mode: ModeName | None = setting(None, MEANINGS["mode"])
+    recover: Flag = setting(False, "Stands the character up where it lies, in normal mode and its animated pose.")
+    pose: PoseName | None = setting(None, MEANINGS["pose"])
+    clip: ClipName | None = setting(None, MEANINGS["clip"])
+    clip_start: Seconds = setting(0.0, MEANINGS["clip_start"], "s")
+    clip_speed: ClipSpeed = setting(1.0, MEANINGS["clip_speed"])
+    root: RootName | None = setting(None, MEANINGS["root"])
+    strength: Strength | None = setting(None, MEANINGS["strength"])
+    limbs: Limbs = setting(Named(), MEANINGS["limbs"])
+    blend: Seconds | None = setting(None, "How long this entry's changes of target and strength take.", "s")
+    overrides: Overrides = setting(Named(), "Edits to slots' overrides, by joint name or slot number.")
+    clear_override: Annotated[tuple[str, ...], PlainValidator(_slots)] = setting((), "The slots to make native again.")
+    impulse: Push | None = setting(None, "The momentum to add, in world axes.", "N·s")
+    angular_impulse: Push | None = setting(None, "The angular momentum to add, in world axes.", "N·m·s")
+    point: Point | None = setting(None, "Where the impulse acts, in the world. Left out, at the centre of mass.", "m")
+
+    def _check(self) -> Iterator[Fault]:
+        given = [key for key in self._settings() if key not in ("frame", "character", "body")]
+        if (self.character is None) == (self.body is None):
+            yield Fault((), "needs either `character` or `body`. Give one of the two.")
+        elif not given:
+            yield Fault((), "does nothing. Add a key such as `mode`, `recover: true` or `impulse`.")
+        for key in given if (self.character is None) != (self.body is None) else ():
+            if (key in _BODY_KEYS) != (self.body is not None):
+                wanted = "a `body`, such as rider.chest" if key in _BODY_KEYS else "a `character`"
+                yield Fault((key,), f"applies to {wanted}. Put it in an entry of its own.", True)
+        if self.point is not None and self.impulse is None:
+            yield Fault(("point",), "has no effect without `impulse`. Add that, or remove this.", True)
+        if self.blend is not None and (self.recover or not any(key in given for key in _BLENDED)):
+            yield Fault(
+                ("blend",), f"has no effect here. It goes with {', '.join(_BLENDED)}, and not with recover.", True
+            )
+        if self.recover and self.mode == "ragdoll":
+            yield Fault(("mode",), "has no effect, because `recover` makes the mode normal. Go limp a frame later.")
+
+
+def in_order(timeline: Sequence[Cue]) -> list[tuple[int, Cue]]:
+    """Return the entries with their places in the file, by frame and then as written."""
+    return sorted(enumerate(timeline), key=lambda entry: entry[1].frame)
+
+
+def check_timeline(
+    timeline: Sequence[Cue], characters: Mapping[str, Character], find: Callable[[str], Body | None]
+) -> Iterator[Fault]:
+    for index, cue in enumerate(timeline):
+        faults: list[Fault] = []
+        if cue.body is not None:
+            try:
+                if (body := find(cue.body)) is not None and body.motion != "dynamic":
+                    raise Refusal(f"{cue.body} is {body.motion}, so no impulse moves it. Name a dynamic body.")
+            except Refusal as refusal:
+                faults = refusal.under("body")
+        elif cue.character and cue.character in characters:
+            rig = characters[cue.character].rig
+            faults = [*check_direction(rig, cue), *check_slots_once(rig, cue.clear_override, ("clear_override",))]
+        else:
+            faults = [
+                Fault(("character",), f"no character is named {cue.character}. {suggestion(cue.character, characters)}")
+            ]
+        yield from Refusal(faults).under("timeline", index)
+
+
+def review_overrides(
+    characters: Mapping[str, Character], timeline: Sequence[Cue], others: Collection[str]
+) -> tuple[list[Fault], list[Fault]]:
+    """Apply a scene's overrides in the order in which they will happen. Return the errors, and the warnings."""
+    held: dict[tuple[str, str], Override] = {}
+    errors: list[Fault] = []
+    warnings: list[Fault] = []
+    steps: list[tuple[KeyPath, str, Character | Cue]] = [(("characters", n), n, c) for n, c in characters.items()]
+    steps += [(("timeline", index), cue.character, cue) for index, cue in in_order(timeline) if cue.character]
+    for path, character, step in steps:
+        rig = characters[character].rig
+        for key in step.clear_override if isinstance(step, Cue) else ():
+            held.pop((character, slot_name(rig, key)), None)
+        for key, edit in step.overrides.items():
+            name = slot_name(rig, key)
+            try:
+                held[character, name] = apply_edit(rig, character, others, name, held.get((character, name)), edit)
+            except Refusal as refusal:
+                errors += refusal.under(*path, "overrides", key)
+                continue
+            unused = [f for f in unused_keys(rig.joints[name], held[character, name]) if getattr(edit, str(f.path[0]))]
+            warnings += Refusal(unused).under(*path, "overrides", key)
+    return errors, warnings

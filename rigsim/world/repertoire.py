@@ -1,0 +1,52 @@
+"""The clips that a world knows, and the arrays from which its characters play them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rigsim.kernels.arrays import Arrays
+from rigsim.model import Character, Clip, Cue, Rig
+from rigsim.model.animation import still
+from rigsim.model.character import posture_of
+from rigsim.world.records import fill
+from rigsim.world.tracks import Tracks, pack_clip
+
+
+class Shelved(NamedTuple):
+    tracks: Tracks
+    first_key: int
+    first_track: int
+
+
+class Repertoire:
+    def __init__(self) -> None:
+        self.clips: dict[str, Clip] = {}
+        self._poses: dict[tuple[int, object], Clip] = {}
+        self._shelves: dict[tuple[int, str], Shelved] = {}
+        self._keys = self._tracks = 0
+
+    def clip_of(self, rig: Rig, given: Character | Cue) -> Clip:
+        """Return the clip, or the pose as a clip, that a character or a timeline entry names."""
+        if given.clip is None and (id(rig), given.pose) not in self._poses:
+            self._poses[id(rig), given.pose] = still(posture_of(rig, given.pose))
+        return given.clip or self._poses[id(rig), given.pose]
+
+    def learn(self, clip: Clip) -> str:
+        self.clips.setdefault(clip.digest, clip)
+        return clip.digest
+
+    def shelve(self, rig: Rig, digest: str) -> Shelved:
+        """Return a clip as packed for a rig, and where it will be in the arrays."""
+        if (id(rig), digest) not in self._shelves:
+            tracks = pack_clip(self.clips[digest], rig)
+            self._shelves[id(rig), digest] = Shelved(tracks, self._keys, self._tracks)
+            self._keys, self._tracks = self._keys + len(tracks.keys), self._tracks + tracks.tracks.size
+        return self._shelves[id(rig), digest]
+
+    def stock(self, w: Arrays) -> None:
+        """Bring the arrays up to date with the shelves."""
+        if "keys" not in w.held or len(w.keys) != self._keys:
+            fill(w, "keys", [shelf.tracks.keys for shelf in self._shelves.values()])
+            fill(w, "tracks", [np.ravel(shelf.tracks.tracks) for shelf in self._shelves.values()])

@@ -1,0 +1,123 @@
+"""A clip as the solver's records, and the pose and velocities that it gives a rig."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rigsim.kernels.animation import sample
+from rigsim.kernels.animation_words import KEY, Track
+from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.lanes.trig import rotation_vector
+from rigsim.kernels.lanes.vectors import Quat, Vec3
+from rigsim.model import Clip, Joint, Rig
+from rigsim.model import geometry as g
+from rigsim.model.geometry import Quaternion, Vector
+from rigsim.model.joint import Pose
+
+
+def rest_rotation(rig: Rig, joint: Joint) -> Quaternion:
+    """Return A's frame relative to B's in the rig's rest pose."""
+    frame_a = g.multiply(rig.bodies[joint.body_a].rotation, joint.rotation_a)
+    return g.multiply(g.conjugate(g.multiply(rig.bodies[joint.body_b].rotation, joint.rotation_b)), frame_a)
+
+
+def _keyed(clip: Clip, values: Iterable[Any], default: Any, cyclic: bool) -> tuple[Array, Array]:
+    """Return the times and values of the keys that give something, and one more at each end."""
+    given = [(key.time, value) for key, value in zip(clip.keys, values, strict=True) if value is not None]
+    (start, first), (end, last) = (given or [(0.0, default)])[0], (given or [(0.0, default)])[-1]
+    wraps = cyclic and end - start < clip.duration
+    before = (end - clip.duration, last) if wraps else (-1.0, first)
+    after = (start + clip.duration, first) if wraps else (clip.duration + 1.0, last)
+    times, rows = zip(before, *given, after, strict=True)
+    return np.array(times), np.array(rows)
+
+
+def _segments(times: Array, at: Array) -> tuple[Array, Array, Array]:
+    """Return, for each moment, the key before it, the time since, and the time between that key and the next."""
+    index = np.minimum(np.searchsorted(times, at, "right") - 1, len(times) - 2)
+    return index, at - times[index], times[index + 1] - times[index]
+
+
+class Tracks(NamedTuple):
+    """Every joint and the root at every key."""
+
+    keys: Array
+    tracks: Array
+    """(keys, joints + 1)"""
+    loops: bool
+
+    def moment(self, time: float) -> tuple[Vector, Vector, Array, Array]:
+        """Return the root's offset and velocity, and each track's rotation and spin."""
+        index = int(np.searchsorted(self.keys["time"], time, "right")) - 1
+        key, row = self.keys[index], self.tracks[index]
+        spins, since = row["spin"].astype(np.float64), time - float(key.time)
+        rotations = sample(Track(rotation=Quat(*row["rotation"].astype(np.float64).T), spin=Vec3(*spins.T)), since)
+        velocity = tuple(key.velocity.tolist())
+        return g.add(tuple(key.offset.tolist()), g.scale(velocity, since)), velocity, np.array(list(rotations)).T, spins
+
+
+def pack_clip(clip: Clip, rig: Rig) -> Tracks:
+    at = np.array([key.time for key in clip.keys])
+    keys, tracks = np.zeros(len(at), KEY), np.zeros((len(at), len(rig.joints) + 1), Track.dtype)
+    columns: list[tuple[list[Any], Quaternion]] = [
+        ([key.joints.get(name) for key in clip.keys], rest_rotation(rig, joint)) for name, joint in rig.joints.items()
+    ]
+    for column, (values, default) in enumerate([*columns, ([key.rotation for key in clip.keys], g.IDENTITY)]):
+        times, rotations = _keyed(clip, values, default, clip.loop)
+        index, since, span = _segments(times, at)
+        start = Quat(*rotations[index].T)
+        spin = rotation_vector(Quat(*rotations[index + 1].T) * start.inverse()) * (1.0 / span)
+        tracks["rotation"][:, column] = np.transpose(list(sample(Track(rotation=start, spin=spin), since)))
+        tracks["spin"][:-1, column] = np.transpose(list(spin))[:-1]
+    times, offsets = _keyed(clip, [key.offset for key in clip.keys], g.ZERO, cyclic=False)
+    index, since, span = _segments(times, at)
+    velocity = (offsets[index + 1] - offsets[index]) / span[:, None]
+    keys["time"], keys["offset"] = at, offsets[index] + velocity * since[:, None]
+    keys["velocity"][:-1] = velocity[:-1]
+    return Tracks(keys, tracks, clip.loop and clip.duration > 0)
+
+
+class Posed(NamedTuple):
+    """A body's authored frame in rig space, with the velocity of its origin and its spin."""
+
+    pose: Pose
+    velocity: Vector = g.ZERO
+    spin: Vector = g.ZERO
+
+    def velocity_at(self, point: Vector) -> Vector:
+        return g.add(self.velocity, g.cross(self.spin, g.sub(point, self.pose.position)))
+
+
+def pose_rig(rig: Rig, joints: Sequence[Joint], tracks: Tracks, time: float, speed: float) -> dict[str, Posed]:
+    """Return every body as the clip has it, going outwards along `joints` from the root."""
+    offset, velocity, rotations, spins = tracks.moment(time)
+    turns, rates = rotations.tolist(), (spins * speed).tolist()
+    root = rig.bodies[rig.root]
+    whole = Posed(Pose(g.add(root.position, offset), turns[-1]), g.scale(velocity, speed), rates[-1])
+    posed: dict[str, Posed] = {}
+    waiting = dict(enumerate(joints))
+    children = {joint.body_a for joint in joints}
+    for name in sorted(rig.bodies, key=lambda name: (name != rig.root, name in children)):
+        if name in posed:
+            continue
+        body = rig.bodies[name]  # the root, or a part that no joint leads to: it is carried with the root
+        position = whole.pose.point_outward(g.sub(body.position, root.position))
+        posed[name] = Posed(
+            Pose(position, whole.pose.frame_outward(body.rotation)), whole.velocity_at(position), whole.spin
+        )
+        while ready := [index for index, joint in waiting.items() if joint.body_b in posed]:
+            for index in ready:
+                joint = waiting.pop(index)
+                posed.setdefault(joint.body_a, _child(joint, posed[joint.body_b], turns[index], rates[index]))
+    return posed
+
+
+def _child(joint: Joint, parent: Posed, turn: Quaternion, rate: Vector) -> Posed:
+    frame, anchor = parent.pose.frame_outward(joint.rotation_b), parent.pose.point_outward(joint.anchor_b)
+    rotation = g.normalize(g.multiply(g.multiply(frame, turn), g.conjugate(joint.rotation_a)))
+    spin, position = g.add(parent.spin, g.rotate(frame, rate)), g.sub(anchor, g.rotate(rotation, joint.anchor_a))
+    velocity = g.add(parent.velocity_at(anchor), g.cross(spin, g.sub(position, anchor)))
+    return Posed(Pose(position, rotation), velocity, spin)
