@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from rigsim.errors import DefinitionError, Problem
 from rigsim.model.source import Position
-from rigsim.model.text import encodings, decode
+from rigsim.model.text import decode, encodings
 
 _LINE_BREAK = re.compile("[\n\u2028\u2029]")  # as the parser counts lines
 # What may stand between a value's position and its text: an anchor, a tag, a block header, comments, a quote.

@@ -67,7 +67,7 @@ def test_it_coasts(speed, load, mode):
         assert world.bodies[f"board.{wheel}"].angular_velocity[1] * RADIUS == pytest.approx(speed, rel=0.02)
 
 
-@pytest.mark.parametrize(("mode", "load"), [("normal", 0), ("ragdoll", 0), ("ragdoll", 75)])
+@pytest.mark.parametrize(("mode", "load"), [("normal", 0), ("normal", 75), ("ragdoll", 0), ("ragdoll", 75)])
 def test_it_is_still_at_rest(mode, load):
     world = rolling(load=load, mode=mode)
     world.step(300)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from builders import NO_GRAVITY, ball, block, momentum, speeds, state_of, tumbling, world_of
+from builders import NO_GRAVITY, G, ball, block, momentum, speeds, state_of, tumbling, world_of
 
 import rigsim
 from rigsim import Character, Clip, Scene
@@ -144,7 +144,7 @@ def test_recovery_stands_it_up_where_it_lies(height):
     world.step()
     assert character.mode == "normal"
     assert character.bodies["pelvis"].position == pytest.approx((*lay[:2], 0.97 + height), abs=0.003)
-    assert speeds(world).max() < 0.05
+    assert speeds(world).max() < G / 60  # at rest, and then a frame of settling under its weight
     assert abs(character.measure().swing).max() < 0.01
     world.step(180)
     assert character.bodies["head"].position[2] == pytest.approx(1.6 + height, abs=0.01)

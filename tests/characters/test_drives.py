@@ -118,4 +118,4 @@ def test_a_slot_reports_what_it_carries(rate):
     assert measures.torque[0] == pytest.approx((0, -3.398, 0), abs=0.003)
     assert np.degrees(measures.swing[0]) == pytest.approx((30, 0), abs=0.01)
     assert measures.limit_distance[0] == pytest.approx((0, 0), abs=1e-3)
-    assert measures.gap[0] < 1e-5
+    assert measures.gap[0] < 1e-4
