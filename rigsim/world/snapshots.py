@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import struct
 import zlib
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from rigsim.errors import RigsimError, SnapshotError
 from rigsim.kernels import SOLVER_REVISION
 from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.solver import cached_rows, lay_out_cache
+from rigsim.model import Scene
 from rigsim.world.commands import Command
 from rigsim.world.simulation import Simulation
 
@@ -21,6 +22,9 @@ _HEAD = struct.Struct("<8sIII")  # magic, version, the header's length, CRC-32 o
 _WHOLE_TABLES = ("bodies", "joint_states", "drive_targets", "workspaces", "clocks", "joint_aims", "root_aims")
 _DTYPES = {name: np.dtype(name) for name in ("<f4", "<f8", "<i4")}
 _CLUSTER_FIELDS = ("cached", "still_frames", "asleep")
+
+Packed: TypeAlias = tuple[Scene, int, bytes]
+"""What a copy or a pickle of a world holds: its scene, its number of threads, and a snapshot."""
 
 
 def _columns(simulation: Simulation) -> dict[str, Array]:
@@ -116,3 +120,15 @@ def restore(simulation: Simulation, snapshot: bytes, *, any_scene: bool = False)
         _install(simulation, *before)
         simulation.failure = failure
         raise SnapshotError(f"This snapshot does not fit this world: {error}") from None
+
+
+def pack(simulation: Simulation) -> Packed:
+    return simulation.scene, simulation.threads, take(simulation)
+
+
+def unpack(packed: Packed) -> Simulation:
+    """Return a world that goes on as the packed one would, with nothing watching it."""
+    scene, threads, snapshot = packed
+    simulation = Simulation(scene, threads)
+    restore(simulation, snapshot)
+    return simulation

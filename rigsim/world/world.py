@@ -39,14 +39,24 @@ class World:
         if not isinstance(scene, Scene):
             raise UsageError(f"World needs a Scene, not a {type(scene).__name__}. Get one from rigsim.load_scene.")
         threads = argument("threads", threads, lambda given: scalars.whole(given, 1, _MOST_THREADS))
-        simulation = self._simulation = Simulation(scene, threads)
+        self._attach(Simulation(scene, threads))
+        warn_about_start(self._simulation)
+
+    def _attach(self, simulation: Simulation) -> None:
+        """Set up everything that a copy needs too."""
+        self._simulation = simulation
         bodies = self._bodies = Directory(
             "body", lambda: simulation.layout.body_rows, lambda n: LiveBody(simulation, n)
         )
         self._characters = Directory(
             "character", lambda: simulation.layout.characters, lambda name: LiveCharacter(simulation, name, bodies)
         )
-        warn_about_start(simulation)
+
+    def __getstate__(self) -> snapshots.Packed:
+        return snapshots.pack(self._simulation)
+
+    def __setstate__(self, packed: snapshots.Packed) -> None:
+        self._attach(snapshots.unpack(packed))
 
     def __repr__(self) -> str:
         return f"<World at frame {self.frame}: {len(self.bodies)} bodies, {len(self.characters)} characters>"
