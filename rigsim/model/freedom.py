@@ -35,7 +35,7 @@ def _half_turn_range(value: object) -> Range:
     return span(value, lambda bound: scalars.angle(bound, -pi, pi))
 
 
-def _spell_angles(value: Any) -> Any:
+def spell_angles(value: Any) -> Any:
     if isinstance(value, tuple):
         return [scalars.spell_angle(bound) for bound in value]
     return scalars.spell_angle(value) if isinstance(value, float) else plain(value)
@@ -64,7 +64,7 @@ class Cone(Model):
     z: HalfTurnRange = setting(..., "The range of swing about the joint's Z, as [min, max].", "rad")
 
     def _spell(self, name: str, value: Any) -> Any:
-        return _spell_angles(value)
+        return spell_angles(value)
 
 
 def _swing_limit(value: object) -> float | Range | Cone:
@@ -116,7 +116,7 @@ class Angular(Model):
                     yield Fault((key,), "has no effect when swing and twist are locked. Remove it, or open one.", True)
 
     def _spell(self, name: str, value: Any) -> Any:
-        return _spell_angles(value) if name in ("swing_limit", "twist_limit") else value
+        return spell_angles(value) if name in ("swing_limit", "twist_limit") else value
 
 
 class Drive(Model):

@@ -29,5 +29,9 @@ FRAMES = 1_000_000_000
 SECONDS = 1e6
 STRENGTH = 1000.0
 CLIP_SPEED = 1000.0
+RATIO = 1e6
+FREQUENCY = (1e-3, 1e6)  # Hz
+DAMPING_RATIO = 1000.0
+BREAK_WINDOW = 10.0  # s
 
 QUATERNION_SLACK = 0.02  # how far from unit length a typed quaternion may be

@@ -10,10 +10,11 @@ from rigsim.model.base import Model, plain, setting
 from rigsim.model.faults import Fault, KeyPath, Refusal, suggestion
 from rigsim.model.freedom import Angular, Drive, Linear
 from rigsim.model.geometry import Quaternion
-from rigsim.model.joint import SHORTHAND, Joint, linear_rotation
+from rigsim.model.joint import Joint, linear_rotation
+from rigsim.model.joint_keys import BREAK_KEYS, BreakError, BreakWindow
 from rigsim.model.references import WORLD
 from rigsim.model.rig import Rig
-from rigsim.model.values import Flag, Name, Point, Rotation, choices, whole_numbers
+from rigsim.model.values import Effort, Flag, Name, Point, Rotation, choices, whole_numbers
 
 Source = Literal["native", "authored"]
 AngularSource = Annotated[Source, choices(get_args(Source))]
@@ -43,6 +44,10 @@ class Override(Model):
     collide: Flag | None = setting(None, "Whether the two bodies have contacts with each other.")
     angular_source: AngularSource | None = setting(None, _SOURCE)
     enabled: Flag | None = setting(None, _ENABLED)
+    break_force: Effort | None = setting(None, BREAK_KEYS["break_force"], "N")
+    break_torque: Effort | None = setting(None, BREAK_KEYS["break_torque"], "N·m")
+    break_error: BreakError | None = setting(None, BREAK_KEYS["break_error"])
+    break_window: BreakWindow | None = setting(None, BREAK_KEYS["break_window"], "s")
 
     def edited(self, later: "Override") -> "Override":
         """Return this override with the keys that a later one gives."""
@@ -68,7 +73,7 @@ def angular_in(joint: Joint, mode: str) -> Angular:
 def effective_slot(name: str, native: Joint, override: Override | None, mode: str) -> SlotDefinition:
     """Return the joint that a slot has: the one function of its native joint, its override and the mode."""
     given = override._settings() if override else {}
-    values = {key: value for key, value in vars(native).items() if key not in SHORTHAND} | given
+    values = {key: value for key, value in vars(native).items() if key not in Joint.SHORTHAND} | given
     if values.get("angular_source") == "authored":
         values["ragdoll_angular"] = None
     else:

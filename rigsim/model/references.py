@@ -4,14 +4,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from rigsim.errors import DefinitionError
 from rigsim.model import scalars
 from rigsim.model.body import Body
 from rigsim.model.faults import Fault, KeyPath, Refusal
-from rigsim.model.joint import Joint, Pose, localized
+from rigsim.model.values import WORLD as WORLD
 from rigsim.model.values import is_list
-
-WORLD = "world"
 
 # Returns the body of a name, or None for one that exists but is invalid. Refuses any other name.
 FindBody = Callable[[str], Body | None]
@@ -31,17 +28,29 @@ def check_references(joints: object, no_collide: Any, find: FindBody) -> Iterato
     for name, joint in entries_of(joints):
         if name.isdigit():
             yield Fault(("joints", name), f"all digits would read as a slot number. Call it joint_{name}.", True)
-        ends = {("joints", name, key): setting_of(joint, key) for key in ("body_a", "body_b")}
-        bodies, faults = _find_pair(ends.items(), find)
-        yield from faults
-        if not faults and len(bodies) == 2 and all(body.motion != "dynamic" for body in bodies):
-            yield Fault(("joints", name), "has no effect, as neither body is dynamic. Make one dynamic.", True)
+        yield from Refusal(check_ends(joint, find)).under("joints", name)
     for index, pair in enumerate(no_collide if is_list(no_collide) else ()):
         if is_list(pair) and len(pair) == 2:
-            yield from _find_pair([(("no_collide", index, side), pair[side]) for side in (0, 1)], find)[1]
+            yield from _find_all([(("no_collide", index, side), pair[side]) for side in (0, 1)], find)[1]
 
 
-def _find_pair(ends: Any, find: FindBody) -> tuple[list[Body], list[Fault]]:
+def check_ends(joint: object, find: FindBody) -> list[Fault]:
+    """Return the faults in the bodies that one joint names, built or raw."""
+    kind = str(setting_of(joint, "type") or getattr(joint, "TYPE", "")).strip().lower()
+    ends: list[tuple[KeyPath, object]] = [((key,), setting_of(joint, key)) for key in ("body_a", "body_b")]
+    if kind == "pulley":
+        ends += [((key,), setting_of(joint, key) or WORLD) for key in ("fixed_body_a", "fixed_body_b")]
+    elif kind == "custom":
+        named = setting_of(joint, "bodies")
+        ends = [(("bodies", key), end) for key, end in (enumerate(named) if is_list(named) else entries_of(named))]
+    bodies, faults = _find_all(ends, find, distinct=kind not in ("pulley", "custom"))
+    if not faults and len(bodies) == len(ends) > 0 and all(body.motion != "dynamic" for body in bodies):
+        which = "neither body" if len(ends) == 2 else "none of its bodies"
+        faults.append(Fault((), f"has no effect, as {which} is dynamic. Make one dynamic.", True))
+    return faults
+
+
+def _find_all(ends: Any, find: FindBody, distinct: bool = True) -> tuple[list[Body], list[Fault]]:
     names: list[tuple[KeyPath, str]] = []
     for path, value in ends:
         with suppress(Refusal):
@@ -53,17 +62,6 @@ def _find_pair(ends: Any, find: FindBody) -> tuple[list[Body], list[Fault]]:
                 bodies.append(body)
         except Refusal as refusal:
             faults += refusal.under(*path)
-    if not faults and len(names) == 2 and names[0][1] == names[1][1]:
+    if distinct and not faults and len(names) == 2 and names[0][1] == names[1][1]:
         faults.append(Fault(names[1][0], f"{names[1][1]} is at both ends. Name two different bodies."))
     return bodies, faults
-
-
-def localize_all(joints: Mapping[str, Joint], pose_of: Callable[[str], Pose]) -> dict[str, Joint]:
-    """Return the joints with their shorthand converted."""
-    result = {}
-    for name, joint in joints.items():
-        try:
-            result[name] = localized(joint, pose_of(joint.body_a), pose_of(joint.body_b))
-        except DefinitionError:
-            raise Refusal([Fault(("joints", name, "anchor"), "is too far from its bodies. Move it nearer.")]) from None
-    return result

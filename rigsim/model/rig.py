@@ -16,7 +16,8 @@ from rigsim.model.geometry import ZERO
 from rigsim.model.joint import Joint, Pose
 from rigsim.model.mirror import Mirror, mirror_body, mirror_joint
 from rigsim.model.named import Named, read_named, salvage
-from rigsim.model.references import WORLD, check_references, entries_of, localize_all, setting_of
+from rigsim.model.references import WORLD, check_references, entries_of, setting_of
+from rigsim.model.resolving import resolve_all
 from rigsim.model.values import Pairs
 
 
@@ -105,7 +106,7 @@ class Rig(FileModel):
         mirror = self.mirror
         if mirror is not None:
             bodies |= {image: mirror_body(bodies[name]) for image, name in mirror.images(bodies).items()}
-        joints = localize_all(self.joints, lambda name: Pose(bodies[name].position, bodies[name].rotation))
+        joints = resolve_all(self.joints, lambda name: Pose(bodies[name].position, bodies[name].rotation))
         for index, (name, joint) in enumerate(joints.items()):
             joints[name] = joint.replace(slot=index) if joint.slot is None else joint
         if mirror is not None:
@@ -162,6 +163,10 @@ def _check_parts(
                 yield Fault(("bodies", name, key), "has no effect in a rig. Set it on the scene's character.", True)
     yield from check_references(joints, no_collide, find)
     yield from _check_slots(joints)
+    for name, joint in entries_of(joints):
+        for key in ("softness", "max_force", "max_torque"):
+            if setting_of(joint, key) is not None:
+                yield Fault(("joints", name, key), "is for a scene's joints. In a rig, use `drive` to give way.", True)
 
 
 def _check_slots(joints: object) -> Iterator[Fault]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import PlainValidator
 
@@ -13,12 +13,15 @@ from rigsim.model.body import Body
 from rigsim.model.character import Character, read_shared
 from rigsim.model.faults import Fault, Refusal, suggestion
 from rigsim.model.geometry import Vector
-from rigsim.model.joint import Joint, Pose
+from rigsim.model.joint import Pose
+from rigsim.model.joint_types import AnyJoint, read_joint
 from rigsim.model.named import Named, read_named, salvage
-from rigsim.model.references import WORLD, check_references, entries_of, localize_all, setting_of
+from rigsim.model.plane import check_flat
+from rigsim.model.references import WORLD, check_references, entries_of, setting_of
+from rigsim.model.resolving import resolve_all
 from rigsim.model.rig import Rig
 from rigsim.model.timeline import Cue, check_timeline, review_overrides
-from rigsim.model.values import Flag, Friction, Pairs, Restitution, each, numbers, vectors, whole_numbers
+from rigsim.model.values import Flag, Friction, Pairs, Restitution, choices, each, numbers, vectors, whole_numbers
 
 _WORLD_BODY = Body(motion="static")
 
@@ -46,8 +49,8 @@ def _characters(value: object) -> Named[Character]:
     return read_named(value, Character.read, limits.SCENE_BODIES)
 
 
-def _joints(value: object) -> Named[Joint]:
-    return read_named(value, Joint.read, limits.SCENE_JOINTS)
+def _joints(value: object) -> Named[AnyJoint]:
+    return read_named(value, read_joint, limits.SCENE_JOINTS)
 
 
 class Scene(FileModel):
@@ -67,6 +70,9 @@ class Scene(FileModel):
     restitution: Restitution = setting(0.0, "The bounciness of the ground, and of shapes that give none.")
     ground: Flag = setting(False, "Whether there is a plane at z = 0.")
     sleep: Flag = setting(True, "Whether bodies at rest stop being simulated until something disturbs them.")
+    dimension: Annotated[Literal["3d", "2d"], choices(("3d", "2d"))] = setting(
+        "3d", "With 2d, every body moves parallel to the XZ plane and turns only about Y."
+    )
     rigs: Annotated[Mapping[str, Rig], PlainValidator(partial(_shared, Rig))] = setting(
         Named(), "Rigs for characters to name. Once the scene is built, the characters hold them and this is empty."
     )
@@ -77,7 +83,7 @@ class Scene(FileModel):
     characters: Annotated[Mapping[str, Character], PlainValidator(_characters)] = setting(
         Named(), "The characters by name."
     )
-    joints: Annotated[Mapping[str, Joint], PlainValidator(_joints)] = setting(
+    joints: Annotated[Mapping[str, AnyJoint], PlainValidator(_joints)] = setting(
         Named(), "Joints between bodies, characters' parts and the world, by name."
     )
     no_collide: Pairs = setting((), "Pairs of bodies or parts that have no contacts with each other.")
@@ -99,6 +105,13 @@ class Scene(FileModel):
 
     def _check(self) -> Iterator[Fault]:
         yield from _check_parts(self.bodies, self.characters, self.joints, self.no_collide)
+        if self.dimension == "2d":
+            yield from check_flat(self)
+            for section in ("bodies", "characters"):
+                for name, placed in getattr(self, section).items():
+                    yield from Refusal(check_flat(placed)).under(section, name)
+            for index, cue in enumerate(self.timeline):
+                yield from Refusal(check_flat(cue)).under("timeline", index)
         rigs = [character.rig for character in self.characters.values()]
         used = {id(rig) for rig in rigs}
         for name, rig in self.rigs.items():
@@ -130,7 +143,8 @@ class Scene(FileModel):
             )
 
     def _resolve(self) -> None:
-        self.__dict__.update(joints=Named(localize_all(self.joints, self._pose_of)), rigs=Named(), clips=Named())
+        joints = resolve_all(self.joints, self._pose_of, self.dimension)
+        self.__dict__.update(joints=Named(joints), rigs=Named(), clips=Named())
 
     def _pose_of(self, name: str) -> Pose:
         if "." not in name:

@@ -12,6 +12,7 @@ from rigsim.model.geometry import Quaternion, Vector
 
 T = TypeVar("T")
 Range = tuple[float, float]
+WORLD = "world"
 
 _AXES = {"x": geometry.X, "y": geometry.Y, "z": geometry.Z}
 _EULER_ORDERS = tuple(a + b + c for a in _AXES for b in _AXES for c in _AXES if a != b != c)
