@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypeVar
+from functools import wraps
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numpy as np
 
 from rigsim.kernels.arrays import Arrays
 
@@ -25,8 +28,14 @@ def scalar_kernel(function: Function) -> Function:
 
 def lane_kernel(function: Function) -> Function:
     """Mark code on lanes that a scalar kernel calls. It takes the arrays and numbers, and may return `bits`."""
-    LANE_KERNELS.append(function)
-    return function
+
+    @wraps(function)
+    def narrowed(*arguments: Any) -> Any:
+        """Floats arrive as float32 when compiled, so they must when not."""
+        return function(*(np.float32(given) if isinstance(given, float) else given for given in arguments))
+
+    LANE_KERNELS.append(narrowed)
+    return cast(Function, narrowed)
 
 
 def call(address: int, w: Arrays, first: int, second: int) -> int:
