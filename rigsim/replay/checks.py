@@ -37,7 +37,8 @@ def _rerun(
     threads: int,
 ) -> None:
     """Run `source` on from a frame. Each pair is the frames to compare with, and those whose commands to give."""
-    from rigsim.replay.rerun import Rerun, seek  # The solver loads only once the input is known to be good.
+    from rigsim.replay.rerun import Rerun  # The solver loads only once the input is known to be good.
+    from rigsim.replay.seeking import seek
 
     rerun = Rerun(seek(source, first - 1, scene, threads), source.level == "hashes" and not previous, previous)
     try:

@@ -40,6 +40,10 @@ class Chunk:
         commands, events = ({n: v for n, v in held.items() if n in frames} for held in (self.commands, self.events))
         return Chunk(self.roster, frames, self.posed[poses], tables, commands, events)
 
+    def calls(self, frame: int) -> list[dict[str, Any]]:
+        """Return the commands that came from Python in the step to a frame. The scene's timeline issues the others."""
+        return [command for command in self.commands.get(frame, ()) if not command.get("from_timeline")]
+
     def hashed(self) -> Chunk:
         """Return these frames as a recording of hashes would have them."""
         if HASHES in self.tables:

@@ -131,10 +131,9 @@ class Judge:
             if (frame := _first_unlike(recorded.events, current.events)) is not None:
                 before, after = (json.dumps(chunk.events.get(frame, [])) for chunk in (recorded, current))
                 found.append(Difference(frame, "events", detail=f"the events were {before}, and are {after}"))
-        if not self._commands and (frame := _first_unlike(recorded.commands, current.commands)) is not None:
-            self._commands = [
-                Edit(f"commands in frame {frame}", recorded.commands.get(frame), current.commands.get(frame))
-            ]
+        ours, theirs = ({frame: chunk.calls(frame) for frame in chunk.commands} for chunk in (recorded, current))
+        if not self._commands and (frame := _first_unlike(ours, theirs)) is not None:
+            self._commands = [Edit(f"commands in frame {frame}", ours.get(frame) or None, theirs.get(frame) or None)]
         self._first = self._first or min(found, key=lambda difference: difference.frame, default=None)
 
     def _compare_contents(self, recorded: Chunk, current: Chunk) -> Iterator[Difference]:

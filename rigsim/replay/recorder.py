@@ -48,7 +48,7 @@ class Recorder:
         self._capture.add()
         self._capture.add_poses()
         self._flush()
-        simulation.observers.append(self._observe)
+        simulation.observers.append(snapshots.Unbroken(self._observe))
 
     @property
     def path(self) -> Path:
@@ -72,10 +72,9 @@ class Recorder:
     def _observe(self) -> None:
         frame = self._simulation.frame
         if frame != self._frame + 1:
-            self._close("the world was restored to another frame")
+            self._close("a step was cut short")
             raise RecordingError(
-                f"{self.path}: the world jumped from frame {self._frame} to {frame - 1}, which ends this recording. "
-                "Close a recording before `restore`, and begin another after it."
+                f"{self.path}: an exception cut the step to frame {self._frame + 1} short, which ends this recording."
             )
         if self._capture.is_stale:
             self._flush()
@@ -125,7 +124,8 @@ class Recorder:
         self._is_open = False
         self._output.abandon()
         # A new list, since the world may be looping over the old one.
-        self._simulation.observers = [other for other in self._simulation.observers if other != self._observe]
+        own = snapshots.Unbroken(self._observe)
+        self._simulation.observers = [other for other in self._simulation.observers if other != own]
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:

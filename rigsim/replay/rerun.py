@@ -1,69 +1,15 @@
-"""Running a recording's commands again, from any of its frames."""
+"""Running a recording's commands again, and capturing what comes of them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
-from rigsim.errors import RecordingError, RigsimError, SimulationError, SnapshotError
-from rigsim.model import Scene
+from rigsim.errors import SimulationError
 from rigsim.replay.capture import Capture
 from rigsim.replay.frames import Chunk
-from rigsim.replay.recording import Recording
 from rigsim.replay.roster import HASHES
-from rigsim.world import snapshots
-from rigsim.world.commands import Command
+from rigsim.replay.seeking import step_as_recorded
 from rigsim.world.simulation import Simulation
-
-
-def _step(simulation: Simulation, script: Chunk) -> None:
-    """Take one step with the commands that came from Python. The scene's timeline issues the others again."""
-    frame = simulation.frame + 1
-    documents: list[dict[str, Any]] = [c for c in script.commands.get(frame, ()) if not c.get("from_timeline")]
-    if not documents:
-        return simulation.step()
-    try:
-        simulation.queue += [Command(**document) for document in documents]
-        simulation.step()
-    except SimulationError:
-        raise
-    except (RigsimError, LookupError, TypeError, ValueError, ArithmeticError) as error:
-        raise SimulationError(f"A recorded command of frame {frame} does not fit this scene: {error!r}.") from None
-
-
-def _restore(simulation: Simulation, snapshot: bytes) -> None:
-    snapshots.restore(simulation, snapshot, any_scene=True)
-    simulation.queue.clear()  # They are recorded with the frame that applied them.
-
-
-def _as_recorded(recording: Recording, frame: int, threads: int) -> Simulation:
-    simulation = Simulation(recording.scene, threads)
-    try:
-        _restore(simulation, recording._snapshot_before(frame))
-    except SnapshotError:
-        if recording.first_frame:  # Otherwise the start will do, as when a later solver keeps other state.
-            raise
-    for chunk in recording._chunks(simulation.frame + 1, frame):
-        for _ in chunk.frames:
-            _step(simulation, chunk)
-    return simulation
-
-
-def seek(recording: Recording, frame: int, scene: Scene | None, threads: int) -> Simulation:
-    """Return a world at a frame of a recording. Another scene takes over only there, so its edits show from then on."""
-    if frame == 0:
-        return Simulation(scene or recording.scene, threads)
-    try:
-        simulation = _as_recorded(recording, frame, threads)
-        if scene is not None:
-            recorded, simulation = simulation, Simulation(scene, threads)
-            _restore(simulation, snapshots.take(recorded))
-            old, new = recorded.layout, simulation.layout
-            if (old.body_names, old.joint_names) != (new.body_names, new.joint_names):
-                raise SnapshotError("The scene has other bodies or joints than the recorded one, or another order.")
-    except SnapshotError as error:
-        raise RecordingError(f"{recording.path}: cannot start from the state of frame {frame}. {error}") from None
-    return simulation
 
 
 class Rerun:
@@ -82,7 +28,7 @@ class Rerun:
                 self._capture.impose(self._previous, frame - 1)
                 self._previous = recorded
             try:
-                _step(simulation, script)
+                step_as_recorded(simulation, script)
             except SimulationError:
                 yield from self._pair(recorded)
                 raise

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import contextlib
+import copy
 import json
 import struct
 import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from rigsim.errors import RigsimError, SnapshotError
+from rigsim.errors import DefinitionError, RigsimError, SnapshotError
 from rigsim.kernels import SOLVER_REVISION
+from rigsim.kernels.animation_words import FROM_CLIP, GIVEN_BEFORE
 from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.solver import cached_rows, lay_out_cache
-from rigsim.model import Scene
-from rigsim.world.commands import Command
+from rigsim.kernels.tables import DYNAMIC
+from rigsim.model import Cue, Scene
+from rigsim.world.commands import Command, carry_out
 from rigsim.world.simulation import Simulation
 
 _MAGIC, _VERSION = b"RIGSNAP\0", 1
@@ -22,9 +28,25 @@ _HEAD = struct.Struct("<8sIII")  # magic, version, the header's length, CRC-32 o
 _WHOLE_TABLES = ("bodies", "joint_states", "drive_targets", "workspaces", "clocks", "joint_aims", "root_aims")
 _DTYPES = {name: np.dtype(name) for name in ("<f4", "<f8", "<i4")}
 _CLUSTER_FIELDS = ("cached", "still_frames", "asleep")
+_RANGES: dict[str, tuple[float, float]] = {
+    **dict.fromkeys(("clocks.time", "clocks.blend", "clocks.blended"), (0, 1e15)),
+    **dict.fromkeys(("clocks.rebase", "clocks.busy", "clusters.asleep"), (0, 1)),
+    **dict.fromkeys(("clusters.cached", "clusters.still_frames"), (0, np.inf)),
+    "clocks.source": (FROM_CLIP, GIVEN_BEFORE),
+}
 
 Packed: TypeAlias = tuple[Scene, int, bytes]
 """What a copy or a pickle of a world holds: its scene, its number of threads, and a snapshot."""
+
+
+@dataclass(frozen=True)
+class Unbroken:
+    """An observer that must see one unbroken run. A world that has one refuses `restore`."""
+
+    observe: Callable[[], None]
+
+    def __call__(self) -> None:
+        self.observe()
 
 
 def _columns(simulation: Simulation) -> dict[str, Array]:
@@ -36,18 +58,24 @@ def _columns(simulation: Simulation) -> dict[str, Array]:
     return columns | {f"clusters.{field}": w.clusters[field] for field in _CLUSTER_FIELDS}
 
 
-def take(simulation: Simulation) -> bytes:
-    if simulation.failure:
-        raise SnapshotError(f"There is no state worth saving. {simulation.failure}")
-    columns = _columns(simulation)
+def _gather(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Array]]:
+    columns = {name: column.copy() for name, column in _columns(simulation).items()}
     header = {
         "solver_revision": SOLVER_REVISION,
         "scene": simulation.digest,
         "frame": simulation.frame,
         "queue": [command.to_document() for command in simulation.queue],
+        "events": list(simulation.events),
         "contents": simulation.describe(),
         "columns": [[name, column.dtype.str, column.shape] for name, column in columns.items()],
     }
+    return header, columns
+
+
+def take(simulation: Simulation) -> bytes:
+    if simulation.failure:
+        raise SnapshotError(f"There is no state worth saving. {simulation.failure}")
+    header, columns = _gather(simulation)
     text = json.dumps(header).encode()
     body = text + b"".join(column.tobytes() for column in columns.values())
     return _HEAD.pack(_MAGIC, _VERSION, len(text), zlib.crc32(body)) + body
@@ -76,50 +104,112 @@ def parse(snapshot: object) -> tuple[dict[str, Any], dict[str, Array]]:
     return header, columns
 
 
-def _check_cache(simulation: Simulation, columns: dict[str, Array]) -> None:
-    """Kernels index by these without looking, so bytes from elsewhere must not get to them unchecked."""
-    counts, shapes = columns["clusters.cached"], len(simulation.arrays.shapes)
-    ends = np.concatenate([columns["cache.shape_a"], columns["cache.shape_b"]])
-    if (counts < 0).any() or 2 * counts.sum(dtype=np.int64) != len(ends) or ((ends < 0) | (ends >= shapes)).any():
-        raise ValueError("its contacts name shapes that do not exist")
+def _require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise ValueError(otherwise)
 
 
-def _install(simulation: Simulation, header: dict[str, Any], columns: dict[str, Array]) -> None:
+def _within(numbers: Array, low: float, high: float) -> bool:
+    return bool(((numbers >= low) & (numbers <= high)).all())
+
+
+def _check_columns(simulation: Simulation, columns: dict[str, Array]) -> None:
+    """Kernels trust their arrays, so bytes from elsewhere must not get to them unchecked."""
+    w, own = simulation.arrays, _columns(simulation)
+    if odd := sorted(own.keys() ^ columns.keys()):
+        raise ValueError(f"only one of the two has {odd[0]}")
+    counts = columns["clusters.cached"]
+    for name, column in columns.items():
+        rows = int(counts.sum(dtype=np.int64)) if name.startswith("cache.") else len(own[name])
+        shape = (rows, *own[name].shape[1:])
+        _require(column.shape == shape, f"{name} has the shape {column.shape} where {shape} is needed")
+        _require(column.dtype == own[name].dtype, f"{name} has the wrong type")
+        _require(np.isfinite(column).all(), f"{name} is not finite")
+        _require(name not in _RANGES or _within(column, *_RANGES[name]), f"{name} is out of range")
+    ends = np.stack([columns["cache.shape_a"], columns["cache.shape_b"]])
+    _require(_within(ends, 0, len(w.shapes) - 1), "its contacts name shapes that do not exist")
+    a, b = w.body_links["cluster"][w.shapes["body"][ends]]
+    owners = np.where(w.clusters["motion"][a] == DYNAMIC, a, b)
+    _require((owners == np.repeat(np.arange(len(counts)), counts)).all(), "its contacts are kept by the wrong bodies")
+
+
+def _check_conduct(simulation: Simulation) -> None:
+    """Put each character's direction through the checks that a call from Python gets."""
+    for name, actor in simulation.layout.characters.items():
+        conduct = actor.conduct
+        if conduct != simulation.layout.first_conduct(name, actor.definition):
+            _require(conduct.strengths.keys() == {"normal", "ragdoll"}, f"{name} lacks a strength")
+            _require(conduct.limbs.keys() <= actor.rig.joints.keys(), f"{name} has no such limb")
+            keys = {"mode": conduct.mode, "root": conduct.root, "clip_speed": conduct.speed, "limbs": conduct.limbs}
+            clip = simulation.layout.repertoire.clips[conduct.clip]
+            for strength in conduct.strengths.values():
+                Cue(frame=0, character=name, clip=clip, strength=strength, **keys)
+
+
+def _install(simulation: Simulation, header: dict[str, Any], columns: dict[str, Array], trusted: bool) -> None:
     simulation.rebuild(header["contents"])
-    _check_cache(simulation, columns)
+    if not trusted:
+        _require(type(header["frame"]) is int and 0 <= header["frame"] < 1 << 63, "its frame is not a frame number")
+        _check_conduct(simulation)
+        _check_columns(simulation, columns)
     w = simulation.arrays
     w.clusters["cached"] = 0
     lay_out_cache(w, np.maximum(w.clusters["last_cached"] - w.clusters["first_cached"], columns["clusters.cached"]))
     for name, column in columns.items():
-        if not name.startswith("cache."):
-            table, _, field = name.partition(".")
-            if table not in _WHOLE_TABLES and not (table == "clusters" and field in _CLUSTER_FIELDS):
-                raise KeyError(name)
-            if w.held[table][field].shape != column.shape:
-                raise ValueError(f"it has {len(column)} rows of {table} where this world has {len(w.held[table])}")
+        table, _, field = name.partition(".")
+        if table != "cache":
             w.held[table][field] = column
+    rows = cached_rows(w)
     for field in w.cache.dtype.names or ():
-        w.cache[field][cached_rows(w)] = columns.get(f"cache.{field}", 0)
+        w.cache[field][rows] = columns.get(f"cache.{field}", 0)
     w.options[0].failed = 0
     simulation.solver.share()
     simulation.animating = bool(w.clocks["busy"].any())
-    simulation.queue = [Command(**command) for command in header["queue"]]
-    simulation.frame, simulation.applied, simulation.failure = int(header["frame"]), [], None
+    simulation.queue = [Command(**command) for command in copy.deepcopy(header["queue"])]
+    simulation.events = [dict(event) for event in header["events"]]
+    simulation.frame, simulation.applied, simulation.failure = header["frame"], [], None
 
 
-def restore(simulation: Simulation, snapshot: bytes, *, any_scene: bool = False) -> None:
-    """Replace the state, or raise and leave it be. With `any_scene`, any scene with the same parts will do."""
-    header, columns = parse(snapshot)
-    if not any_scene and header.get("scene") != simulation.digest:
-        raise SnapshotError("This snapshot was taken from another scene. Restore it into a World made from that one.")
-    failure, simulation.failure = simulation.failure, None
-    before = parse(take(simulation))
+def _rehearse(simulation: Simulation) -> None:
+    """Carry out the waiting commands, to see that they can be, and that they leave a state fit for the kernels."""
+    # Two edits of one slot can be sound and still clash. That is the next step's to report.
+    with np.errstate(all="ignore"), contextlib.suppress(DefinitionError):
+        for command in simulation.coming():
+            carry_out(simulation, command)
+    _check_conduct(simulation)
+    _check_columns(simulation, _columns(simulation))
+
+
+def load(simulation: Simulation, header: dict[str, Any], columns: dict[str, Array]) -> None:
+    """Replace the state with a parsed snapshot's, whichever scene it is from, or raise and leave it be."""
+    before, failure, applied = _gather(simulation), simulation.failure, simulation.applied
     try:
-        _install(simulation, header, columns)
-    except (RigsimError, ValueError, KeyError, TypeError) as error:
-        _install(simulation, *before)
-        simulation.failure = failure
-        raise SnapshotError(f"This snapshot does not fit this world: {error}") from None
+        _install(simulation, header, columns, trusted=False)
+        if simulation.queue:
+            _rehearse(simulation)
+            _install(simulation, header, columns, trusted=True)
+    except (RigsimError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
+        _install(simulation, *before, trusted=True)
+        simulation.failure, simulation.applied = failure, applied
+        cause = f"it lacks or misnames {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+        revision = header.get("solver_revision")
+        note = f" It is from solver revision {revision!r}, and this is {SOLVER_REVISION}."
+        raise SnapshotError(
+            f"This snapshot does not fit this world: {cause}.{note * (revision != SOLVER_REVISION)}"
+        ) from None
+
+
+def restore(simulation: Simulation, snapshot: bytes) -> None:
+    """Replace the state, or raise and leave it be."""
+    if any(isinstance(observer, Unbroken) for observer in simulation.observers):
+        raise SnapshotError(
+            "This world is being recorded, and a recording is one unbroken run. "
+            "Close it before `restore`, or restore into a copy of the world."
+        )
+    header, columns = parse(snapshot)
+    if header.get("scene") != simulation.digest:
+        raise SnapshotError("This snapshot was taken from another scene. Restore it into a World made from that one.")
+    load(simulation, header, columns)
 
 
 def pack(simulation: Simulation) -> Packed:

@@ -1,5 +1,6 @@
 """Writing recordings and reading them back."""
 
+import copy
 import os
 import tracemalloc
 
@@ -91,12 +92,20 @@ def test_an_old_recording_outlives_a_failed_run_and_yields_to_a_good_one(drop, m
 def test_restoring_another_frame_ends_a_recording(drop, tmp_path):
     world = rigsim.World(drop)
     start = world.snapshot()
-    with pytest.raises(rigsim.RecordingError, match="jumped from frame 4 to 0"), rigsim.record(world, tmp_path / "r"):
+    with rigsim.record(world, tmp_path / "r"):
         world.step(4)
-        world.restore(start)
+        other = copy.copy(world)
+        other.bodies["rider.head"].apply_impulse((5, 0, 0))
+        for snapshot in (start, other.snapshot()):  # The second is of the same frame, so no frame number would jump.
+            with pytest.raises(rigsim.SnapshotError, match="being recorded"):
+                world.restore(snapshot)
+        other.restore(start)
+        other.step(9)
         world.step()
-    with pytest.warns(rigsim.RigsimWarning, match="restored"):
-        assert rigsim.replay_recording(tmp_path / "r").frames == 4
+    found = rigsim.replay_recording(tmp_path / "r")
+    assert (found.verdict, found.frames) == ("identical", 5)
+    world.restore(start)
+    assert world.frame == 0
 
 
 def test_memory_does_not_grow_with_the_length_of_a_run(drop, make):

@@ -1,0 +1,147 @@
+"""Bringing a world to any frame of a recording, under the recorded scene or today's."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+import rigsim.world.world  # noqa: F401 (loads the handler of every kind of command)
+from rigsim.errors import RecordingError, RigsimError, SimulationError, SnapshotError
+from rigsim.model import Scene
+from rigsim.replay.frames import Chunk
+from rigsim.replay.recording import Recording
+from rigsim.world import snapshots, staging
+from rigsim.world.commands import Command, carry_out
+from rigsim.world.simulation import Simulation
+
+_ABSENT = object()
+
+
+@contextlib.contextmanager
+def _fitting(frame: int) -> Iterator[None]:
+    try:
+        yield
+    except SimulationError:
+        raise
+    except (RigsimError, LookupError, TypeError, ValueError, ArithmeticError) as error:
+        raise SimulationError(f"A recorded command of frame {frame} does not fit this scene: {error!r}.") from None
+
+
+def _from_python(script: Chunk, frame: int) -> list[Command]:
+    return [Command(**command) for command in script.calls(frame)]
+
+
+def step_as_recorded(simulation: Simulation, script: Chunk) -> None:
+    frame = simulation.frame + 1
+    if frame not in script.commands:
+        return simulation.step()
+    with _fitting(frame):
+        simulation.queue += _from_python(script, frame)
+        simulation.step()
+
+
+def _as_recorded(recording: Recording, frame: int, threads: int) -> Simulation:
+    simulation = Simulation(recording.scene, threads)
+    try:
+        header, columns = snapshots.parse(recording._snapshot_before(frame))
+        snapshots.load(simulation, header | {"queue": []}, columns)  # The frame that applied them has them too.
+    except SnapshotError:
+        if recording.first_frame:  # Otherwise the start will do, as when a later solver keeps other state.
+            raise
+    for chunk in recording._chunks(simulation.frame + 1, frame):
+        for _ in chunk.frames:
+            step_as_recorded(simulation, chunk)
+    return simulation
+
+
+def _contents(simulation: Simulation) -> dict[str, Any]:
+    """Return a description that spells out every character's conduct and every clip, changed or not."""
+    layout = simulation.layout
+    return simulation.describe() | {
+        "characters": {name: actor.conduct.to_document() for name, actor in layout.characters.items()},
+        "clips": {key: clip.to_document() for key, clip in layout.repertoire.clips.items()},
+    }
+
+
+def _start(scene: Scene, recorded: Simulation, threads: int) -> Simulation:
+    """Return a new world that knows the recorded one's clips, since recorded commands name them only by digest."""
+    simulation = Simulation(scene, threads)
+    for clip in recorded.layout.repertoire.clips.values():
+        simulation.layout.repertoire.learn(clip)
+    return simulation
+
+
+def _directed(simulation: Simulation, recording: Recording, frame: int) -> dict[str, Any]:
+    """Return what the timeline and the recorded commands make of a new world's contents by a frame, moving nothing."""
+    given: dict[int, list[Command]] = {}
+    for chunk in recording._chunks(recording.first_frame + 1, frame):
+        for number in chunk.commands:
+            with _fitting(number):
+                given[number] = _from_python(chunk, number) if recording.first_frame < number <= frame else []
+    for number in sorted({cue.frame + 1 for cue in simulation.scene.timeline if cue.frame < frame} | given.keys()):
+        simulation.frame, simulation.queue = number - 1, given.get(number, [])
+        for command in simulation.coming():
+            # One may need what Python did before recording began. The recorded world has its effect all the same.
+            with contextlib.suppress(SimulationError), _fitting(number), np.errstate(all="ignore"):
+                carry_out(simulation, command)
+    simulation.queue = []
+    return _contents(simulation)
+
+
+def _with_edits(recorded: Any, then: Any, today: Any) -> Any:
+    """Return `recorded`, with today's value wherever that is not the one from then."""
+    if then == today:
+        return recorded
+    if not all(isinstance(side, dict) for side in (recorded, then, today)):
+        return today
+    sides = recorded, then, today
+    merged = {key: _with_edits(*(side.get(key, _ABSENT) for side in sides)) for key in recorded | today}
+    return {key: value for key, value in merged.items() if value is not _ABSENT}
+
+
+def _redirect(simulation: Simulation, recorded: Simulation) -> None:
+    """Strengths and targets are part of the state, which would hide an edit to them. Give them today's at once."""
+    w = simulation.arrays
+    for name, actor in simulation.layout.characters.items():
+        today, then = actor.conduct, recorded.layout.characters[name].conduct
+        if today.joint_strengths(actor.rig) != then.joint_strengths(actor.rig):
+            staging.stage_strengths(w, actor, 0)
+        if (today.clip, today.speed, today.follows) != (then.clip, then.speed, then.follows):
+            clock = w.clocks[actor.number]
+            clock.blend, clock.blended, clock.rebase = 0, 0, 1
+            simulation.animate(actor)
+        if today != then:
+            simulation.wake(actor)
+
+
+def _take_over(recorded: Simulation, recording: Recording, scene: Scene) -> Simulation:
+    """Return a world of today's scene in a recorded world's state, directed as today's scene would have had it."""
+    simulation = _start(scene, recorded, recorded.threads)
+    then = _directed(_start(recording.scene, recorded, 1), recording, recorded.frame)
+    today = _directed(simulation, recording, recorded.frame)
+    other = SnapshotError("The scene has other bodies or joints than the recorded one, or another order.")
+    if then["characters"].keys() != today["characters"].keys():
+        raise other
+    header, columns = snapshots.parse(snapshots.take(recorded))
+    contents = _with_edits(_contents(recorded), then, today)
+    snapshots.load(simulation, header | {"contents": contents}, columns)
+    old, new = recorded.layout, simulation.layout
+    if (old.body_names, old.joint_names) != (new.body_names, new.joint_names):
+        raise other
+    _redirect(simulation, recorded)
+    return simulation
+
+
+def seek(recording: Recording, frame: int, scene: Scene | None, threads: int) -> Simulation:
+    """Return a world at a frame of a recording. Another scene takes over only there, so its edits show from then on."""
+    if frame == 0:
+        start = Simulation(recording.scene, threads)
+        return start if scene is None else _start(scene, start, threads)
+    try:
+        simulation = _as_recorded(recording, frame, threads)
+        return simulation if scene is None else _take_over(simulation, recording, scene)
+    except SnapshotError as error:
+        raise RecordingError(f"{recording.path}: cannot start from the state of frame {frame}. {error}") from None
