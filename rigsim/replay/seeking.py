@@ -11,6 +11,7 @@ import numpy as np
 import rigsim.world.world  # noqa: F401 (loads the handler of every kind of command)
 from rigsim.errors import RecordingError, RigsimError, SimulationError, SnapshotError
 from rigsim.model import Scene
+from rigsim.model.faults import Refusal
 from rigsim.replay.frames import Chunk
 from rigsim.replay.recording import Recording
 from rigsim.world import snapshots, staging
@@ -27,7 +28,8 @@ def _fitting(frame: int) -> Iterator[None]:
     except SimulationError:
         raise
     except (RigsimError, LookupError, TypeError, ValueError, ArithmeticError) as error:
-        raise SimulationError(f"A recorded command of frame {frame} does not fit this scene: {error!r}.") from None
+        cause = " ".join(fault.message for fault in error.faults) if isinstance(error, Refusal) else f"{error!r}."
+        raise SimulationError(f"A command of frame {frame} does not fit this scene: {cause}") from None
 
 
 def _from_python(script: Chunk, frame: int) -> list[Command]:
@@ -36,8 +38,6 @@ def _from_python(script: Chunk, frame: int) -> list[Command]:
 
 def step_as_recorded(simulation: Simulation, script: Chunk) -> None:
     frame = simulation.frame + 1
-    if frame not in script.commands:
-        return simulation.step()
     with _fitting(frame):
         simulation.queue += _from_python(script, frame)
         simulation.step()
@@ -74,18 +74,22 @@ def _start(scene: Scene, recorded: Simulation, threads: int) -> Simulation:
     return simulation
 
 
-def _directed(simulation: Simulation, recording: Recording, frame: int) -> dict[str, Any]:
+def _script(scene: Scene, recording: Recording, last: int) -> Iterator[tuple[int, Chunk | None]]:
+    """Yield each frame up to `last` whose step may begin with commands, and its chunk if it was recorded."""
+    for frame in sorted({cue.frame + 1 for cue in scene.timeline if cue.frame < recording.first_frame}):
+        yield frame, None
+    for chunk in recording._chunks(recording.first_frame + 1, last):
+        yield from ((frame, chunk) for frame in chunk.frames)
+
+
+def _directed(simulation: Simulation, recording: Recording, last: int) -> dict[str, Any]:
     """Return what the timeline and the recorded commands make of a new world's contents by a frame, moving nothing."""
-    given: dict[int, list[Command]] = {}
-    for chunk in recording._chunks(recording.first_frame + 1, frame):
-        for number in chunk.commands:
-            with _fitting(number):
-                given[number] = _from_python(chunk, number) if recording.first_frame < number <= frame else []
-    for number in sorted({cue.frame + 1 for cue in simulation.scene.timeline if cue.frame < frame} | given.keys()):
-        simulation.frame, simulation.queue = number - 1, given.get(number, [])
+    for frame, chunk in _script(simulation.scene, recording, last):
+        with _fitting(frame):
+            simulation.frame, simulation.queue = frame - 1, _from_python(chunk, frame) if chunk else []
         for command in simulation.coming():
             # One may need what Python did before recording began. The recorded world has its effect all the same.
-            with contextlib.suppress(SimulationError), _fitting(number), np.errstate(all="ignore"):
+            with contextlib.suppress(SimulationError), _fitting(frame), np.errstate(all="ignore"):
                 carry_out(simulation, command)
     simulation.queue = []
     return _contents(simulation)

@@ -20,6 +20,7 @@ from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.solver import cached_rows, lay_out_cache
 from rigsim.kernels.tables import DYNAMIC
 from rigsim.model import Cue, Scene
+from rigsim.model.faults import Refusal
 from rigsim.world.commands import Command, carry_out
 from rigsim.world.simulation import Simulation
 
@@ -173,7 +174,7 @@ def _install(simulation: Simulation, header: dict[str, Any], columns: dict[str, 
 def _rehearse(simulation: Simulation) -> None:
     """Carry out the waiting commands, to see that they can be, and that they leave a state fit for the kernels."""
     # Two edits of one slot can be sound and still clash. That is the next step's to report.
-    with np.errstate(all="ignore"), contextlib.suppress(DefinitionError):
+    with np.errstate(all="ignore"), contextlib.suppress(DefinitionError, Refusal):
         for command in simulation.coming():
             carry_out(simulation, command)
     _check_conduct(simulation)

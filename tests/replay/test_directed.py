@@ -74,3 +74,14 @@ def test_an_edit_to_a_held_pose_shows_after_seeking(make):
 
     first = rigsim.replay_recording(make(holding(0.5), 45), holding(0.6), first=40).first
     assert (first.frame, first.slot, first.word[:11]) == (40, ELBOW, "drive_speed")
+
+
+def test_an_entry_that_clashes_with_a_recorded_call_is_reported(tmp_path):
+    world = rigsim.World(scene(timeline=[]))
+    with rigsim.record(world, tmp_path / "run.rigrec"):
+        world.characters["bob"].slots["knee_l"].override(body_b="foot_l")
+        world.step(5)
+    cue = {"frame": 2, "character": "bob", "overrides": {"knee_l": {"body_a": "foot_l"}}}
+    found = rigsim.replay_recording(tmp_path / "run.rigrec", scene(timeline=[cue]))
+    assert (found.verdict, found.frames) == ("different", 2)
+    assert "frame 3" in found.notes[0] and "at both ends" in found.notes[0]
