@@ -1,0 +1,36 @@
+"""Record the tests' two reference runs again, from the bundled scenes: python tools/regenerate_references.py"""
+
+import sys
+import warnings
+from pathlib import Path
+
+import rigsim
+from rigsim.replay.recorder import Level
+
+FOLDER = Path(__file__).parents[1] / "tests" / "replay" / "references"
+RUNS: dict[str, tuple[int, Level]] = {"drop": (121, "full"), "walk": (520, "hashes")}
+
+
+def unannounced_change(path: Path) -> rigsim.Comparison | None:
+    """Return the report, if a reference's own scene now gives other bits under the same solver revision."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            found = rigsim.replay_recording(path)
+    except rigsim.RigsimError:  # It is missing or unreadable, so there is nothing to hold the solver to.
+        return None
+    return None if found or found.solver_changed else found
+
+
+def main() -> None:
+    for name in RUNS:
+        if (found := unannounced_change(FOLDER / f"{name}.rigrec")) is not None:
+            sys.exit(f"{name}: {found}\nBits have moved. Raise SOLVER_REVISION in rigsim/kernels/__init__.py first.")
+    for name, (frames, level) in RUNS.items():
+        world, path = rigsim.World(rigsim.load_scene(name)), FOLDER / f"{name}.rigrec"
+        with rigsim.record(world, path, level):
+            world.step(frames)
+        print(f"{path}: {frames} frames, {path.stat().st_size:,} bytes")
+
+
+if __name__ == "__main__":
+    main()
