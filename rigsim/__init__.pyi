@@ -52,5 +52,6 @@ from .world.bodies import LiveBody as LiveBody
 from .world.characters import LiveCharacter as LiveCharacter
 from .world.slots import Slot as Slot
 from .world.slots import SlotMeasures as SlotMeasures
+from .world.user_laws import register_law as register_law
 from .world.world import Contact as Contact
 from .world.world import World as World

@@ -10,6 +10,7 @@ from rigsim.kernels import animation_words as animation
 from rigsim.kernels import tables
 from rigsim.kernels.joints import words
 from rigsim.kernels.lanes.core import WIDTH, Array
+from rigsim.kernels.links import words as link_words
 
 _CACHE_LINE = 64
 
@@ -67,12 +68,16 @@ class Arrays:
     joint_ends = Slot(tables.JointEnds.dtype)
     joint_order = Slot(np.int32)
     joint_settings = Slot(words.JointSettings.dtype)
+    more_bodies = Slot(np.int32)
+    link_parameters = Slot(np.float32, WIDTH)
+    row_settings = Slot(link_words.RowSettings.dtype)
+    end_settings = Slot(link_words.EndSettings.dtype)
     keys = Slot(animation.KEY)
     tracks = Slot(animation.Track.dtype)
     playbacks = Slot(animation.PLAYBACK)
     frame_seconds = Slot(np.float64)
     blank_contact = Slot(tables.Contact.dtype)
-    kinds = Slot(np.int64, 8)
+    kinds = Slot(np.int64, 9)
     stages = Slot(np.int64)
 
     # Shared: the state. A group writes only its own rows.
@@ -81,6 +86,8 @@ class Arrays:
     joint_states = Slot(words.JointState.dtype)
     drive_targets = Slot(words.DriveTarget.dtype)
     workspaces = Slot(words.Workspace.dtype)
+    row_states = Slot(link_words.RowState.dtype)
+    end_states = Slot(link_words.EndState.dtype)
     clocks = Slot(animation.CLOCK)
     joint_aims = Slot(animation.JointAim.dtype)
     root_aims = Slot(animation.RootAim.dtype)
@@ -118,6 +125,8 @@ class Arrays:
 
     def __init__(self) -> None:
         self.held: dict[str, Array] = {}
+        self.more_kinds: list[Any] = []
+        """The kinds of constraint that follow the built-in ones in `kinds`."""
         self.directory = np.zeros((len(self.slots), 2), np.int64)
         self.address = self.directory.ctypes.data
 

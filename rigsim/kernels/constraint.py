@@ -13,14 +13,14 @@ from dataclasses import dataclass
 from rigsim.kernels.arrays import Arrays
 from rigsim.kernels.lanes.core import Bundle, Lanes, Rows, lookup, rows_at
 from rigsim.kernels.lanes.vectors import ZERO, Sym3, Vec3
+from rigsim.kernels.native.linker import address_of
 from rigsim.kernels.native.marks import Entry
 from rigsim.kernels.tables import BodyState, Constants, Inertia, Motion, Pose
 
-LOAD, PREPARE, SOLVE, RELAX, STORE, WATCH, BOUNCE, WORDS = range(8)
+LOAD, PREPARE, SOLVE, RELAX, STORE, WATCH, BOUNCE, WORDS, LINKS = range(9)
 """The columns of `kinds`."""
 PINNED, SLIDING, FLOOR, CAPSULES, BALL_BOX, BOX_EDGE, BOX_FACE = range(7)
-"""Its rows."""
-LINK_ROWS = 5
+"""Its first rows. A world numbers its other kinds from there."""
 
 
 class Kind(ABC):
@@ -28,6 +28,7 @@ class Kind(ABC):
 
     words: int
     """Rows of the pool to a batch."""
+    bodies = 2
 
     def __str__(self) -> str:
         return type(self).__name__
@@ -54,6 +55,9 @@ class Kind(ABC):
 
     def phases(self, bounces: bool) -> list[Entry]:
         return [self.load, self.prepare, self.solve, self.relax, self.store]
+
+    def addresses(self, bounces: bool) -> list[int]:
+        return [address_of(phase) for phase in self.phases(bounces)]
 
 
 def constants(w: Arrays) -> Constants:

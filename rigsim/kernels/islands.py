@@ -51,7 +51,10 @@ def _join_jointed(w: Arrays, number: int) -> None:
     for place in range(cluster.first_joint, cluster.last_joint):
         joint = w.joint_ends[w.joint_order[place]]
         if joint.kind != NONE:
-            _join_bodies(w, joint.body_a, joint.body_b)
+            _join_bodies(w, cluster.first_body, joint.body_a)
+            _join_bodies(w, cluster.first_body, joint.body_b)
+            for more in range(joint.first_more, joint.last_more):
+                _join_bodies(w, cluster.first_body, w.more_bodies[more])
 
 
 @scalar_kernel

@@ -1,14 +1,16 @@
 """Seating a group's bodies, and colouring its constraints into batches of eight.
 
-A constraint takes the first colour that neither of its dynamic bodies has yet. That depends only on
+A constraint takes the first colour that none of its dynamic bodies has yet. That depends only on
 its own island, so the order in which a body meets its constraints, and hence its bits, is the same
 in any group, in any lane and on any thread.
 """
 
 from __future__ import annotations
 
+from typing import Any
+
 from rigsim.kernels.arrays import Arrays
-from rigsim.kernels.constraint import LINK_ROWS, WORDS
+from rigsim.kernels.constraint import LINKS, WORDS
 from rigsim.kernels.lanes.core import WIDTH
 from rigsim.kernels.native.marks import lowest_bit, scalar_kernel
 from rigsim.kernels.tables import DYNAMIC
@@ -36,12 +38,25 @@ def seat_bodies(w: Arrays, number: int) -> None:
 
 
 @scalar_kernel
-def add_item(w: Arrays, kind: int, record: int, body_a: int, body_b: int, hint: int) -> None:
+def _row_of(w: Arrays, body: int) -> int:
+    return w.seats[w.body_links[body].cluster].body + body
+
+
+@scalar_kernel
+def add_item(w: Arrays, kind: int, record: int, body_a: int, body_b: int, hint: int) -> Any:
     item = w.items[w.tally[0].items]
     w.tally[0].items += 1
     item.kind, item.record, item.hint = kind, record, hint
-    item.body_a = w.seats[w.body_links[body_a].cluster].body + body_a
-    item.body_b = w.seats[w.body_links[body_b].cluster].body + body_b
+    item.body_a, item.body_b, item.first_more, item.last_more = _row_of(w, body_a), _row_of(w, body_b), 0, 0
+    return item
+
+
+@scalar_kernel
+def _take(w: Arrays, body: int, colour: int) -> None:
+    if colour < COLOURS:
+        w.colours[body, 0] |= 1 << int(colour)
+    else:
+        w.colours[body, 1] = colour - COLOURS + 1
 
 
 @scalar_kernel
@@ -51,13 +66,16 @@ def _colour(w: Arrays) -> int:
     for place in range(w.tally[0].items):
         item = w.items[place]
         a, b = w.members[item.body_a].target, w.members[item.body_b].target
-        colour = lowest_bit(~(w.colours[a, 0] | w.colours[b, 0]))
-        if colour < COLOURS:
-            w.colours[a, 0] |= 1 << colour
-            w.colours[b, 0] |= 1 << colour
-        else:
-            colour += max(w.colours[a, 1], w.colours[b, 1])
-            w.colours[a, 1] = w.colours[b, 1] = colour - COLOURS + 1
+        taken, beyond = w.colours[a, 0] | w.colours[b, 0], max(w.colours[a, 1], w.colours[b, 1])
+        for more in range(item.first_more, item.last_more):
+            other = w.members[_row_of(w, w.more_bodies[more])].target
+            taken, beyond = taken | w.colours[other, 0], max(beyond, w.colours[other, 1])
+        colour = lowest_bit(~taken)
+        colour += beyond if colour == COLOURS else 0
+        _take(w, a, colour)
+        _take(w, b, colour)
+        for more in range(item.first_more, item.last_more):
+            _take(w, w.members[_row_of(w, w.more_bodies[more])].target, colour)
         w.colours[0, 0] = w.colours[0, 1] = 0
         item.bucket = colour * len(w.kinds) + item.kind
         w.buckets[item.bucket, _COUNT] += 1
@@ -78,23 +96,29 @@ def schedule_items(w: Arrays) -> None:
             w.batches[tally.batches, LINK] = tally.links
             tally.batches += 1
             tally.pool += w.kinds[kind, WORDS]
-            tally.links += LINK_ROWS
+            tally.links += w.kinds[kind, LINKS]
     for place in range(tally.items):
         item = w.items[place]
         w.buckets[item.bucket, _BACK] -= 1 - item.hint
         seat = w.buckets[item.bucket, _FRONT if item.hint else _BACK]
         w.buckets[item.bucket, _FRONT] += item.hint
-        link, lane = w.buckets[item.bucket, _LINK] + (seat >> 3) * LINK_ROWS, seat & 7
+        link, lane = w.buckets[item.bucket, _LINK] + (seat >> 3) * w.kinds[item.kind, LINKS], seat & 7
         a, b = w.members[item.body_a].target, w.members[item.body_b].target
         w.links[link, lane] = item.record
         w.links[link + 1, lane], w.links[link + 2, lane] = item.body_a, a
         w.links[link + 3, lane], w.links[link + 4, lane] = item.body_b, b
         w.colours[a, 0] = w.colours[a, 1] = w.colours[b, 0] = w.colours[b, 1] = 0
+        for more in range(item.first_more, item.last_more):
+            row, link = _row_of(w, w.more_bodies[more]), link + 2
+            target = w.members[row].target
+            w.links[link + 3, lane], w.links[link + 4, lane] = row, target
+            w.colours[target, 0] = w.colours[target, 1] = 0
     for bucket in range(buckets):
         count = w.buckets[bucket, _COUNT]
         if count % WIDTH:
-            last = w.buckets[bucket, _LINK] + count // WIDTH * LINK_ROWS
-            for link in range(last, last + LINK_ROWS):
+            rows = w.kinds[bucket % len(w.kinds), LINKS]
+            last = w.buckets[bucket, _LINK] + count // WIDTH * rows
+            for link in range(last, last + rows):
                 for lane in range(count % WIDTH, WIDTH):
                     w.links[link, lane] = w.links[link, 0]
         w.buckets[bucket, _COUNT] = 0

@@ -13,7 +13,7 @@ from rigsim.kernels import constraint, step
 from rigsim.kernels.arrays import Arrays
 from rigsim.kernels.collision.boxes import collide_boxes
 from rigsim.kernels.collision.narrow import BOXES
-from rigsim.kernels.constraint import LINK_ROWS, WORDS, Kind
+from rigsim.kernels.constraint import LINKS, WORDS, Kind
 from rigsim.kernels.contacts import kinds as contacts
 from rigsim.kernels.islands import plan_frame
 from rigsim.kernels.joints.kinds import Pinned, Sliding
@@ -37,6 +37,13 @@ _KINDS: dict[int, Kind] = {
 def _thread_pool(threads: int, process: int) -> ThreadPoolExecutor:
     """Return a shared pool. A forked process has no threads, so it gets its own."""
     return ThreadPoolExecutor(threads, "rigsim")
+
+
+def number_of_kind(w: Arrays, kind: Kind) -> int:
+    """Return a kind's row of `kinds`. `Solver.link` fills it."""
+    if kind not in w.more_kinds:
+        w.more_kinds.append(kind)
+    return len(_KINDS) + w.more_kinds.index(kind)
 
 
 def lay_out_cache(w: Arrays, room: np.ndarray) -> None:
@@ -91,11 +98,16 @@ class Solver:
         self.share()
 
     def _link_kinds(self, numbers: Iterable[int]) -> None:
-        w = self.arrays
+        w, kinds = self.arrays, [*_KINDS.values(), *self.arrays.more_kinds]
+        if len(kinds) > len(w.kinds):
+            w.allocate(kinds=len(kinds))
+            for worker in self._workers:
+                self._make_room(worker, len(worker.contacts))
         for number in numbers:
             if number >= 0:
-                addresses = [address_of(phase) for phase in _KINDS[number].phases(w.options[0].has_bounce)]
-                w.kinds[number, : len(addresses)], w.kinds[number, WORDS] = addresses, _KINDS[number].words
+                addresses = kinds[number].addresses(bool(w.options[0].has_bounce))
+                w.kinds[number, : len(addresses)] = addresses
+                w.kinds[number, WORDS], w.kinds[number, LINKS] = kinds[number].words, 1 + 2 * kinds[number].bodies
 
     def share(self) -> None:
         """Show every worker the shared arrays, after one was replaced."""
@@ -115,7 +127,9 @@ class Solver:
 
     def _make_room(self, worker: Arrays, contacts: int) -> None:
         items = contacts + len(self.arrays.joint_ends)
-        worker.allocate(contacts=contacts, items=items, batches=items, links=items * LINK_ROWS)
+        worker.allocate(
+            contacts=contacts, items=items, batches=items, links=5 * items + 2 * len(self.arrays.more_bodies)
+        )
         worker.allocate(buckets=(COLOURS + items) * len(self.arrays.kinds))
 
     def _grow(self, worker: Arrays, outcome: int) -> None:

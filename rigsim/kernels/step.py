@@ -7,10 +7,11 @@ from rigsim.kernels.bodies import FLIGHT_WORDS, accelerate_bodies, load_bodies, 
 from rigsim.kernels.collision.broad import ID_MASK
 from rigsim.kernels.collision.contacts import recall_contacts, remember_contacts
 from rigsim.kernels.collision.narrow import collide_clusters, collide_ground, place_shapes
-from rigsim.kernels.constraint import BOUNCE, BOX_FACE, FLOOR, LOAD, PREPARE, RELAX, SOLVE, STORE, WATCH
+from rigsim.kernels.constraint import BOUNCE, BOX_FACE, FLOOR, LINKS, LOAD, PREPARE, RELAX, SOLVE, STORE, WATCH
 from rigsim.kernels.islands import NONE, settle
 from rigsim.kernels.lanes.core import WIDTH
 from rigsim.kernels.native.marks import call, scalar_kernel
+from rigsim.kernels.plane import keep_in_plane
 from rigsim.kernels.schedule import KIND, LINK, ROW, add_item, schedule_items, seat_bodies
 from rigsim.kernels.tables import DYNAMIC
 from rigsim.kernels.tuning import BOUNCE_SWEEPS
@@ -31,7 +32,10 @@ def _add_joints(w: Arrays, number: int) -> None:
             seat_bodies(w, w.body_links[joint.body_a].cluster)
             seat_bodies(w, w.body_links[joint.body_b].cluster)
             hint = int(w.joint_settings[record].is_hinge)
-            add_item(w, joint.kind, record, joint.body_a, joint.body_b, hint)
+            item = add_item(w, joint.kind, record, joint.body_a, joint.body_b, hint)
+            item.first_more, item.last_more = joint.first_more, joint.last_more
+            for more in range(joint.first_more, joint.last_more):
+                seat_bodies(w, w.body_links[w.more_bodies[more]].cluster)
 
 
 @scalar_kernel
@@ -103,11 +107,13 @@ def _run_substeps(w: Arrays) -> None:
             accelerate_bodies(w, row, batch, last)
         _sweep(w, PREPARE)
         _sweep(w, SOLVE)
+        keep_in_plane(w)
         for batch in range(batches):
             move_bodies(w, row, batch, last)
         _sweep(w, RELAX)
     for _ in range(BOUNCE_SWEEPS if options.has_bounce else 0):
         _sweep(w, BOUNCE)
+    keep_in_plane(w)
 
 
 @scalar_kernel
@@ -116,7 +122,9 @@ def _spare_sleepers(w: Arrays) -> None:
     for batch in range(w.tally[0].batches):
         link = w.batches[batch, LINK]
         for lane in range(WIDTH):
-            dynamic = max(w.links[link + 2, lane], w.links[link + 4, lane])
+            dynamic = 0
+            for target in range(link + 2, link + w.kinds[w.batches[batch, KIND], LINKS], 2):
+                dynamic = max(dynamic, w.links[target, lane])
             if not w.clusters[w.body_links[w.members[dynamic].body].cluster].active:
                 w.links[link, lane] = -1
 

@@ -112,6 +112,14 @@ class JointEnds(Words):
     body_b = Word(int)
     kind = Word(int, "", "−1 while it has no rows")
     collide = Word(int, "", "whether its two bodies may touch")
+    first_more = Word(int, "", "its run of `more_bodies`, if it has over two")
+    last_more = Word(int)
+    first_row = Word(int, "", "for a joint of the scene, its runs of rows, ends and parameters")
+    last_row = Word(int)
+    first_end = Word(int)
+    last_end = Word(int)
+    first_parameter = Word(int)
+    last_parameter = Word(int)
 
 
 class BodyLinks(Words):
@@ -162,6 +170,7 @@ class Options(Words):
     substeps = Word(int)
     has_ground = Word(int)
     has_bounce = Word(int)
+    is_planar = Word(int)
     sleep_frames = Word(int, "", "0: never sleep")
     groups = Word(int, "", "planned for this frame; kinematic bodies are in one more, which goes last")
     failed = Word(int, "", "1 once some body's state is not finite")
@@ -200,6 +209,8 @@ class Item(Words):
     body_b = Word(int)
     hint = Word(int, "", "items with the same hint tend to take the same branches, so they sit together")
     bucket = Word(int)
+    first_more = Word(int, "", "as in `JointEnds`")
+    last_more = Word(int)
 
 
 class Member(Words):

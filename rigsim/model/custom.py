@@ -1,6 +1,7 @@
 """A constraint of the user's own."""
 
 from collections.abc import Iterator, Mapping
+from keyword import iskeyword
 from math import inf, isinf
 from string import ascii_lowercase
 from typing import Annotated, Any, ClassVar
@@ -9,13 +10,14 @@ from pydantic import PlainValidator
 
 from rigsim.model import limits, scalars
 from rigsim.model.base import plain, setting
+from rigsim.model.expressions import RESERVED, Program, Reader
 from rigsim.model.faults import Fault, Refusal, shown
 from rigsim.model.geometry import Vector
 from rigsim.model.joint_keys import JointBase
 from rigsim.model.named import Named, read_named
 from rigsim.model.values import Name, Range, each, is_list, span, vector
 
-_MOST = 256  # bodies, or parameters
+_MOST = limits.CUSTOM_PARTS
 _INFINITIES = {sign + word: float(f"{sign}inf") for sign in ("", "+", "-") for word in (".inf", "inf")}
 
 
@@ -64,7 +66,7 @@ class Custom(JointBase):
 
     TYPE = "custom"
     LIVE = (*JointBase.LIVE, "limit", "parameters")
-    UNUSED: ClassVar[Mapping[str, str]] = {"max_torque": "`max_force` caps each of its rows"}
+    UNUSED: ClassVar[Mapping[str, str]] = {"max_torque": "`max_force` caps its rows together"}
 
     bodies: Annotated[Mapping[str, str], PlainValidator(_bodies)] = setting(
         ..., "The bodies by alias. In a list, they are called a, b, c and so on."
@@ -84,6 +86,44 @@ class Custom(JointBase):
     def ends(self) -> tuple[str, ...]:
         return tuple(self.bodies.values())
 
+    @property
+    def numbers(self) -> list[float]:
+        """The parameters in order, a vector as three."""
+        return [
+            part for value in self.parameters.values() for part in (value if isinstance(value, tuple) else (value,))
+        ]
+
+    @property
+    def program(self) -> Program:
+        """The expressions as steps."""
+        reader = Reader(list(self.bodies), self.parameters)
+        results = tuple(map(reader.read, self.expression or ()))
+        return Program(tuple(reader.steps), results)
+
+    def limits(self, rows: int) -> tuple[Range, ...]:
+        return self.limit * rows if len(self.limit) == 1 else self.limit
+
+    def _check_expressions(self, texts: tuple[str, ...]) -> Iterator[Fault]:
+        for section in ("bodies", "parameters"):
+            for name in getattr(self, section):
+                if not name.isidentifier() or iskeyword(name) or name in RESERVED:
+                    yield Fault((section, name), "an expression cannot use this name. Choose a plain word.", True)
+                elif section == "parameters" and name in self.bodies:
+                    yield Fault((section, name), "is a body's alias too. Rename one.", True)
+        reader, faults = Reader(list(self.bodies), self.parameters), []
+        for index, text in enumerate(texts[:_MOST]):
+            try:
+                reader.read(text)
+            except Refusal as refusal:
+                faults += refusal.under("expression", *([index] if len(texts) > 1 else []))
+        if len(texts) > _MOST:
+            faults.append(Fault(("expression",), f"has {len(texts)} rows; the limit is {_MOST}. Use several joints."))
+        yield from faults
+        for name in sorted(() if faults else reader.unused):
+            if self.bodies.get(name) != "world":
+                place = ("bodies" if name in self.bodies else "parameters", name)
+                yield Fault(place, "has no effect, as no expression uses it. Use it, or remove it.", True)
+
     def _check(self) -> Iterator[Fault]:
         yield from super()._check()
         if (self.expression is None) == (self.law is None) or self.expression == ():
@@ -91,6 +131,8 @@ class Custom(JointBase):
         elif self.expression and len(self.limit) not in (1, len(self.expression)):
             message = f"has {len(self.limit)} ranges for {len(self.expression)} rows. Give one, or one for each row."
             yield Fault(("limit",), message)
+        if self.expression:
+            yield from self._check_expressions(self.expression)
         if not self.bodies:
             yield Fault(("bodies",), "is empty. Name at least one body.")
         if len(set(self.ends)) < len(self.ends):

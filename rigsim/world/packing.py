@@ -9,6 +9,7 @@ import numpy as np
 from rigsim.errors import UnknownNameError
 from rigsim.kernels import tables
 from rigsim.kernels.arrays import Arrays
+from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.lanes.vectors import Vec3
 from rigsim.kernels.solver import lay_out_cache
 from rigsim.kernels.tuning import DEFAULT_SUBSTEPS, SLEEP_TIME
@@ -19,10 +20,11 @@ from rigsim.model.joint import Pose
 from rigsim.model.overlap import Solid
 from rigsim.world import staging
 from rigsim.world.conduct import Conduct
-from rigsim.world.joint_records import fresh_states, joint_kinds, joint_settings
+from rigsim.world.joint_records import fresh_states, joint_kinds
 from rigsim.world.records import fill, runs
 from rigsim.world.repertoire import Repertoire
 from rigsim.world.templates import Template, shape_row
+from rigsim.world.tie_records import pack_ties
 from rigsim.world.units import Actor, RigTemplate, Tie, Unit
 
 
@@ -115,22 +117,15 @@ class Layout:
             ends.append(actor.template.ends + actor.first_body)
             collide.append(actor.template.collide)
             count += len(settings[-1])
-        for row, tie in enumerate(self.ties.values(), count):
-            joint, tie.row = tie.definition, row
-            settings.append(
-                joint_settings(joint, joint.angular, self.frame_of(joint.body_a), self.frame_of(joint.body_b))
-            )
-            ends.append(np.array([[self.row_of(joint.body_a), self.row_of(joint.body_b)]]))
-            collide.append(np.array([joint.collide]))
-        packed = fill(w, "joint_settings", settings)
+        packed = fill(w, "joint_settings", [*settings, np.zeros(len(self.ties), w.slots["joint_settings"].dtype)])
         fill(w, "joint_states", [fresh_states(packed)])
         w.allocate(
             **dict.fromkeys(("joint_ends", "workspaces", "drive_targets", "joint_order", "joint_aims"), len(packed))
         )
-        w.joint_ends["body_a"], w.joint_ends["body_b"] = np.concatenate(ends).T
-        w.joint_ends["kind"], w.joint_ends["collide"] = joint_kinds(packed), np.concatenate(collide)
-        w.drive_targets["rotation"] = g.IDENTITY
-        w.drive_targets["strength"][count:] = 1
+        slots = w.joint_ends[:count]
+        slots["body_a"], slots["body_b"] = np.concatenate(ends).T
+        slots["kind"], slots["collide"] = joint_kinds(packed[:count]), np.concatenate(collide)
+        pack_ties(self)
 
     def _pack_characters(self) -> None:
         w = self.arrays
@@ -156,7 +151,10 @@ class Layout:
         w = self.arrays
         ends = np.stack([w.joint_ends["body_a"], w.joint_ends["body_b"]], axis=1).astype(np.int64)
         cluster_a, cluster_b = w.body_links["cluster"][ends].T
-        owners = np.where(w.clusters["motion"][cluster_a] == tables.DYNAMIC, cluster_a, cluster_b)
+        owners: Array = np.where(w.clusters["motion"][cluster_a] == tables.DYNAMIC, cluster_a, cluster_b)
+        for row in np.flatnonzero(w.clusters["motion"][owners] != tables.DYNAMIC):
+            more = w.body_links["cluster"][w.more_bodies[w.joint_ends[row].first_more : w.joint_ends[row].last_more]]
+            owners[row] = max(more, key=lambda cluster: w.clusters["motion"][cluster], default=owners[row])
         w.joint_order[:] = np.argsort(owners, kind="stable")
         runs(w.clusters, "joint", np.bincount(owners, minlength=len(w.clusters)))
         listed = [pair for pair in self.scene.no_collide if all(end.partition(".")[0] in self.units for end in pair)]
@@ -177,6 +175,7 @@ class Layout:
         w.allocate(options=1, constants=tables.Constants.size)
         options, constants = w.options[0], tables.Constants.at(w.constants, 0)
         options.substeps, options.has_ground = scene.substeps or DEFAULT_SUBSTEPS, scene.ground
+        options.is_planar = scene.dimension == "2d"
         options.has_bounce = w.shapes["restitution"].any()
         options.sleep_frames = ceil(SLEEP_TIME * scene.rate) if scene.sleep else 0
         constants.substep_rate = rate = scene.rate * int(options.substeps)

@@ -14,6 +14,7 @@ from rigsim.errors import SimulationError
 from rigsim.kernels.animation import animate_characters
 from rigsim.kernels.arrays import Arrays
 from rigsim.kernels.bodies import HUGE, find_authored_frames
+from rigsim.kernels.constraint import SLIDING
 from rigsim.kernels.joints.kinds import measure_joints
 from rigsim.kernels.joints.words import OPEN
 from rigsim.kernels.lanes.core import Array
@@ -121,7 +122,12 @@ class Simulation:
     def reports(self, rows: slice) -> Array:
         """Return the present angles and gaps of a run of joints. The records are reused by the next call."""
         runner(measure_joints)(self.arrays, *rows.indices(len(self.arrays.joint_ends))[:2])
-        return self.arrays.joint_reports[rows]
+        reports = self.arrays.joint_reports[rows]
+        if self.arrays.more_kinds:  # a joint built from rows measures itself as it is solved
+            linked = self.arrays.joint_ends["kind"][rows] > SLIDING
+            for name in ("gap", "excess"):
+                reports[name][linked] = self.arrays.joint_states[name][rows][linked]
+        return reports
 
     def touching(self) -> dict[tuple[int, int], float]:
         """Return the impulse between each pair of bodies that touched when last solved, the later body first."""

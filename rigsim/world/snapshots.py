@@ -26,7 +26,17 @@ from rigsim.world.simulation import Simulation
 
 _MAGIC, _VERSION = b"RIGSNAP\0", 1
 _HEAD = struct.Struct("<8sIII")  # magic, version, the header's length, CRC-32 of all that follows
-_WHOLE_TABLES = ("bodies", "joint_states", "drive_targets", "workspaces", "clocks", "joint_aims", "root_aims")
+_WHOLE_TABLES = (
+    "bodies",
+    "joint_states",
+    "drive_targets",
+    "workspaces",
+    "clocks",
+    "joint_aims",
+    "root_aims",
+    "row_states",
+    "end_states",
+)
 _DTYPES = {name: np.dtype(name) for name in ("<f4", "<f8", "<i4")}
 _CLUSTER_FIELDS = ("cached", "still_frames", "asleep")
 _RANGES: dict[str, tuple[float, float]] = {

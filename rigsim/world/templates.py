@@ -30,6 +30,14 @@ def inward(frame: MassFrame) -> Pose:
     return Pose(own.point_inward(g.ZERO), own.frame_inward(g.IDENTITY))
 
 
+def _planar_frame(body: Body) -> MassFrame:
+    """Return a mass frame along the world's axes, with the moment about Y for all three."""
+    frame = mass_frame(body)
+    x, y, z = g.rotate(g.conjugate(g.multiply(body.rotation, frame.rotation)), g.Y)
+    moment = g.dot(frame.inertia, (x * x, y * y, z * z))
+    return frame._replace(rotation=g.conjugate(body.rotation), inertia=(moment, moment, moment))
+
+
 def _mass_row(body: Body, frame: MassFrame, parts: Sequence[Solid]) -> tuple[object, ...]:
     x, y, z = frame.inertia
     dynamic = body.motion == "dynamic"
@@ -65,7 +73,8 @@ class Template:
         self.rig, self.definitions = rig, list(bodies.values())
         self.joints: Mapping[str, Joint] = rig.joints if rig else {}
         self.index = {name: number for number, name in enumerate(bodies)}
-        self.frames = [mass_frame(body) for body in self.definitions]
+        is_planar = scene.dimension == "2d"
+        self.frames = [_planar_frame(body) if is_planar else mass_frame(body) for body in self.definitions]
         self.motion = max(_MOTIONS[body.motion] for body in self.definitions)
         masses, shapes, centres, rotations = [], [], [], []
         for number, (body, frame) in enumerate(zip(self.definitions, self.frames, strict=True)):
@@ -79,6 +88,8 @@ class Template:
             centres.append(authored.point_outward(frame.center))
             rotations.append(authored.frame_outward(frame.rotation))
         self.masses, self.shapes = np.array(masses, tables.BodyMass.dtype), np.array(shapes, tables.Shape.dtype)
+        if is_planar:
+            self.masses["inverse_inertia"][:, ::2] = 0
         self.centres, self.rotations = Vec3(*np.transpose(centres)), Quat(*np.transpose(rotations))
         weights = np.array([frame.mass for frame in self.frames])
         self.weights = weights / (np.cumsum(weights)[-1] or 1.0)

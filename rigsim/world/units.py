@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from rigsim.kernels.joints.words import JointSettings
 from rigsim.kernels.lanes.core import Array
-from rigsim.model import Body, Character, Joint, Rig, Scene
+from rigsim.model import AnyJoint, Body, Character, Joint, Rig, Scene
 from rigsim.model.overrides import angular_in
 from rigsim.world.conduct import Conduct
 from rigsim.world.joint_records import joint_settings
@@ -85,5 +85,8 @@ class Tie:
     """A joint of the scene, as opposed to a character's slot."""
 
     name: str
-    definition: Joint
+    definition: AnyJoint
+    broken: bool = False
     row: int = 0
+    rows: slice = field(default_factory=lambda: slice(0))
+    ends: slice = field(default_factory=lambda: slice(0))

@@ -96,6 +96,8 @@ class JointState(Words):
     linear_total = Word(Vec3, "N·s", "on A, over the frame")
     angular_total = Word(Vec3, "N·m·s", "on A about its anchor, over the frame, without the drive")
     drive_total = Word(Vec3, "N·m·s")
+    gap = Word(float, "m", "of a joint built from rows: the size of their linear errors in the last substep")
+    excess = Word(float, "rad", "and of their angular ones")
 
 
 class DriveTarget(Words):

@@ -97,6 +97,9 @@ class Backend:
     def lookup(self, table: Array, field: str, rows: Rows) -> Rows:
         return table[field][rows]
 
+    def owned(self, table: Array, field: str, rows: Rows, index: int) -> Rows:
+        return np.where(rows < 0, -1, table[field][rows] + index)
+
     def gather(self, table: Array, rows: Rows, block: int) -> list[Lanes]:
         return list(_words(table)[rows, block * WIDTH : (block + 1) * WIDTH].T)
 
@@ -186,3 +189,8 @@ def consecutive(first: int, last: int) -> Rows:
 def lookup(table: Array, field: str, rows: Rows) -> Rows:
     """Return an integer field of eight records."""
     return backend().lookup(table, field, rows)
+
+
+def owned(table: Array, field: str, rows: Rows, index: int) -> Rows:
+    """Return the rows that lie `index` past an integer field of eight records. A record of −1 gives −1."""
+    return backend().owned(table, field, rows, index)

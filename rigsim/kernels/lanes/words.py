@@ -131,16 +131,37 @@ class Words:
             self.write(word, other.read(word))
 
 
-class Layout:
-    """Hands out consecutive tables of a pool, from one row on."""
+class Cells:
+    """A run of a pool's rows, as a list of lanes."""
 
-    def __init__(self, pool: Array, row: int) -> None:
-        self._pool, self._row = pool, row
+    def __init__(self, pool: Array, row: int, count: int) -> None:
+        self._pool, self.row, self._count = pool, row, count
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[Lanes]:
+        return (self[index] for index in range(self._count))
+
+    def __getitem__(self, index: int) -> Lanes:
+        return backend().load(self._pool, self.row + index)
+
+    def __setitem__(self, index: int, value: Lanes) -> None:
+        backend().store(self._pool, self.row + index, value)
+
+
+class Layout:
+    """Hands out consecutive parts of a pool, from one row on."""
+
+    def __init__(self, pool: Any, row: int) -> None:
+        self._pool, self._row, self.taken = pool, row, 0
+
+    def cells(self, count: int) -> Cells:
+        self.taken += count
+        return Cells(self._pool, self._row + (self.taken - count), count)
 
     def take(self, table: type[Table]) -> Table:
-        taken = table.at(self._pool, self._row)
-        self._row = self._row + table.size
-        return taken
+        return table.at(self._pool, self.cells(table.size).row)
 
 
 Table = TypeVar("Table", bound=Words)

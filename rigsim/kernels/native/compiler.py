@@ -24,6 +24,7 @@ _OPTIONS = {
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
 }
+_alive: list[Any] = []
 _taught: set[Callable[..., Any]] = set()
 
 
@@ -159,3 +160,12 @@ def compile_module(entry: marks.Entry, symbol: str) -> Any:
         elif not value.is_declaration:
             value.linkage = "internal"
     return module
+
+
+def compile_in_process(entry: marks.Entry) -> int:
+    """Compile an entry that may allocate and call other Numba functions, and return its address."""
+    dispatcher = numba.njit(**_OPTIONS | {"_nrt": True})(entry)
+    dispatcher.compile(types.int64(*_ENTRY))
+    _alive.append(dispatcher)
+    compiled = dispatcher.overloads[_ENTRY]
+    return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))

@@ -95,6 +95,15 @@ def address_of(entry: Entry) -> int:
         return _addresses[entry]
 
 
+def address_in_process(entry: Entry) -> int:
+    """Return the address of an entry that calls a user's compiled code, and so cannot be cached."""
+    if _flag("NUMBA_DISABLE_JIT"):
+        return address_of(entry)
+    from rigsim.kernels.native.compiler import compile_in_process
+
+    return compile_in_process(entry)
+
+
 @cache
 def runner(entry: Entry) -> Callable[[Arrays, int, int], int]:
     """Return an entry as a Python function. It releases the GIL while it runs."""

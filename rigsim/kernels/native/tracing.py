@@ -165,6 +165,13 @@ class Tracer(Backend):
         fields: Any = Arrays.slots[table].dtype.fields
         return [self._integer(table, row, fields[field][1]) for row in rows]
 
+    def owned(self, table: Any, field: str, rows: Rows, index: int) -> Rows:
+        builder = self.builder
+        missing = [builder.icmp_signed("<", row.value, I64(0)) for row in rows]
+        safe = [Number(builder.select(absent, I64(0), row.value)) for absent, row in zip(missing, rows, strict=True)]
+        found = zip(missing, self.lookup(table, field, safe), strict=True)
+        return [Number(builder.select(absent, I64(-1), (row + index).value)) for absent, row in found]
+
     def gather(self, table: Any, rows: Rows, block: int) -> list[Lanes]:
         columns = []
         for offset in (32 * block, 32 * block + 16):

@@ -1,0 +1,1 @@
+"""One short file to a type of joint: its rows' values, and their Jacobians."""
