@@ -9,9 +9,11 @@ import numpy as np
 from rigsim.kernels.joints import words
 from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.lanes.words import Words
+from rigsim.kernels.links.words import ROW_WORD_NAMES, RowWords
 from rigsim.kernels.tables import BodyState, Cluster
 from rigsim.replay.frames import Chunk
 from rigsim.replay.roster import BODIES, CARRIED, FRAME_WORDS, HASHES, SLEEP, WORKSPACES, Hasher, Roster, Row, shared
+from rigsim.world.tie_records import is_built_from_rows
 
 if TYPE_CHECKING:
     from rigsim.world.simulation import Simulation
@@ -44,7 +46,9 @@ def _roster(simulation: Simulation) -> Roster:
         bodies[unit.bodies] = [Row(row.name, name) for row in bodies[unit.bodies]]
         slots = zip(joints[unit.joints], unit.template.joints.values(), strict=True)
         joints[unit.joints] = [Row(row.name, name, joint.slot) for row, joint in slots]
-    return Roster(bodies[1:], joints, WORD_NAMES, np.hstack([masses["origin"], masses["orientation"]]))
+    linked = [tie for tie in layout.ties.values() if is_built_from_rows(tie.definition)]
+    own = {tie.name: ROW_WORD_NAMES[: RowWords.size * int(tie.rows.stop - tie.rows.start)] for tie in linked}
+    return Roster(bodies[1:], joints, WORD_NAMES, np.hstack([masses["origin"], masses["orientation"]]), own)
 
 
 class Capture:

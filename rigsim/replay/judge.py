@@ -74,6 +74,7 @@ class _Words:
 
     def __init__(self, table: str, recorded: Chunk, current: Chunk) -> None:
         self.table, self.frames = table, recorded.frames
+        self.own_words = recorded.roster.own_words if table == WORKSPACES else {}
         self.names, rows = recorded.roster.words[table], recorded.roster.rows(table)
         our_rows, their_rows = shared(_names(rows), _names(current.roster.rows(table)))
         used = [None if name in PADDING else name for name in self.names]
@@ -91,8 +92,14 @@ class _Words:
         word = self.words[column]
         a, b = int(self.ours[index, row, word]), int(self.theirs[index, row, self.their_words[column]])
         place = _at(self.frames[index], self.table, self.rows[row])
+        own = self.own_words.get(self.rows[row].name, [])
         return replace(
-            place, word=self.names[word], word_index=word, recorded=_value(a), current=_value(b), ulps=_ulps(a, b)
+            place,
+            word=(own if word < len(own) else self.names)[word],
+            word_index=word,
+            recorded=_value(a),
+            current=_value(b),
+            ulps=_ulps(a, b),
         )
 
 

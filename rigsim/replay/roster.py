@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -60,6 +60,8 @@ class Roster:
     """The name of every word of every table, so that a file outlives the layout that wrote it."""
     authored: Array
     """(bodies, 7) float32: each authored frame's origin and orientation in its mass frame."""
+    own_words: Mapping[str, list[str]] = field(default_factory=dict)
+    """For each joint that is built from rows, the names that its first workspace words have instead."""
 
     @cached_property
     def units(self) -> list[Row]:
@@ -78,7 +80,7 @@ class Roster:
         return (len(self.parts), 2) if table == HASHES else (len(self.rows(table)), len(self.words[table]))
 
     def to_document(self) -> dict[str, Any]:
-        return {"bodies": self.bodies, "joints": self.joints, "words": self.words}
+        return {"bodies": self.bodies, "joints": self.joints, "words": self.words, "own_words": self.own_words}
 
     @classmethod
     def from_document(cls, document: Mapping[str, Any], authored: Array) -> Roster:
@@ -87,7 +89,8 @@ class Roster:
             for key in ("bodies", "joints")
         )
         words = {table: [str(name) for name in document["words"][table]] for table in (*COMPARED, SLEEP)}
-        return cls(bodies, joints, words, authored.view(np.float32).reshape(len(bodies), 7))
+        own = {str(joint): [str(name) for name in names] for joint, names in document.get("own_words", {}).items()}
+        return cls(bodies, joints, words, authored.view(np.float32).reshape(len(bodies), 7), own)
 
 
 def shared(ours: list[Any], theirs: list[Any]) -> tuple[list[int], list[int]]:

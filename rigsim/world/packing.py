@@ -9,7 +9,6 @@ import numpy as np
 from rigsim.errors import UnknownNameError
 from rigsim.kernels import tables
 from rigsim.kernels.arrays import Arrays
-from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.lanes.vectors import Vec3
 from rigsim.kernels.solver import lay_out_cache
 from rigsim.kernels.tuning import DEFAULT_SUBSTEPS, SLEEP_TIME
@@ -151,7 +150,7 @@ class Layout:
         w = self.arrays
         ends = np.stack([w.joint_ends["body_a"], w.joint_ends["body_b"]], axis=1).astype(np.int64)
         cluster_a, cluster_b = w.body_links["cluster"][ends].T
-        owners: Array = np.where(w.clusters["motion"][cluster_a] == tables.DYNAMIC, cluster_a, cluster_b)
+        owners = np.array(np.where(w.clusters["motion"][cluster_a] == tables.DYNAMIC, cluster_a, cluster_b))
         for row in np.flatnonzero(w.clusters["motion"][owners] != tables.DYNAMIC):
             more = w.body_links["cluster"][w.more_bodies[w.joint_ends[row].first_more : w.joint_ends[row].last_more]]
             owners[row] = max(more, key=lambda cluster: w.clusters["motion"][cluster], default=owners[row])

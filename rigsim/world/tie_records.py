@@ -15,7 +15,7 @@ from rigsim.kernels.links.kind import kind_of
 from rigsim.kernels.links.law import Duty
 from rigsim.kernels.links.words import EndSettings, RowSettings
 from rigsim.kernels.solver import number_of_kind
-from rigsim.model import WORLD, Joint
+from rigsim.model import WORLD, AnyJoint, Joint
 from rigsim.model import geometry as g
 from rigsim.world.joint_laws import UNCAPPED, Recipe, recipe_of
 from rigsim.world.joint_records import fresh_states, joint_kinds, joint_settings
@@ -27,9 +27,12 @@ if TYPE_CHECKING:
     from rigsim.world.packing import Layout
 
 
-def _is_capped(tie: Tie) -> bool:
-    joint = tie.definition
+def _is_capped(joint: AnyJoint) -> bool:
     return joint.TYPE != "motor" and (joint.max_force is not None or joint.max_torque is not None)
+
+
+def is_built_from_rows(joint: AnyJoint) -> bool:
+    return not isinstance(joint, Joint) or joint.softness is not None or _is_capped(joint)
 
 
 def _distinct(ends: tuple[str, ...]) -> tuple[list[str], tuple[int, ...]]:
@@ -102,10 +105,10 @@ def _write(layout: Layout, tie: Tie, recipe: Recipe) -> None:
     else:  # the frame words, for a recording to blame
         for end, (anchor, rotation, _) in zip("ab", ends, strict=False):
             settings[f"anchor_{end}"], settings[f"rotation_{end}"] = anchor, rotation
-    plan = Plan(recipe.law, places, _is_capped(tie))
+    plan = Plan(recipe.law, places, _is_capped(joint))
     if tie.broken or not joint.enabled:
         own.kind = -1
-    elif isinstance(joint, Joint) and not (joint.softness or plan.capped):
+    elif not is_built_from_rows(joint):
         own.kind = joint_kinds(settings)[0]
     else:
         own.kind = number_of_kind(w, asked_kind(plan, *recipe.functions) if recipe.functions else kind_of(plan))
@@ -121,7 +124,7 @@ class Impulses(NamedTuple):
 def impulses_of(layout: Layout, tie: Tie) -> Impulses:
     """Return what a tie did in the last frame. Of several ends on one body, the first has it all."""
     w, joint = layout.arrays, tie.definition
-    if isinstance(joint, Joint) and not (joint.softness or _is_capped(tie)):
+    if not is_built_from_rows(joint):
         state, arm_a = w.joint_states[tie.row], w.end_settings[tie.ends][0].anchor.tolist()
         a, b = (mass_pose(w.bodies[layout.row_of(end)]) for end in joint.ends)
         impulse, turn, point = state.linear_total, state.angular_total + state.drive_total, a.point_outward(arm_a)
