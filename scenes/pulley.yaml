@@ -2,7 +2,7 @@
 format: scene/1
 ground: true
 bodies:
-  weight: {position: [0, -1.5, 1.6], mass: 140, shapes: [{type: box, size: [0.35, 0.35, 0.35]}]}
+  weight: {position: [0, -1.5, 1.9], mass: 140, shapes: [{type: box, size: [0.35, 0.35, 0.35]}]}
 characters:
   rider: {rig: humanoid, position: [0.9, 0.5, 0.12], rotation: {axis: [0, 1, 0], angle: -90deg}}
 joints:
@@ -12,6 +12,6 @@ joints:
     body_b: rider.hand_l
     anchor_a: [0, 0, 0.175]
     anchor_b: [0, 0.02, -0.1]
-    fixed_a: [0, -1.5, 3.5]
-    fixed_b: [0, 0.5, 3.5]
+    fixed_a: [0, -1.5, 4]
+    fixed_b: [0, 0.5, 4]
     ratio: 0.6  # the hand rises 1 m for each 0.6 m that the weight falls
