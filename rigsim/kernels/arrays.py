@@ -12,7 +12,7 @@ from rigsim.kernels.joints import words
 from rigsim.kernels.lanes.core import WIDTH, Array
 from rigsim.kernels.links import words as link_words
 
-_CACHE_LINE = 64
+CACHE_LINE = 64
 
 
 class Slot:
@@ -48,8 +48,8 @@ class Slot:
     def zeros(self, rows: int) -> Array:
         """Return a new array for this slot that starts on a cache line."""
         size = rows * self.dtype.itemsize * max(self.columns, 1)
-        raw = np.zeros(size + _CACHE_LINE, np.uint8)
-        skip = -raw.ctypes.data % _CACHE_LINE
+        raw = np.zeros(size + CACHE_LINE, np.uint8)
+        skip = -raw.ctypes.data % CACHE_LINE
         return raw[skip : skip + size].view(self.dtype).reshape(rows, *self.row_shape)
 
 
@@ -103,6 +103,7 @@ class Arrays:
 
     # Each worker's own: one group at a time.
     tally = Slot(tables.Tally.dtype)
+    nowhere = Slot(words.Workspace.dtype)
     seats = Slot(tables.Seat.dtype)
     seated = Slot(np.int32)
     members = Slot(tables.Member.dtype)

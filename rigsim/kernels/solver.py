@@ -120,7 +120,9 @@ class Solver:
         w = self.arrays
         bodies, clusters = len(w.bodies) + 1, len(w.clusters)
         shapes = len(w.shapes) + WIDTH * (clusters + 1)
-        worker.allocate(tally=1, pending=4, allowance=1, polygon=32, pool=4096, seats=clusters, seated=clusters)
+        worker.allocate(
+            tally=1, nowhere=1, pending=4, allowance=1, polygon=32, pool=4096, seats=clusters, seated=clusters
+        )
         worker.allocate(members=bodies, motions=bodies, poses=bodies, inertias=bodies, colours=bodies)
         worker.allocate(placed=shapes, shape_bounds=shapes, first_cached=len(w.shapes))
         self._make_room(worker, 256)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from rigsim.kernels.arrays import Arrays
 from rigsim.kernels.bodies import FLIGHT_WORDS, accelerate_bodies, load_bodies, move_bodies, store_bodies
 from rigsim.kernels.collision.broad import ID_MASK
@@ -10,7 +12,7 @@ from rigsim.kernels.collision.narrow import collide_clusters, collide_ground, pl
 from rigsim.kernels.constraint import BOUNCE, BOX_FACE, FLOOR, LINKS, LOAD, PREPARE, RELAX, SOLVE, STORE, WATCH
 from rigsim.kernels.islands import NONE, settle
 from rigsim.kernels.lanes.core import WIDTH
-from rigsim.kernels.native.marks import call, scalar_kernel
+from rigsim.kernels.native.marks import call, prefetch, scalar_kernel
 from rigsim.kernels.plane import keep_in_plane
 from rigsim.kernels.schedule import KIND, LINK, ROW, add_item, schedule_items, seat_bodies
 from rigsim.kernels.tables import DYNAMIC
@@ -56,6 +58,19 @@ def _add_constraints(w: Arrays, number: int, part: int) -> None:
 
 
 @scalar_kernel
+def _prefetch_cluster(w: Arrays, cluster: Any) -> None:
+    prefetch(w.cache, cluster.first_cached, cluster.first_cached + cluster.cached)
+    prefetch(w.shapes, cluster.first_shape, cluster.last_shape)
+    if cluster.first_joint < cluster.last_joint:
+        first = w.joint_order[cluster.first_joint]
+        last = first + cluster.last_joint - cluster.first_joint  # right for a character, and harmless otherwise
+        prefetch(w.joint_settings, first, last)
+        prefetch(w.joint_states, first, last)
+        prefetch(w.drive_targets, first, last)
+        prefetch(w.workspaces, first, last)
+
+
+@scalar_kernel
 def _gather_group(w: Arrays, first: int) -> int:
     """Fill this worker's arrays with a group's bodies and batches."""
     tally = w.tally[0]
@@ -65,6 +80,7 @@ def _gather_group(w: Arrays, first: int) -> int:
     tally.bodies = 1
     number = first
     while number != NONE:
+        _prefetch_cluster(w, w.clusters[number])
         place_shapes(w, number)
         recall_contacts(w, w.clusters[number])
         number = w.clusters[number].next

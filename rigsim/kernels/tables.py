@@ -132,6 +132,7 @@ class Cluster(Words):
     """A character, or a body on its own: the unit of the broad phase and of sleep. `last_…` is one past the end."""
 
     motion = Word(int)
+    realm = Word(int, "", "clusters of different realms never meet")
     first_body = Word(int)
     last_body = Word(int)
     first_shape = Word(int)

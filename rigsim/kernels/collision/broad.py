@@ -99,13 +99,14 @@ def _widest_axis(w: Arrays) -> int:
 
 
 @scalar_kernel
-def _cell(place: float) -> int:
-    return int(min(max(place * 1024.0, -_FAR), _FAR) + _FAR)
+def _cell(place: float, realm: int) -> int:
+    """Return a place in millimetres or so. Realms lie a kilometre apart, so that the sweep seldom mixes them."""
+    return int(min(max((place + 1024.0 * realm) * 1024.0, -_FAR), _FAR) + _FAR)
 
 
 @scalar_kernel
 def _overlap(a: Any, b: Any) -> bool:
-    reach, apart = np.float64(a.reach) + np.float64(b.reach), False
+    reach, apart = np.float64(a.reach) + np.float64(b.reach), a.realm != b.realm
     for axis in range(3):
         apart |= (a.low[axis] > b.high[axis] + reach) | (b.low[axis] > a.high[axis] + reach)
     return not apart
@@ -118,12 +119,12 @@ def _sweep(w: Arrays) -> int:
     for place in range(count):
         number = w.sweep[place] & ID_MASK
         cluster = w.clusters[number]
-        w.sweep[place] = _cell(np.float64(cluster.low[axis]) - cluster.reach) << ID_BITS | number
+        w.sweep[place] = _cell(np.float64(cluster.low[axis]) - cluster.reach, cluster.realm) << ID_BITS | number
     _sort(w.sweep, count)
     for place in range(count):
         i = w.sweep[place] & ID_MASK
         a = w.clusters[i]
-        end = _cell(np.float64(a.high[axis]) + a.reach) << ID_BITS | ID_MASK
+        end = _cell(np.float64(a.high[axis]) + a.reach, a.realm) << ID_BITS | ID_MASK
         for later in range(place + 1, count):
             if w.sweep[later] > end:
                 break

@@ -7,12 +7,13 @@ from typing import Any
 
 import llvmlite.binding as llvm
 import numba
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global, signature
 from numba.extending import infer_getattr, lower_builtin, lower_getattr_generic, models, register_model
 
-from rigsim.kernels.arrays import Arrays
+from rigsim.kernels.arrays import CACHE_LINE, Arrays
 from rigsim.kernels.lanes.core import using
 from rigsim.kernels.native import marks
 from rigsim.kernels.native.tracing import I32, I64, Number, TracedArrays, Tracer, directory_entry
@@ -103,6 +104,17 @@ def _lower_lowest_bit(context: Any, builder: Any, _: Any, arguments: Any) -> Any
     return builder.cttz(arguments[0], cgutils.false_bit)
 
 
+def _lower_prefetch(context: Any, builder: Any, called: Any, arguments: Any) -> Any:
+    array = context.make_array(called.args[0])(context, builder, arguments[0])
+    data = builder.bitcast(array.data, cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, I32, I32, I32])
+    hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    first, last = (builder.mul(row, array.itemsize) for row in arguments[1:])
+    with cgutils.for_range_slice(builder, first, last, I64(CACHE_LINE)) as (offset, _):
+        builder.call(hint, [builder.gep(data, [offset]), I32(0), I32(2), I32(1)])  # to read, into L2, as data
+    return I64(0)
+
+
 def _teach_lane_kernel(stand_in: Callable[..., Any], kernel: Callable[..., Any]) -> None:
     def lower(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         tracer = Tracer(context, builder, arguments[0])
@@ -129,6 +141,7 @@ def _teach_scalar_kernel(kernel: Callable[..., Any]) -> None:
 
 
 _teach(marks.call, lambda _: types.int64, _lower_call)
+_teach(marks.prefetch, lambda _: types.int64, _lower_prefetch)
 _teach(marks.lowest_bit, lambda _: types.int64, _lower_lowest_bit)
 
 

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numpy as np
 
 from rigsim.kernels.arrays import Arrays
+from rigsim.kernels.lanes.core import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Entry: TypeAlias = Callable[[Arrays, int, int], int | None]
@@ -46,3 +47,7 @@ def call(address: int, w: Arrays, first: int, second: int) -> int:
 def lowest_bit(number: int) -> int:
     """Return the index of the lowest set bit. Compiled, it is one instruction."""
     return int(number & -number).bit_length() - 1
+
+
+def prefetch(records: Array, first: int, last: int) -> None:
+    """Hint that a run of records is about to be used, out of order, as the processor cannot foresee."""

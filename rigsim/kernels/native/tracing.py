@@ -181,15 +181,22 @@ class Tracer(Backend):
 
     def scatter(self, table: Any, rows: Rows, block: int, values: list[Lanes], skip_negative: bool) -> None:
         builder = self.builder
-        nowhere = cgutils.alloca_once(builder, _HALF) if skip_negative else None
+        starts = [
+            self._record_or_nowhere(table, row) if skip_negative else self._pointer(table, row, 0, _HALF)
+            for row in rows
+        ]
         for half in range(2):
             paired = self._transpose([Floats.coerce(value) for value in values[4 * half : 4 * half + 4]])
-            for lane, row in enumerate(rows):
-                skipped = builder.icmp_signed("<", row.value, I64(0))
-                place = Number(builder.select(skipped, I64(0), row.value)) if skip_negative else row
-                pointer = self._pointer(table, place, 32 * block + 16 * half, _HALF)
+            for lane, start in enumerate(starts):
                 part = self._mix(paired[lane % 4], paired[lane % 4], range(lane // 4 * 4, lane // 4 * 4 + 4))
-                builder.store(part, builder.select(skipped, nowhere, pointer) if skip_negative else pointer, align=16)
+                builder.store(part, builder.gep(start, [I64(2 * block + half)]), align=16)
+
+    def _record_or_nowhere(self, table: str, row: Number) -> Any:
+        """Return a record's address, or for a negative row that of one which nothing reads."""
+        builder = self.builder
+        skipped = builder.icmp_signed("<", row.value, I64(0))
+        record = self._pointer(table, Number(builder.select(skipped, I64(0), row.value)), 0, _HALF)
+        return builder.select(skipped, self._pointer("nowhere", 0, 0, _HALF), record)
 
     def _mix(self, a: Any, b: Any, order: Any) -> Any:
         return self.builder.shuffle_vector(a, b, ir.VectorType(I32, len(order))(list(order)))
