@@ -6,8 +6,9 @@ BIN := $(VENV)/bin
 
 demo: $(VENV)/.installed
 	mkdir -p out
-	$(BIN)/rigsim run drop --record out/drop.rigrec
+	$(BIN)/rigsim run drop --record out/drop.rigrec --html out/drop.html
 	$(BIN)/rigsim replay out/drop.rigrec
+	@echo "Open this in a browser to watch it: $(CURDIR)/out/drop.html"
 
 test: lint
 	$(BIN)/pytest
@@ -29,7 +30,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[view]'
 	touch $@
 
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip

@@ -13,3 +13,4 @@ ToleranceDeg = Annotated[float | None, typer.Option(metavar="DEG", help="Pass if
 Rebuild = Annotated[
     bool, typer.Option("--rebuild", help="Start each frame from its recorded state, and list every affected joint.")
 ]
+Html = Annotated[str | None, typer.Option(metavar="FILE", help="Write the run as one page that plays offline.")]

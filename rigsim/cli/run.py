@@ -1,13 +1,14 @@
 """`rigsim run`."""
 
 import contextlib
+import os
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from rigsim.cli import terminal
-from rigsim.cli.options import AsJson, Threads
+from rigsim.cli.options import AsJson, Html, Threads
 from rigsim.errors import SimulationError, UsageError
 
 
@@ -25,6 +26,7 @@ def run(
     level: Annotated[
         Level | None, typer.Option(help="What to record: every word (the default), or only hashes.")
     ] = None,
+    html: Html = None,
     threads: Threads = 1,
     as_json: AsJson = False,
 ) -> None:
@@ -37,13 +39,22 @@ def run(
     loaded = load_scene(scene)
     if record is not None:
         outputs.check_output(record, outputs.files_of(loaded))
+    if html is not None:
+        from rigsim.view.server import require_viser
+
+        page = outputs.check_output(html, outputs.files_of(loaded))
+        if record is not None and os.path.realpath(page) == os.path.realpath(outputs.as_path(record)):
+            raise UsageError(f"{page}: --record and --html name the same file. Choose another name for one.")
+        require_viser()
 
     from rigsim.replay.recorder import Recorder
     from rigsim.replay.summary import Summary
+    from rigsim.view.film import Film
     from rigsim.world.world import World
 
     world, recorder = World(loaded, threads), None
     summary, total = Summary.of(world), loaded.frames if frames is None else frames
+    film = None if html is None else Film.begin(world._simulation, total)
     try:
         with contextlib.ExitStack() as stack:
             interrupted = stack.enter_context(terminal.deferred_interrupt())
@@ -53,6 +64,8 @@ def run(
                 if interrupted.is_set():
                     raise KeyboardInterrupt
                 summary.step(world)
+                if film:
+                    film.add(world._simulation)
     except KeyboardInterrupt:
         terminal.notice(f"interrupted after frame {world.frame}.")
     except SimulationError:
@@ -61,5 +74,10 @@ def run(
         raise
     if recorder:
         summary.outputs["recording"] = str(recorder.path)
+    if film:
+        from rigsim.view.page import write_page
+
+        write_page(page, film, os.path.basename(scene))
+        summary.outputs["html"] = str(page)
     terminal.report(summary, as_json)
     raise typer.Exit(terminal.INTERRUPTED if summary.frames < total else 0)

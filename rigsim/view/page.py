@@ -1,0 +1,59 @@
+"""A run as one HTML file that plays with no network."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from rigsim.errors import RigsimError
+from rigsim.replay.outputs import Output
+from rigsim.view import palette, text
+from rigsim.view.camera import Framing
+from rigsim.view.drawing import draw, draw_other
+from rigsim.view.film import Film
+from rigsim.view.pairs import Pair
+from rigsim.view.server import LOOPBACK, serving
+from rigsim.view.sketch import ANCHORS, CONTACTS, GHOST, LIMITS, ROPES
+from rigsim.view.stage import Stage
+
+_LAYERS, _HIDDEN = (ANCHORS, LIMITS, CONTACTS, GHOST, ROPES), (LIMITS, GHOST)
+_MOST_RATE = 60
+_MOST_OVERLAID = 60_000
+"""Frames times joints. Beyond it, the hidden layers are left out."""
+_OFFLINE = (
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'unsafe-inline' 'unsafe-eval' data: blob:\">"
+)
+_CAPTION = "position:fixed;top:.8em;right:.6em;text-align:right;z-index:9;color:#dde3ee;font-family:sans-serif;pointer-events:none"
+
+
+def _html(film: Film, title: str, pair: Pair | None) -> str:
+    framing, stride = Framing.of(film), max(1, round(film.rate / _MOST_RATE))
+    frames = range(film.first, max(film.last, pair.film.last if pair else 0) + 1, stride)
+    is_large = len(frames) * len(film.shots[0].cast.ends) > _MOST_OVERLAID
+    layers = [layer for layer in _LAYERS if not (is_large and layer in _HIDDEN)]
+    with serving(LOOPBACK, 0) as server:  # viser writes a scene only from a running server
+        stage = Stage(server, _HIDDEN)
+        stage.set_up(film, framing)
+        serializer = server.get_scene_serializer()
+        for frame in frames:
+            sketch = draw(film.shot(frame), layers)
+            if pair:
+                draw_other(sketch, pair.film.shot(frame), pair.blame)
+            stage.show(sketch, framing.target(frame))
+            serializer.insert_sleep(stride / film.rate)
+        html = serializer.as_html(dark_mode=True)
+    caption = text.heading(title) + text.legend(palette.LEGEND) + (pair.caption() if pair else "")
+    before, end, after = html.replace("<head>", f"<head>{_OFFLINE}", 1).rpartition("</body>")
+    return f'{before}<div style="{_CAPTION}">{caption}</div>{end}{after}'
+
+
+def write_page(path: Path, film: Film, title: str, pair: Pair | None = None) -> None:
+    content = _html(film, title, pair).encode("utf-8", "replace")
+    try:
+        output = Output(path)
+        try:
+            output.write(content)
+            output.finish()
+        finally:
+            output.abandon()
+    except OSError as error:
+        raise RigsimError(f"{path}: cannot be written: {error.strerror}.") from None

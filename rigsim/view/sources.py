@@ -1,0 +1,129 @@
+"""Opening a rig, a scene or a recording, and filming it."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rigsim.errors import RigsimWarning, SimulationError, UsageError
+from rigsim.model import Character, Rig, Scene
+from rigsim.model.loading import load_rig_or_scene
+from rigsim.model.overlap import solids
+from rigsim.replay import blocks
+from rigsim.replay.outputs import as_path, files_of
+from rigsim.replay.recording import Recording
+
+if TYPE_CHECKING:
+    from rigsim.view.film import Film
+    from rigsim.world.simulation import Simulation
+
+
+def _is_recording(name: str) -> bool:
+    path = as_path(name)
+    if path.suffix == ".rigrec":
+        return True
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return file.read(len(blocks.MAGIC)) == blocks.MAGIC
+    except OSError:
+        return False
+
+
+def _standing(rig: Rig) -> Scene:
+    """Return a scene of one rig in normal mode, lifted clear of the ground if it reaches below its origin."""
+    parts = [part for body in rig.bodies.values() for part in solids(body)]
+    lift = max([0.0, *(part.reach((0, 0, 1)) - part.center[2] for part in parts)])
+    return Scene(ground=True, characters={"rig": Character(rig=rig, mode="normal", position=(0, 0, lift))})
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file to view, and which of its frames."""
+
+    name: str
+    scene: Scene
+    recording: Recording | None
+    files: frozenset[str]
+    span: tuple[int | None, int | None]
+
+    @classmethod
+    def open(cls, name: str, first: int | None = None, last: int | None = None) -> Source:
+        if _is_recording(name):
+            recording = Recording(name)
+            source = cls(name, recording.scene, recording, frozenset([os.fspath(recording.path)]), (first, last))
+        else:
+            loaded = load_rig_or_scene(name)
+            scene = _standing(loaded) if isinstance(loaded, Rig) else loaded
+            source = cls(name, scene, None, frozenset(files_of(scene)), (first, last))
+        source.frames()
+        return source
+
+    @property
+    def title(self) -> str:
+        return Path(self.name).name
+
+    def frames(self) -> tuple[int, int]:
+        first, last = self.span
+        if self.recording:
+            return self.recording._span(first, last)
+        first, last = first or 0, self.scene.frames if last is None else last
+        if not 0 <= first <= last:
+            raise UsageError(f"Frames {first} to {last} cannot be shown. Give a --from between 0 and --to.")
+        return first, last
+
+    def film(self, edited: Scene | None = None) -> Film:
+        """Run it, or an edited scene in its place. A run that fails gives the frames before that, and a warning."""
+        from rigsim.view.film import Film  # The solver loads only once the input is known to be good.
+
+        first, last = self.frames()
+        run = (
+            _replayed(self.recording, edited, first, last)
+            if self.recording
+            else _run(edited or self.scene, first, last)
+        )
+        film = Film.begin(next(run), last - first)
+        try:
+            for simulation in run:
+                film.add(simulation)
+        except SimulationError as error:
+            warnings.warn(f"The run ends at frame {film.last}. {error}", RigsimWarning, stacklevel=2)
+        return film
+
+
+def _run(scene: Scene, first: int, last: int) -> Iterator[Simulation]:
+    from rigsim.world.world import World
+
+    world = World(scene)
+    world.step(first)
+    yield world._simulation
+    for _ in range(first, last):
+        world.step()
+        yield world._simulation
+
+
+def _replayed(recording: Recording, edited: Scene | None, first: int, last: int) -> Iterator[Simulation]:
+    """Yield each frame, run again for its contacts and torques. The poses are the recorded ones, if it has them all."""
+    from rigsim.replay.capture import Capture
+    from rigsim.replay.checks import replay_recording
+    from rigsim.replay.seeking import seek, step_as_recorded
+
+    imposed = edited is None and recording.level == "full"
+    if edited is None and not imposed and replay_recording(recording, first=first, last=last).first:
+        message = "holds only hashes, and does not replay the same. What you see is today's run, not the recorded one."
+        warnings.warn(f"{recording.path} {message}", RigsimWarning, stacklevel=2)
+    simulation = seek(recording, first, edited, 1)
+    capture = Capture(simulation, hashes=False)
+    for chunk in recording._chunks(first, last):
+        for frame in chunk.frames:
+            if frame > first:
+                step_as_recorded(simulation, chunk)
+            if imposed:
+                capture = Capture(simulation, hashes=False) if capture.is_stale else capture
+                capture.impose(chunk, frame)
+            yield simulation
