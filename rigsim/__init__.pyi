@@ -50,6 +50,8 @@ from .replay.recorder import record as record
 from .replay.recording import Recording as Recording
 from .world.bodies import LiveBody as LiveBody
 from .world.characters import LiveCharacter as LiveCharacter
+from .world.joints import LiveJoint as LiveJoint
+from .world.listeners import Event as Event
 from .world.slots import Slot as Slot
 from .world.slots import SlotMeasures as SlotMeasures
 from .world.user_laws import register_law as register_law

@@ -8,7 +8,8 @@ from rigsim.model.faults import Fault, Refusal
 from rigsim.model.geometry import Vector
 
 _SKEW = 1e-4  # rad: well above the rounding of a float32 pose
-_ALONG, _ABOUT = ("gravity", "velocity", "impulse"), ("angular_velocity", "angular_impulse")
+_ALONG = ("gravity", "velocity", "impulse", "force")
+_ABOUT = ("angular_velocity", "angular_impulse", "angular", "torque")
 _IN_PLANE = "leaves the XZ plane, in which a 2D scene moves. Make its Y 0."
 _ABOUT_Y = "leaves the XZ plane: in a 2D scene everything turns about Y. Make its X and Z 0."
 
@@ -28,11 +29,14 @@ def check_vectors(values: Mapping[str, Any]) -> Iterator[Fault]:
             yield Fault((key,), _ABOUT_Y)
 
 
+def keeps_plane(turn: g.Quaternion) -> bool:
+    x, _, z = g.rotate(turn, g.Y)
+    return g.norm((x, z)) <= _SKEW
+
+
 def check_flat(definition: object) -> Iterator[Fault]:
     """Yield what leaves the plane in a scene's own keys, a body, a character or a timeline entry."""
     values = vars(definition)
     yield from check_vectors(values)
-    if "rig" in values:
-        x, _, z = g.rotate(values["rotation"], g.Y)
-        if g.norm((x, z)) > _SKEW:
-            yield Fault(("rotation",), "leaves the XZ plane. In 2D, turn a character about Y, or right round about Z.")
+    if "rig" in values and not keeps_plane(values["rotation"]):
+        yield Fault(("rotation",), "leaves the XZ plane. In 2D, turn a character about Y, or right round about Z.")

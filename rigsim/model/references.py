@@ -26,15 +26,33 @@ def entries_of(value: object) -> list[tuple[str, Any]]:
 def check_references(joints: object, no_collide: Any, find: FindBody) -> Iterator[Fault]:
     """Yield the faults of every reference. Either collection may be raw, and what is malformed in it is skipped."""
     for name, joint in entries_of(joints):
-        if name.isdigit():
-            yield Fault(("joints", name), f"all digits would read as a slot number. Call it joint_{name}.", True)
-        yield from Refusal(check_ends(joint, find)).under("joints", name)
+        yield from Refusal(_check_named(name, joint, find)).under("joints", name)
     for index, pair in enumerate(no_collide if is_list(no_collide) else ()):
         if is_list(pair) and len(pair) == 2:
             yield from _find_all([(("no_collide", index, side), pair[side]) for side in (0, 1)], find)[1]
 
 
-def check_ends(joint: object, find: FindBody) -> list[Fault]:
+def _check_named(name: str, joint: object, find: FindBody) -> list[Fault]:
+    digits = Fault((), f"all digits would read as a slot number. Call it joint_{name}.", True)
+    return [digits] * name.isdigit() + _check_ends(joint, find)
+
+
+def check_joint(name: str, joint: object, find: FindBody) -> list[Fault]:
+    """Return what keeps one joint, built or raw, from standing among the bodies of a scene or a world."""
+    unused = (key for key in ("slot", "ragdoll_angular") if setting_of(joint, key) is not None)
+    faults = [Fault((key,), "has no effect outside a rig. Remove it.", True) for key in unused]
+    return faults + _check_named(name, joint, find)
+
+
+def check_unit_name(name: str) -> Iterator[Fault]:
+    """Yield what is wrong with the name of a scene's body or character."""
+    if name == WORLD:
+        yield Fault((), "this name is reserved for the fixed world. Choose another.", True)
+    elif "." in name:
+        yield Fault((), f"a dot separates a character from its part. Write {name.replace('.', '_')}.", True)
+
+
+def _check_ends(joint: object, find: FindBody) -> list[Fault]:
     """Return the faults in the bodies that one joint names, built or raw."""
     kind = str(setting_of(joint, "type") or getattr(joint, "TYPE", "")).strip().lower()
     ends: list[tuple[KeyPath, object]] = [((key,), setting_of(joint, key)) for key in ("body_a", "body_b")]

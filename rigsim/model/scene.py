@@ -17,10 +17,10 @@ from rigsim.model.joint import Pose
 from rigsim.model.joint_types import AnyJoint, read_joint
 from rigsim.model.named import Named, read_named, salvage
 from rigsim.model.plane import check_flat
-from rigsim.model.references import WORLD, check_references, entries_of, setting_of
+from rigsim.model.references import WORLD, check_joint, check_references, check_unit_name, entries_of
 from rigsim.model.resolving import resolve_all
 from rigsim.model.rig import Rig
-from rigsim.model.timeline import Cue, check_timeline, review_overrides
+from rigsim.model.timeline import Cue, check_timeline, resolve_timeline, review_overrides
 from rigsim.model.values import Flag, Friction, Pairs, Restitution, choices, each, numbers, vectors, whole_numbers
 
 _WORLD_BODY = Body(motion="static")
@@ -120,7 +120,8 @@ class Scene(FileModel):
         played = {id(user.clip) for user in self.characters.values()} | {id(cue.clip) for cue in self.timeline}
         for name in (name for name, clip in self.clips.items() if id(clip) not in played):
             yield Fault(("clips", name), f"nothing plays it. Write `clip: {name}` in a character, or remove it.", True)
-        faults = list(check_timeline(self.timeline, self.characters, lambda n: _find(n, self.bodies, self.characters)))
+        find = partial(find_body, bodies=self.bodies, characters=self.characters)
+        faults = list(check_timeline(self.timeline, self.characters, self.joints, find))
         yield from (
             faults or review_overrides(self.characters, self.timeline, self.bodies.keys() | self.characters.keys())[0]
         )
@@ -144,7 +145,8 @@ class Scene(FileModel):
 
     def _resolve(self) -> None:
         joints = resolve_all(self.joints, self._pose_of, self.dimension)
-        self.__dict__.update(joints=Named(joints), rigs=Named(), clips=Named())
+        timeline = resolve_timeline(self.timeline, joints)
+        self.__dict__.update(joints=Named(joints), timeline=timeline, rigs=Named(), clips=Named())
 
     def _pose_of(self, name: str) -> Pose:
         if "." not in name:
@@ -175,7 +177,7 @@ def _share(kind: str, entries: list[dict[str, Any]]) -> dict[str, Any]:
     return {f"{kind}s": table} if table else {}
 
 
-def _find(name: str, bodies: Mapping[str, Body | None], characters: Mapping[str, Character | None]) -> Body | None:
+def find_body(name: str, bodies: Mapping[str, Body | None], characters: Mapping[str, Character | None]) -> Body | None:
     if name == WORLD:
         return _WORLD_BODY
     if name in bodies:
@@ -204,22 +206,16 @@ def _check_parts(
 ) -> Iterator[Fault]:
     for section, names in (("bodies", bodies), ("characters", characters)):
         for name in names:
-            if name == WORLD:
-                yield Fault((section, name), "this name is reserved for the fixed world. Choose another.", True)
-            elif "." in name:
-                message = f"a dot separates a character from its part. Write {name.replace('.', '_')}."
-                yield Fault((section, name), message, True)
-            elif section == "characters" and name in bodies:
+            yield from Refusal(check_unit_name(name)).under(section, name)
+            if section == "characters" and name in bodies:
                 yield Fault((section, name), "a body has this name too. Rename one.", True)
     for name, joint in entries_of(joints):
-        for key in ("slot", "ragdoll_angular"):
-            if setting_of(joint, key) is not None:
-                yield Fault(("joints", name, key), "has no effect outside a rig. Remove it.", True)
+        faults = check_joint(name, joint, lambda end: find_body(end, bodies, characters))
+        yield from Refusal(faults).under("joints", name)
 
     def find_collider(name: str) -> Body | None:
         if name == WORLD:
             raise Refusal("world is not a body with shapes. Name a body or a character's part.")
-        return _find(name, bodies, characters)
+        return find_body(name, bodies, characters)
 
-    yield from check_references(joints, (), lambda name: _find(name, bodies, characters))
     yield from check_references({}, no_collide, find_collider)

@@ -1,7 +1,7 @@
 """A scene's timeline: what happens at which frame."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
@@ -9,6 +9,7 @@ from rigsim.model import limits, scalars
 from rigsim.model.animation import Seconds
 from rigsim.model.base import Model, setting
 from rigsim.model.body import Body
+from rigsim.model.changes import changed, spelt_changes
 from rigsim.model.character import (
     MEANINGS,
     Character,
@@ -24,10 +25,12 @@ from rigsim.model.character import (
 )
 from rigsim.model.faults import Fault, KeyPath, Refusal, suggestion
 from rigsim.model.geometry import Vector
+from rigsim.model.joint_types import AnyJoint
 from rigsim.model.named import Named
 from rigsim.model.overrides import Override, apply_edit, check_slots_once, slot_name, unused_keys
 from rigsim.model.values import Flag, Name, Point, each, is_list, vectors, whole_numbers
 
+_TARGETS = {"character": "a `character`", "body": "a `body`, such as rider.chest", "joint": "a `joint`"}
 _BODY_KEYS = ("impulse", "angular_impulse", "point")
 _BLENDED = ("mode", "pose", "clip", "root", "strength", "limbs")
 Push = Annotated[Vector, vectors(-limits.EFFORT, limits.EFFORT)]
@@ -37,8 +40,21 @@ def _slots(value: object) -> tuple[str, ...]:
     return each(value, scalars.name, "[knee_l, 7]") if is_list(value) else (scalars.name(value),)
 
 
+def _frozen(value: object) -> Any:
+    if isinstance(value, Mapping):
+        return Named({key: _frozen(item) for key, item in value.items()})
+    return each(value, _frozen, "a list") if is_list(value) else value
+
+
+def _fields(value: object) -> Any:
+    """Keep the values as they are typed. Only the joint that they are for can say what they mean."""
+    if not isinstance(value, Mapping):
+        raise Refusal("needs a mapping of the joint's fields to their new values, such as {length: [0, 2]}.")
+    return _frozen({str(key): item for key, item in value.items()})
+
+
 class Cue(Model):
-    """One entry of a timeline. It directs a character, or shoves a body."""
+    """One entry of a timeline. It directs a character, shoves a body, or changes a joint."""
 
     frame: Annotated[int, whole_numbers(0, limits.FRAMES)] = setting(..., "It applies once this many frames have run.")
     character: Name | None = setting(None, "The character to direct.")
@@ -58,17 +74,20 @@ class Cue(Model):
     impulse: Push | None = setting(None, "The momentum to add, in world axes.", "N·s")
     angular_impulse: Push | None = setting(None, "The angular momentum to add, in world axes.", "N·m·s")
     point: Point | None = setting(None, "Where the impulse acts, in the world. Left out, at the centre of mass.", "m")
+    joint: Name | None = setting(None, "The scene's joint to change.")
+    set: Annotated[Mapping[str, Any], PlainValidator(_fields)] = setting(Named(), "The joint's new live fields.")
 
     def _check(self) -> Iterator[Fault]:
-        given = [key for key in self._settings() if key not in ("frame", "character", "body")]
-        if (self.character is None) == (self.body is None):
-            yield Fault((), "needs either `character` or `body`. Give one of the two.")
+        given = [key for key in self._settings() if key not in ("frame", *_TARGETS)]
+        targets = [key for key in _TARGETS if getattr(self, key) is not None]
+        if len(targets) != 1:
+            yield Fault((), "needs either `character` or `body` or `joint`. Give one of the three.")
         elif not given:
-            yield Fault((), "does nothing. Add a key such as `mode`, `recover: true` or `impulse`.")
-        for key in given if (self.character is None) != (self.body is None) else ():
-            if (key in _BODY_KEYS) != (self.body is not None):
-                wanted = "a `body`, such as rider.chest" if key in _BODY_KEYS else "a `character`"
-                yield Fault((key,), f"applies to {wanted}. Put it in an entry of its own.", True)
+            yield Fault((), "does nothing. Add a key such as `mode`, `recover: true`, `impulse` or `set`.")
+        for key in given if len(targets) == 1 else ():
+            wanted = "body" if key in _BODY_KEYS else "joint" if key == "set" else "character"
+            if wanted not in targets:
+                yield Fault((key,), f"applies to {_TARGETS[wanted]}. Put it in an entry of its own.", True)
         if self.point is not None and self.impulse is None:
             yield Fault(("point",), "has no effect without `impulse`. Add that, or remove this.", True)
         if self.blend is not None and (self.recover or not any(key in given for key in _BLENDED)):
@@ -85,7 +104,10 @@ def in_order(timeline: Sequence[Cue]) -> list[tuple[int, Cue]]:
 
 
 def check_timeline(
-    timeline: Sequence[Cue], characters: Mapping[str, Character], find: Callable[[str], Body | None]
+    timeline: Sequence[Cue],
+    characters: Mapping[str, Character],
+    joints: Collection[str],
+    find: Callable[[str], Body | None],
 ) -> Iterator[Fault]:
     for index, cue in enumerate(timeline):
         faults: list[Fault] = []
@@ -95,6 +117,11 @@ def check_timeline(
                     raise Refusal(f"{cue.body} is {body.motion}, so no impulse moves it. Name a dynamic body.")
             except Refusal as refusal:
                 faults = refusal.under("body")
+        elif cue.joint is not None:
+            if cue.joint not in joints:
+                faults = [
+                    Fault(("joint",), f"this scene has no joint named {cue.joint}. {suggestion(cue.joint, joints)}")
+                ]
         elif cue.character and cue.character in characters:
             rig = characters[cue.character].rig
             faults = [*check_direction(rig, cue), *check_slots_once(rig, cue.clear_override, ("clear_override",))]
@@ -103,6 +130,21 @@ def check_timeline(
                 Fault(("character",), f"no character is named {cue.character}. {suggestion(cue.character, characters)}")
             ]
         yield from Refusal(faults).under("timeline", index)
+
+
+def resolve_timeline(timeline: Sequence[Cue], joints: Mapping[str, AnyJoint]) -> tuple[Cue, ...]:
+    """Apply the changes to joints in the order in which they will happen, and spell them as a document does."""
+    result, held, faults = list(timeline), dict(joints), []
+    for index, cue in in_order(timeline):
+        try:
+            if cue.joint is not None:
+                held[cue.joint] = changed(held[cue.joint], cue.set)
+                result[index] = cue.replace(set=spelt_changes(held[cue.joint], cue.set))
+        except Refusal as refusal:
+            faults += refusal.under("timeline", index, "set")
+    if faults:
+        raise Refusal(faults)
+    return tuple(result)
 
 
 def review_overrides(

@@ -45,6 +45,7 @@ class Recorder:
         self._is_open = True
         with self._writing():
             self._output.write(opening)
+        simulation.events = []  # Those of the step before would depend on whether anything was listening.
         self._capture.add()
         self._capture.add_poses()
         self._flush()

@@ -18,7 +18,7 @@ class Rerun:
     def __init__(self, simulation: Simulation, hashes: bool, previous: Chunk | None) -> None:
         """With `previous`, the chunk of the present frame, every step starts from the recorded state."""
         self._simulation, self._hashes, self._previous = simulation, hashes, previous
-        self._capture = Capture(simulation, hashes)
+        self._capture, simulation.is_watched = Capture(simulation, hashes), True
 
     def follow(self, recorded: Chunk, script: Chunk) -> Iterator[tuple[Chunk, Chunk]]:
         """Yield recorded and current frames in pairs. Each pair is good until the next is asked for."""

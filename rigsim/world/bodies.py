@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rigsim.errors import UsageError
+from rigsim.errors import UnknownNameError, UsageError
 from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.lanes.vectors import Quat, Vec3
-from rigsim.model import Body, limits, values
+from rigsim.model import Body, limits, plane, values
 from rigsim.model import geometry as g
 from rigsim.model.geometry import Quaternion, Vector
 from rigsim.model.joint import Pose
 from rigsim.world.commands import Command, argument, handles, vector
+from rigsim.world.directory import Directory
 from rigsim.world.simulation import Simulation, read_only
 from rigsim.world.templates import body_states, inward, mass_pose
+
+if TYPE_CHECKING:
+    from rigsim.world.joints import LiveJoint
 
 
 def authored_pose(simulation: Simulation, name: str) -> Pose:
@@ -47,6 +52,8 @@ def _impulse(
     simulation: Simulation, name: str, impulse: Vector = g.ZERO, angular: Vector = g.ZERO, point: Vector | None = None
 ) -> None:
     state, moment = _loaded(simulation, name, impulse, angular, point)
+    if simulation.scene.dimension == "2d":  # The plane takes the rest, from a point that is off the centre in Y.
+        moment = (0.0, moment[1], 0.0)
     frame, rotation = simulation.layout.frame_of(name), mass_pose(state).rotation
     x, y, z = (
         part / inertia for part, inertia in zip(g.rotate(g.conjugate(rotation), moment), frame.inertia, strict=True)
@@ -86,8 +93,8 @@ def _set_state(
 class LiveBody:
     """A body or a character's part. Vectors are in world axes. Every change applies at the next step."""
 
-    def __init__(self, simulation: Simulation, name: str) -> None:
-        self._simulation, self._name = simulation, name
+    def __init__(self, simulation: Simulation, name: str, joints: Mapping[str, LiveJoint]) -> None:
+        self._simulation, self._name, self._joints = simulation, name, joints
 
     def __repr__(self) -> str:
         return f"<LiveBody {self._name}>"
@@ -101,6 +108,17 @@ class LiveBody:
         """The body as it was authored."""
         unit, number = self._simulation.layout.locate(self._name)
         return unit.template.definitions[number]
+
+    @property
+    def joints(self) -> Mapping[str, LiveJoint]:
+        """The world's joints that hold it, by name. A character's own are its `slots`."""
+        layout = self._simulation.layout
+        return Directory(
+            "joint",
+            lambda: [name for name, tie in layout.ties.items() if self._name in tie.definition.ends],
+            self._joints.__getitem__,
+            keep=False,
+        )
 
     @property
     def mass(self) -> float:
@@ -169,19 +187,34 @@ class LiveBody:
         """Move the authored frame, or set the velocities. What is left out stays as it is."""
         speeds = {"velocity": velocity, "angular_velocity": angular_velocity}
         given: dict[str, Any] = {key: vector(key, v, limits.SPEED) for key, v in speeds.items() if v is not None}
-        if given and self.definition.motion == "static":
+        if given and self._coming.motion == "static":
             raise UsageError(f"{self._name} is static, so it has no velocity. Give it `motion: kinematic`.")
         if position is not None:
             given["position"] = vector("position", position, limits.DISTANCE)
         if rotation is not None:
             given["rotation"] = argument("rotation", rotation, values.rotation)
-        self._simulation.queue.append(Command("state", self._name, given))
+            turn = g.multiply(given["rotation"], g.conjugate(self._coming.rotation))
+            if self._simulation.scene.dimension == "2d" and not plane.keeps_plane(turn):
+                raise UsageError("rotation: leaves the XZ plane. In 2D, a body turns only about Y.")
+        self._submit("state", given)
 
     def _push(self, kind: str, **vectors: ArrayLike | None) -> None:
-        if self.definition.motion != "dynamic":
-            raise UsageError(f"{self._name} is {self.definition.motion}, so no {kind} moves it. Use set_state.")
+        if (motion := self._coming.motion) != "dynamic":
+            raise UsageError(f"{self._name} is {motion}, so no {kind} moves it. Use set_state.")
         given = {key: vector(key, value) for key, value in vectors.items() if key != "point" or value is not None}
+        self._submit(kind, given)
+
+    def _submit(self, kind: str, given: dict[str, Any]) -> None:
+        for fault in plane.check_vectors(given) if self._simulation.scene.dimension == "2d" else ():
+            raise UsageError(f"{fault.path[0]}: {fault.message}")
         self._simulation.queue.append(Command(kind, self._name, given))
+
+    @property
+    def _coming(self) -> Body:
+        """The body that a command given now would reach."""
+        if (body := self._simulation.outlook().body(self._name)) is None:
+            raise UnknownNameError(f"{self._name} has been removed from its world.")
+        return body
 
     @property
     def _state(self) -> Any:

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rigsim.errors import DefinitionError, Problem, UsageError
+from rigsim.errors import DefinitionError, Problem, UnknownNameError, UsageError
 from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.lanes.vectors import Quat
-from rigsim.model import Clip, Cue, Posture, Rig, limits
+from rigsim.model import Character, Clip, Cue, Posture, Rig, limits
 from rigsim.model.character import check_direction
 from rigsim.model.faults import dotted
 from rigsim.world.bodies import LiveBody
@@ -43,7 +42,10 @@ class LiveCharacter:
 
     def __init__(self, simulation: Simulation, name: str, bodies: Directory[LiveBody]) -> None:
         self._simulation, self._name = simulation, name
-        self._bodies = Directory("part", lambda: self.rig.bodies, lambda part: bodies[f"{name}.{part}"])
+        self._bodies = Directory(
+            "part", lambda: self.rig.bodies, lambda part: bodies.expected(f"{name}.{part}"), keep=False
+        )
+        self._slots: Slots | None = None
 
     def __repr__(self) -> str:
         return f"<LiveCharacter {self._name}>"
@@ -58,16 +60,26 @@ class LiveCharacter:
 
     @property
     def rig(self) -> Rig:
-        return self._actor.rig
+        present = self._name in self._simulation.layout.characters
+        return self._actor.rig if present else self._coming_rig
+
+    @property
+    def _coming_rig(self) -> Rig:
+        """The rig of the character that a command given now would reach."""
+        if not isinstance(character := self._simulation.outlook().unit(self._name), Character):
+            raise UnknownNameError(f"The character {self._name} has been removed from its world.")
+        return character.rig
 
     @property
     def bodies(self) -> Mapping[str, LiveBody]:
         """Its parts, by their names in the rig."""
         return self._bodies
 
-    @cached_property
+    @property
     def slots(self) -> Slots:
-        return Slots(self._simulation, self._actor)
+        if self._slots is None or self._slots._rig is not self.rig:
+            self._slots = Slots(self._simulation, self._name, self.rig)
+        return self._slots
 
     @property
     def mode(self) -> str:
@@ -135,7 +147,7 @@ class LiveCharacter:
         `rotations` is (slots, 4), as in `targets`. `angular_velocities` is (slots, 3), in B's angular
         frame: the targets turn at that rate through the next frame, and then hold still.
         """
-        slots = len(self.rig.joints)
+        slots = len(self._coming_rig.joints)
         turns = Quat(*_table("rotations", rotations, (slots, 4), 2).T)
         if (bad := np.flatnonzero(abs(np.sqrt(turns.dot(turns)) - 1) > limits.QUATERNION_SLACK)).size:
             raise UsageError(f"rotations[{bad[0]}] is not a unit quaternion. Write x, y, z, w.")
@@ -145,7 +157,7 @@ class LiveCharacter:
         self._simulation.queue.append(Command("targets", self._name, values))
 
     def _direct(self, **keys: Any) -> None:
-        cue = Cue(frame=0, character=self._name, **keys)
-        if faults := list(check_direction(self.rig, cue)):
+        cue, rig = Cue(frame=0, character=self._name, **keys), self._coming_rig
+        if faults := list(check_direction(rig, cue)):
             raise DefinitionError([Problem(fault.message, dotted((self._name, *fault.path))) for fault in faults])
-        self._simulation.queue += commands_of(self._simulation.layout, cue, from_timeline=False)
+        self._simulation.queue += commands_of(self._simulation.layout, cue, from_timeline=False, rig=rig)

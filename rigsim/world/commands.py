@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from rigsim.errors import UsageError
-from rigsim.model import limits, values
+from rigsim.errors import DefinitionError, Problem, UsageError
+from rigsim.model import limits, reading, values
 from rigsim.model.faults import Refusal, dotted
 from rigsim.model.geometry import Vector
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Handler = TypeVar("Handler", bound=Callable[..., None])
 _HANDLERS: dict[str, Callable[..., None]] = {}
+_ARRIVALS, _DEPARTURES = ("add", "add_joint"), ("remove", "remove_joint")
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,11 @@ class Command:
     def to_document(self) -> dict[str, Any]:
         return dict(vars(self))
 
+    @property
+    def subject(self) -> tuple[str, str]:
+        """What it is about: a joint of the scene, or a unit, which is a body or a whole character."""
+        return ("joint", self.target) if self.kind.endswith("_joint") else ("unit", self.target.partition(".")[0])
+
 
 def handles(kind: str) -> Callable[[Handler], Handler]:
     """Register the function that carries out a kind of command: `handler(simulation, target, **values)`."""
@@ -42,10 +48,45 @@ def handles(kind: str) -> Callable[[Handler], Handler]:
     return register
 
 
-def carry_out(simulation: Simulation, command: Command) -> None:
+def _handle(simulation: Simulation, command: Command) -> None:
     if command.kind not in _HANDLERS:
         raise UsageError(f"There is no command called {command.kind}. It may come from a newer rigsim.")
     _HANDLERS[command.kind](simulation, command.target, **command.values)
+
+
+def carry_out(simulation: Simulation, *commands: Command) -> None:
+    """Apply commands as if in order, but with one repack for all that add and remove.
+
+    So those for what is already here go first, and those for a newcomer go last.
+    """
+    moves: list[Command] = []
+    newcomers: dict[tuple[str, str], list[Command]] = {}
+    for command in commands:
+        if command.kind in _ARRIVALS + _DEPARTURES:
+            moves.append(command)
+            newcomers[command.subject] = []
+        elif newcomers and command.subject in newcomers:
+            newcomers[command.subject].append(command)
+        else:
+            _handle(simulation, command)
+    if moves:
+        for command in moves:
+            _handle(simulation, command)
+        simulation.repack()
+        for (kind, name), waiting in newcomers.items():
+            for command in waiting if kind == "unit" or name in simulation.layout.ties else ():
+                _handle(simulation, command)
+
+
+def definition_of(value: Any, read: Callable[[Any], T], *path: str) -> T:
+    """Read a definition that was passed from Python, or raise a DefinitionError."""
+    context = reading.Reading()
+    try:
+        with reading.within(context):
+            return read(value)
+    except Refusal as refusal:
+        problems = [Problem(fault.message, dotted(fault.path)) for fault in refusal.under(*path)]
+        raise DefinitionError(problems + context.problems) from None
 
 
 def argument(name: str, value: object, read: Callable[[Any], T]) -> T:
@@ -53,9 +94,8 @@ def argument(name: str, value: object, read: Callable[[Any], T]) -> T:
     try:
         return read(value)
     except Refusal as refusal:
-        raise UsageError(
-            "\n".join(f"{dotted((name, *fault.path))}: {fault.message}" for fault in refusal.faults)
-        ) from None
+        faults = refusal.under(name) if name else refusal.faults
+        raise UsageError("\n".join(str(Problem(fault.message, dotted(fault.path))) for fault in faults)) from None
 
 
 def vector(name: str, value: object, most: float = limits.EFFORT) -> Vector:

@@ -21,6 +21,7 @@ class Conduct:
     strengths: dict[str, float] = field(default_factory=lambda: {"normal": 1.0, "ragdoll": 0.0})
     limbs: dict[str, float] = field(default_factory=dict)
     overrides: dict[str, Override] = field(default_factory=dict)
+    broken: list[str] = field(default_factory=list)
 
     @classmethod
     def starting(cls, name: str, character: Character, clip: str) -> Conduct:
@@ -54,9 +55,10 @@ class Conduct:
 
     def to_document(self) -> dict[str, Any]:
         overrides = {name: override.to_document() for name, override in self.overrides.items()}
-        return vars(self) | {"strengths": dict(self.strengths), "limbs": dict(self.limbs), "overrides": overrides}
+        copies = {"strengths": dict(self.strengths), "limbs": dict(self.limbs), "broken": list(self.broken)}
+        return vars(self) | copies | {"overrides": overrides}
 
     @classmethod
     def from_document(cls, document: Mapping[str, Any]) -> Conduct:
         overrides = {name: Override.from_document(override) for name, override in document["overrides"].items()}
-        return cls(**{**document, "overrides": overrides})
+        return cls(**{**document, "overrides": overrides, "broken": list(document.get("broken", ()))})

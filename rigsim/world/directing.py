@@ -9,8 +9,9 @@ import numpy as np
 
 from rigsim.kernels.animation_words import FROM_CLIP, GIVEN
 from rigsim.kernels.lanes.vectors import Quat, Vec3
-from rigsim.model import Clip, Cue, Override
+from rigsim.model import Clip, Cue, Override, Rig
 from rigsim.model import geometry as g
+from rigsim.model.base import plain
 from rigsim.model.joint import Pose
 from rigsim.model.overrides import apply_edit, slot_name
 from rigsim.world import staging
@@ -26,13 +27,16 @@ if TYPE_CHECKING:
     from rigsim.world.simulation import Simulation
 
 
-def commands_of(layout: Layout, cue: Cue, from_timeline: bool) -> Iterator[Command]:
-    """Yield what an entry asks for, in the order in which it happens."""
+def commands_of(layout: Layout, cue: Cue, from_timeline: bool, rig: Rig | None = None) -> Iterator[Command]:
+    """Yield what an entry asks for, in the order in which it happens. `rig` is that of a character yet to join."""
+    if cue.joint is not None:
+        yield Command("set_joint", cue.joint, {"changes": plain(cue.set)}, from_timeline)
+        return
     if cue.character is None:
         push = {"impulse": cue.impulse, "angular": cue.angular_impulse, "point": cue.point}
         yield Command("impulse", cue.body or "", {key: value for key, value in push.items() if value}, from_timeline)
         return
-    rig, blend = layout.characters[cue.character].rig, {} if cue.blend is None else {"blend": cue.blend}
+    rig, blend = rig or layout.characters[cue.character].rig, {} if cue.blend is None else {"blend": cue.blend}
     found: list[tuple[str, dict[str, Any]]] = []
     for key in cue.clear_override:
         found.append(("clear_override", {"slot": slot_name(rig, key)}))
@@ -90,6 +94,7 @@ def _override(simulation: Simulation, name: str, slot: str, edit: dict[str, Any]
     actor = simulation.layout.characters[name]
     held = actor.conduct.overrides.get(slot)
     actor.conduct.overrides[slot] = apply_edit(actor.rig, name, (), slot, held, Override.from_document(edit))
+    simulation.rate_again()
     _restage_slots(simulation, actor)
 
 
@@ -97,6 +102,7 @@ def _override(simulation: Simulation, name: str, slot: str, edit: dict[str, Any]
 def _clear_override(simulation: Simulation, name: str, slot: str) -> None:
     actor = simulation.layout.characters[name]
     actor.conduct.overrides.pop(slot, None)
+    simulation.rate_again()
     _restage_slots(simulation, actor)
 
 

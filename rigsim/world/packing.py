@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Mapping
 from math import ceil
+from typing import Any
 
 import numpy as np
 
@@ -12,12 +15,17 @@ from rigsim.kernels.arrays import Arrays
 from rigsim.kernels.lanes.vectors import Vec3
 from rigsim.kernels.solver import lay_out_cache
 from rigsim.kernels.tuning import DEFAULT_SUBSTEPS, SLEEP_TIME
-from rigsim.model import WORLD, Body, Character, MassFrame, Scene
+from rigsim.model import WORLD, AnyJoint, Body, Character, MassFrame, Rig, Scene
 from rigsim.model import geometry as g
 from rigsim.model.animation import REST
+from rigsim.model.faults import Refusal
 from rigsim.model.joint import Pose
+from rigsim.model.joint_types import read_joint
 from rigsim.model.overlap import Solid
+from rigsim.model.references import check_joint
+from rigsim.model.scene import find_body
 from rigsim.world import staging
+from rigsim.world.commands import definition_of
 from rigsim.world.conduct import Conduct
 from rigsim.world.joint_records import fresh_states, joint_kinds
 from rigsim.world.records import fill, runs
@@ -25,6 +33,8 @@ from rigsim.world.repertoire import Repertoire
 from rigsim.world.templates import Template, shape_row
 from rigsim.world.tie_records import pack_ties
 from rigsim.world.units import Actor, RigTemplate, Tie, Unit
+
+_ABSENT = "is not in its world: it has been removed, or joins at the next step."
 
 
 class Layout:
@@ -34,17 +44,65 @@ class Layout:
         self.scene = scene
         self.repertoire = Repertoire()
         self._templates: dict[int, RigTemplate] = {}
+        self._rigs: dict[str, Rig] = {}
+        self._serials = 0
         placed: dict[str, Body | Character] = {WORLD: Body(motion="static"), **scene.bodies, **scene.characters}
         self.units = {name: self.make_unit(name, definition) for name, definition in placed.items()}
-        self.ties = {name: Tie(name, joint) for name, joint in scene.joints.items()}
+        self.ties = {name: Tie(name, joint, id=n) for n, (name, joint) in enumerate(scene.joints.items(), 1)}
+        self.next_id = len(self.ties) + 1
         self.pack()
 
     def make_unit(self, name: str, definition: Body | Character) -> Unit:
         if isinstance(definition, Body):
-            return Unit(name, definition, Template({name: definition}, self.scene))
+            return self.enrol(Unit(name, definition, Template({name: definition}, self.scene)))
         if id(definition.rig) not in self._templates:
             self._templates[id(definition.rig)] = RigTemplate(definition.rig, self.scene)
-        return Actor(name, definition, self._templates[id(definition.rig)], self.first_conduct(name, definition))
+        template = self._templates[id(definition.rig)]
+        return self.enrol(Actor(name, definition, template, self.first_conduct(name, definition)))
+
+    def enrol(self, unit: Unit) -> Unit:
+        """Give a unit's bodies serials above all before. They rise with the rows, and stay when rows move."""
+        unit.first_serial, self._serials = self._serials, self._serials + len(unit.template.index)
+        return unit
+
+    def read_unit(self, document: Mapping[str, Any]) -> Body | Character:
+        """Read what an `add` command holds. Equal rigs become one object, and so share a template."""
+        if "body" in document:
+            return Body.from_document(document["body"])
+        character = document["character"]
+        if (text := json.dumps(character["rig"])) not in self._rigs:
+            self._rigs[text] = Rig.from_document(character["rig"])
+        return Character.from_document({**character, "rig": self._rigs[text]})
+
+    def added_unit(self, name: str, document: Mapping[str, Any]) -> Unit:
+        unit = self.make_unit(name, self.read_unit(document))
+        unit.document = document
+        return unit
+
+    def added_tie(self, name: str, number: int, document: Mapping[str, Any], units: Mapping[str, Unit]) -> Tie:
+        """Make a tie from a command or a snapshot. Either may come from elsewhere, so its bodies are checked."""
+
+        def find(end: str) -> Body | None:
+            owner = end.partition(".")[0]
+            held = units[owner].definition if owner in units else None
+            bodies = {owner: held} if isinstance(held, Body) else {}
+            return find_body(end, bodies, {owner: held} if isinstance(held, Character) else {})
+
+        def read(given: Mapping[str, Any]) -> AnyJoint:
+            if faults := check_joint(name, given, find):
+                raise Refusal(faults)
+            return read_joint(given)
+
+        return Tie(name, definition_of(document, read, name), id=number, is_added=True)
+
+    def has_own(self, name: str) -> bool:
+        """Say whether the scene's own body, character or part of that name is still here."""
+        unit = self.units.get(name.partition(".")[0])
+        return unit is not None and unit.document is None
+
+    @property
+    def joint_owners(self) -> list[Actor | Tie]:
+        return [*self.characters.values(), *self.ties.values()]
 
     def first_conduct(self, name: str, character: Character) -> Conduct:
         return Conduct.starting(
@@ -53,13 +111,15 @@ class Layout:
 
     def actor(self, name: str) -> Actor:
         if name not in self.characters:
-            raise UnknownNameError(f"The character {name} is no longer in its world.")
+            raise UnknownNameError(f"The character {name} {_ABSENT}")
         return self.characters[name]
 
     def locate(self, body: str) -> tuple[Unit, int]:
         """Return a body's unit, and its number there."""
         owner, dot, part = body.partition(".")
-        unit = self.units[owner]
+        unit = self.units.get(owner)
+        if unit is None or (part not in unit.template.index if isinstance(unit, Actor) else dot):
+            raise UnknownNameError(f"The body {body} {_ABSENT}")
         return unit, unit.template.index[part] if dot else 0
 
     def row_of(self, body: str) -> int:
@@ -77,8 +137,8 @@ class Layout:
         return [*slots, *self.ties]
 
     def pack(self) -> None:
-        """Make new arrays, with everything where it starts."""
-        self.arrays = Arrays()
+        """Make new arrays, with everything new where it starts. The state of what was here before is left blank."""
+        self.arrays, self.packed, self.is_packed = Arrays(), list(self.units.values()), False
         self.body_names = [name for unit in self.units.values() for name in unit.body_names]
         self.body_rows = {name: row for row, name in enumerate(self.body_names) if row}
         self.characters = {name: unit for name, unit in self.units.items() if isinstance(unit, Actor)}
@@ -87,6 +147,11 @@ class Layout:
         self._pack_characters()
         self.connect()
         self._pack_options()
+        for unit in self.packed:
+            unit.has_state = True
+        for tie in self.ties.values():
+            tie.has_state = True
+        self.is_packed = True
 
     def _pack_bodies(self) -> None:
         w, units, scene = self.arrays, list(self.units.values()), self.scene
@@ -102,9 +167,11 @@ class Layout:
         shapes["body"][1:] += np.repeat(clusters["first_body"], shape_counts)
         w.body_links["cluster"] = np.repeat(np.arange(len(units)), body_counts)
         lay_out_cache(w, np.where(clusters["motion"] == tables.DYNAMIC, 16 + 4 * shape_counts, 0))
+        offsets = [unit.first_serial for unit in units] - clusters["first_body"].astype(np.int64)
+        self.body_serials = np.arange(len(w.bodies)) + np.repeat(offsets, body_counts)
         for number, (unit, first) in enumerate(zip(units, clusters["first_body"].tolist(), strict=True)):
             unit.cluster, unit.first_body = number, first
-            if not isinstance(unit, Actor):
+            if not isinstance(unit, Actor) and not unit.has_state:
                 w.bodies[unit.bodies] = unit.template.start(unit.definition, unit.template.at_rest())
 
     def _pack_joints(self) -> None:
@@ -133,10 +200,12 @@ class Layout:
         self.repertoire.stock(w)
         for actor, (tracks, _, _) in zip(self.characters.values(), shelves, strict=True):
             character, conduct, clock = actor.definition, actor.conduct, w.clocks[actor.number]
-            if conduct.overrides:
+            if conduct.overrides or conduct.broken or not actor.template.enabled.all():
                 staging.stage_slots(w, actor)
-            time = staging.clip_time(tracks, character.clip_start)
             staging.stage_playback(w, actor, self.repertoire)
+            if actor.has_state:
+                continue
+            time = staging.clip_time(tracks, character.clip_start)
             staging.stand(w, actor, tracks, Pose(character.position, character.rotation), time)
             staging.stage_strengths(w, actor, 0)
             posed = character.clip or character.pose not in (None, REST)
@@ -156,7 +225,7 @@ class Layout:
             owners[row] = max(more, key=lambda cluster: w.clusters["motion"][cluster], default=owners[row])
         w.joint_order[:] = np.argsort(owners, kind="stable")
         runs(w.clusters, "joint", np.bincount(owners, minlength=len(w.clusters)))
-        listed = [pair for pair in self.scene.no_collide if all(end.partition(".")[0] in self.units for end in pair)]
+        listed = [pair for pair in self.scene.no_collide if all(map(self.has_own, pair))]
         pairs = np.concatenate(
             [
                 ends[(w.joint_ends["collide"] == 0) & (w.joint_ends["kind"] >= 0)],

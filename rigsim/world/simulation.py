@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import copy
 import hashlib
 import json
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from rigsim.errors import SimulationError
+from rigsim.errors import RigsimWarning, SimulationError
 from rigsim.kernels.animation import animate_characters
 from rigsim.kernels.arrays import Arrays
 from rigsim.kernels.bodies import HUGE, find_authored_frames
@@ -20,13 +22,18 @@ from rigsim.kernels.joints.words import OPEN
 from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.native.linker import runner
 from rigsim.kernels.solver import Solver, cached_rows
-from rigsim.model import Clip, Scene
-from rigsim.world import staging
+from rigsim.model import AnyJoint, Scene
+from rigsim.model.changes import changed
+from rigsim.model.faults import Refusal, dotted
+from rigsim.world import contents
+from rigsim.world.breaking import Breaker
+from rigsim.world.carrying import repack
 from rigsim.world.commands import Command, carry_out
-from rigsim.world.conduct import Conduct
 from rigsim.world.directing import commands_of
+from rigsim.world.outlook import Outlook
 from rigsim.world.packing import Layout
-from rigsim.world.units import Actor, Unit
+from rigsim.world.units import Actor, Tie, Unit
+from rigsim.world.watching import Sight, events_between, touching_pairs
 
 
 def read_only(array: Array) -> Array:
@@ -47,7 +54,14 @@ class Simulation:
         self.applied: list[Command] = []
         """The commands that the last step began with."""
         self.events: list[dict[str, Any]] = []
-        """What happened in the last step, as plain data."""
+        """What happened in the last step, as plain data. Contacts and sleep are there only if it was watched."""
+        self.is_watched = False
+        """Whether contact and sleep events are wanted. An observer always gets them."""
+        self.departed: list[Tie] = []
+        """The joints that the last step removed."""
+        self._sight: Sight | None = None
+        self._outlook: Outlook | None = None
+        self._breaker: Breaker | None = None
         self.observers: list[Callable[[], None]] = []
         """Called after each step."""
         self.failure: str | None = None
@@ -61,16 +75,52 @@ class Simulation:
     def arrays(self) -> Arrays:
         return self.layout.arrays
 
+    def _cues(self) -> Iterator[tuple[Command, str | None]]:
+        """Yield the timeline's commands for the next step, each with the reason to skip it, if there is one."""
+        layout, joints = self.layout, dict[str, AnyJoint]()
+        for command in self._timeline.get(self.frame, ()):
+            name, reason = command.target, None
+            if command.kind != "set_joint":
+                reason = None if layout.has_own(name) else "it has been removed."
+            elif name not in layout.ties or layout.ties[name].is_added:
+                reason = "it has been removed."
+            else:
+                try:
+                    joints[name] = changed(joints.get(name, layout.ties[name].definition), command.values["changes"])
+                except Refusal as refusal:
+                    reason = (
+                        f"after a change from Python, {dotted(refusal.faults[0].path)}: {refusal.faults[0].message}"
+                    )
+            yield command, reason
+
     def coming(self) -> list[Command]:
         """Return the commands that the next step will begin with: the timeline's, and then Python's."""
-        return [*self._timeline.get(self.frame, ()), *self.queue]
+        return [*(command for command, reason in self._cues() if not reason), *self.queue]
+
+    def pending(self) -> list[dict[str, Any]]:
+        return copy.deepcopy([command.to_document() for command in self.coming()])
+
+    def outlook(self) -> Outlook:
+        """Return what the world will hold once the commands that wait have been applied."""
+        if self._outlook is None:
+            self._outlook, waiting = Outlook(self.layout), self.coming()
+        else:
+            waiting = self.queue[self._outlook.seen :]
+        for command in waiting:
+            self._outlook.expect(command)
+        self._outlook.seen = len(self.queue)
+        return self._outlook
 
     def step(self) -> None:
         if self.failure:
             raise SimulationError(self.failure)
-        self.applied, self.queue = self.coming(), []
-        for command in self.applied:
-            carry_out(self, command)
+        for name, reason in dict.fromkeys((command.target, reason) for command, reason in self._cues() if reason):
+            message = f"The timeline's entry for {name} at frame {self.frame} is skipped: {reason}"
+            warnings.warn(message, RigsimWarning, stacklevel=3)
+        before = (self._sight or Sight.of(self.layout)) if self.is_watched or self.observers else None
+        self.applied, self.queue, self.events, self.departed = self.coming(), [], [], []
+        self._sight = self._outlook = None
+        carry_out(self, *self.applied)
         if self.animating:
             self.animating = runner(animate_characters)(self.arrays, 0, len(self.layout.characters)) > 0
         finite = self.solver.step()
@@ -78,8 +128,20 @@ class Simulation:
         if not finite:
             self.failure = self._describe_failure()
             raise SimulationError(self.failure)
+        self.events = self._rated().break_overloaded(self)
+        if before:
+            self._sight = Sight.of(self.layout)
+            self.events += events_between(before, self._sight)
         for observer in self.observers:
             observer()
+
+    def _rated(self) -> Breaker:
+        self._breaker = self._breaker or Breaker(self.layout)
+        return self._breaker
+
+    def rate_again(self) -> None:
+        """Follow a change in which joints can break, or in when."""
+        self._breaker = None
 
     def _describe_failure(self) -> str:
         words = self.arrays.bodies.view(np.float32).reshape(len(self.arrays.bodies), -1)
@@ -106,9 +168,23 @@ class Simulation:
         self.arrays.clocks[actor.number].busy, self.animating = 1, True
 
     def reconnect(self) -> None:
-        """Follow a change in which bodies a joint holds, or in its kind."""
-        self.layout.connect()
-        self.solver.link()
+        """Follow a change in which bodies a joint holds, in its kind, or of the arrays as a whole."""
+        self.rate_again()
+        if self.solver.arrays is self.arrays:
+            self.layout.connect()
+            self.solver.link()
+        else:
+            self.solver = Solver(self.arrays, self.threads)
+
+    def repack(self) -> None:
+        """Follow a change in what the world holds."""
+        repack(self.layout)
+        self.reconnect()
+        self.animating = bool(self.arrays.clocks["busy"].any())
+
+    def wake_ends(self, joint: AnyJoint) -> None:
+        for end in joint.ends:
+            self.wake(self.layout.locate(end)[0])
 
     def wake_all(self) -> None:
         """For when a support may have gone."""
@@ -131,17 +207,15 @@ class Simulation:
 
     def touching(self) -> dict[tuple[int, int], float]:
         """Return the impulse between each pair of bodies that touched when last solved, the later body first."""
-        w = self.arrays
-        contacts = w.cache[cached_rows(w)]
-        a, b = (w.shapes["body"][contacts[end]].astype(np.int64) for end in ("shape_a", "shape_b"))
-        keys, pair = np.unique(np.maximum(a, b) << 32 | np.minimum(a, b), return_inverse=True)
-        totals = np.bincount(pair, contacts["total"], len(keys))
+        keys, totals = touching_pairs(self.arrays, np.arange(len(self.arrays.bodies), dtype=np.int64))
         return {divmod(key, 1 << 32): total for key, total in zip(keys.tolist(), totals.tolist(), strict=True)}
 
     def ease_joints_of(self, body: int) -> None:
         """Let the joints of a body that was moved close gently."""
         ends, states = self.arrays.joint_ends, self.arrays.joint_states
         held = (ends["body_a"] == body) | (ends["body_b"] == body)
+        for place in np.flatnonzero(self.arrays.more_bodies == body):
+            held |= (ends["first_more"] <= place) & (place < ends["last_more"])
         states["linear_slack"][held] = states["angular_slack"][held] = OPEN
 
     @cached_property
@@ -150,29 +224,12 @@ class Simulation:
         return hashlib.sha256(json.dumps(self.scene.to_document() | {"frames": 0}).encode()).hexdigest()
 
     def describe(self) -> dict[str, Any]:
-        """Return, as plain data, what commands have changed apart from the arrays of state."""
-        layout = self.layout
-        changed = {
-            name: actor.conduct.to_document()
-            for name, actor in layout.characters.items()
-            if actor.conduct != layout.first_conduct(name, actor.definition)
-        }
-        clips = {key: clip.to_document() for key, clip in layout.repertoire.clips.items() if key not in self._own_clips}
-        return {"characters": changed, "clips": clips}
+        """Return, as plain data, what commands and breaking have changed apart from the arrays of state."""
+        self._rated()  # which gives the windows their present lengths
+        return contents.describe(self.layout, self._own_clips)
 
     def rebuild(self, description: dict[str, Any]) -> None:
         """Make the contents match a description."""
-        layout, changed = self.layout, description["characters"]
-        clips = layout.repertoire.clips = {key: layout.repertoire.clips[key] for key in sorted(self._own_clips)}
-        clips |= {key: Clip.from_document(clip) for key, clip in description["clips"].items()}
-        for name, actor in layout.characters.items():
-            conduct = (
-                Conduct.from_document(changed[name])
-                if name in changed
-                else layout.first_conduct(name, actor.definition)
-            )
-            if conduct != actor.conduct:
-                actor.conduct = conduct
-                staging.stage_slots(self.arrays, actor)
-                staging.stage_playback(self.arrays, actor, layout.repertoire)
+        self._sight, self._outlook, self.departed = None, None, []
+        contents.rebuild(self.layout, description, self._own_clips)
         self.reconnect()

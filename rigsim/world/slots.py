@@ -11,10 +11,11 @@ import numpy as np
 from rigsim.errors import DefinitionError, Problem, RigsimWarning, UnknownNameError, UsageError
 from rigsim.kernels.joints.words import OPEN
 from rigsim.kernels.lanes.core import Array
-from rigsim.model import Joint, Override, SlotDefinition
+from rigsim.model import Joint, Override, Rig, SlotDefinition
 from rigsim.model.faults import Refusal, dotted
 from rigsim.model.overrides import apply_edit, slot_name, unused_keys
 from rigsim.world.commands import Command
+from rigsim.world.listeners import Emitter
 from rigsim.world.simulation import Simulation, read_only
 from rigsim.world.units import Actor
 
@@ -50,10 +51,11 @@ def measure(simulation: Simulation, rows: slice) -> SlotMeasures:
     )
 
 
-class Slot:
+class Slot(Emitter):
     """One of a character's joints. Changes apply at the next step."""
 
     def __init__(self, simulation: Simulation, character: str, name: str) -> None:
+        super().__init__()
         self._simulation, self._character, self._name = simulation, character, name
 
     def __repr__(self) -> str:
@@ -62,6 +64,13 @@ class Slot:
     @property
     def _actor(self) -> Actor:
         return self._simulation.layout.actor(self._character)
+
+    @property
+    def _staying(self) -> Actor:
+        """Its character, which must be the one that a command given now would reach."""
+        if self._character in self._simulation.outlook().units:
+            raise UnknownNameError(f"{self._character} joins or leaves its world at the next step. Step it first.")
+        return self._actor
 
     @property
     def name(self) -> str:
@@ -90,6 +99,11 @@ class Slot:
     def overridden(self) -> bool:
         return self._name in self._actor.conduct.overrides
 
+    @property
+    def broken(self) -> bool:
+        """Whether it has broken. Nothing mends it."""
+        return self._name in self._actor.conduct.broken
+
     def override(self, definition: SlotDefinition | Override | None = None, /, **changes: Any) -> None:
         """Change the given keys, spelt as in a file, or all of a definition's. A second call edits the first."""
         if definition is not None and not isinstance(definition, Joint | Override):
@@ -97,7 +111,7 @@ class Slot:
                 "override takes keywords, or a slot's definition. For a mapping, write override(**mapping)."
             )
         given = {key: getattr(definition, key, None) for key in Override.model_fields}
-        edit, actor = Override(**given | changes), self._actor
+        edit, actor = Override(**given | changes), self._staying
         try:
             result = apply_edit(actor.rig, actor.name, self._simulation.layout.units, self._name, self._coming(), edit)
         except Refusal as refusal:
@@ -114,7 +128,7 @@ class Slot:
 
     def clear_override(self) -> None:
         """Make the slot native again."""
-        self._simulation.queue.append(Command("clear_override", self._actor.name, {"slot": self._name}))
+        self._simulation.queue.append(Command("clear_override", self._staying.name, {"slot": self._name}))
 
     def _coming(self) -> Override | None:
         """Return the override as it will be once the commands that wait have been applied."""
@@ -133,9 +147,9 @@ class Slot:
 class Slots:
     """A character's slots, by number or by joint name. It iterates over them in order."""
 
-    def __init__(self, simulation: Simulation, actor: Actor) -> None:
-        self._character, self._rig = actor.name, actor.rig
-        self._slots = {name: Slot(simulation, actor.name, name) for name in actor.rig.joints}
+    def __init__(self, simulation: Simulation, character: str, rig: Rig) -> None:
+        self._character, self._rig = character, rig
+        self._slots = {name: Slot(simulation, character, name) for name in rig.joints}
 
     def __getitem__(self, key: int | str) -> Slot:
         try:

@@ -76,7 +76,6 @@ def _gather(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Array]]:
         "scene": simulation.digest,
         "frame": simulation.frame,
         "queue": [command.to_document() for command in simulation.queue],
-        "events": list(simulation.events),
         "contents": simulation.describe(),
         "columns": [[name, column.dtype.str, column.shape] for name, column in columns.items()],
     }
@@ -177,7 +176,7 @@ def _install(simulation: Simulation, header: dict[str, Any], columns: dict[str, 
     simulation.solver.share()
     simulation.animating = bool(w.clocks["busy"].any())
     simulation.queue = [Command(**command) for command in copy.deepcopy(header["queue"])]
-    simulation.events = [dict(event) for event in header["events"]]
+    simulation.events = []
     simulation.frame, simulation.applied, simulation.failure = header["frame"], [], None
 
 
@@ -185,8 +184,7 @@ def _rehearse(simulation: Simulation) -> None:
     """Carry out the waiting commands, to see that they can be, and that they leave a state fit for the kernels."""
     # Two edits of one slot can be sound and still clash. That is the next step's to report.
     with np.errstate(all="ignore"), contextlib.suppress(DefinitionError, Refusal):
-        for command in simulation.coming():
-            carry_out(simulation, command)
+        carry_out(simulation, *simulation.coming())
     _check_conduct(simulation)
     _check_columns(simulation, _columns(simulation))
 

@@ -31,12 +31,13 @@ def stage_slots(w: Arrays, actor: Actor) -> bool:
         words(template.native_settings(conduct.mode)).copy().view(w.joint_settings.dtype)[:, 0],
         w.joint_ends[rows],
     )
-    bodies, collide, enabled = template.ends.copy(), template.collide.copy(), np.ones(len(ends), bool)
+    bodies, collide, enabled = template.ends.copy(), template.collide.copy(), template.enabled.copy()
     for name in conduct.overrides:
         slot, row = conduct.slot(actor.rig, name), template.joint_index[name]
         settings[row] = template.settings_of(slot)[0]
         bodies[row] = template.index[slot.body_a], template.index[slot.body_b]
         collide[row], enabled[row] = slot.collide, slot.enabled
+    enabled[[template.joint_index[name] for name in conduct.broken]] = False
     before = ends.copy()
     ends["body_a"], ends["body_b"] = (bodies + actor.first_body).T
     ends["kind"], ends["collide"] = np.where(enabled, joint_kinds(settings), -1), collide

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +28,7 @@ class RigTemplate(Template):
         ends = [(self.index[joint.body_a], self.index[joint.body_b]) for joint in rig.joints.values()]
         self.ends = np.array(ends, np.int64).reshape(-1, 2)
         self.collide = np.array([joint.collide for joint in rig.joints.values()], bool)
+        self.enabled = np.array([joint.enabled for joint in rig.joints.values()], bool)
 
     def settings_of(self, joint: Joint, mode: str = "normal") -> Array:
         frames = (self.frames[self.index[end]] for end in (joint.body_a, joint.body_b))
@@ -42,7 +45,11 @@ class RigTemplate(Template):
 class Unit:
     """One cluster: a character, a lone body, or the fixed world."""
 
-    cluster = first_body = 0
+    cluster = first_body = first_serial = 0
+    has_state = False
+    """Whether it has been packed before, so that a repack must carry its state and not start it."""
+    document: Mapping[str, Any] | None = None
+    """What added it, if it is not the scene's own."""
 
     def __init__(self, name: str, definition: Character | Body, template: Template) -> None:
         self.name, self.definition, self.template = name, definition, template
@@ -66,6 +73,8 @@ class Actor(Unit):
     def __init__(self, name: str, definition: Character, template: RigTemplate, conduct: Conduct) -> None:
         super().__init__(name, definition, template)
         self.rig, self.conduct = definition.rig, conduct
+        self.windows: dict[str, Array] = {}
+        """The recent impulses of the slots that have a `break_window`."""
 
     @property
     def root(self) -> int:
@@ -90,3 +99,10 @@ class Tie:
     row: int = 0
     rows: slice = field(default_factory=lambda: slice(0))
     ends: slice = field(default_factory=lambda: slice(0))
+    id: int = 0
+    is_added: bool = False
+    has_state: bool = False
+    lost: str | None = None
+    """The body or character whose removal took it out of the world."""
+    windows: dict[str, Array] = field(default_factory=dict)
+    """Its recent impulses, under its own name, if it has a `break_window`."""
