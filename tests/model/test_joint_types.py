@@ -74,7 +74,7 @@ def test_two_dimensions_need_no_axis():
 
 
 def test_custom_spells_infinity_for_json():
-    made = rigsim.Custom(bodies=["a", "world"], expression="a.z", limit=(0, ".inf"), parameters={"k": 2})
+    made = rigsim.Custom(bodies=["a", "world"], expression="a.position.z - k", limit=(0, ".inf"), parameters={"k": 2})
     assert (made.limit, made.ends, dict(made.bodies)) == (((0, inf),), ("a", "world"), {"a": "a", "b": "world"})
     assert rigsim.Custom.from_document(json.loads(json.dumps(made.to_document(), allow_nan=False))) == made
 

@@ -84,7 +84,7 @@ def test_a_chain_carries_its_whole_weight_at_the_top():
     names = ["world", *bodies]
     joints = {f"j{n}": Pivot(names[n + 1], names[n], anchor=(0, 0, -0.1 * n)) for n in range(11)}
     world = world_of(bodies=bodies, joints=joints)
-    world.step(180)
+    world.step(360)  # until it hangs still
     assert world.joints["j0"].force[2] == pytest.approx(1079.1, rel=0.01)
 
 
