@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from rigsim.errors import RigsimWarning
 from rigsim.kernels.animation_words import FROM_CLIP, GIVEN
 from rigsim.kernels.lanes.vectors import Quat, Vec3
 from rigsim.model import Clip, Cue, Override, Rig
 from rigsim.model import geometry as g
 from rigsim.model.base import plain
+from rigsim.model.faults import Refusal
 from rigsim.model.joint import Pose
 from rigsim.model.overrides import apply_edit, slot_name
 from rigsim.world import staging
@@ -93,7 +96,12 @@ def _blend_in(simulation: Simulation, actor: Actor, blend: float) -> None:
 def _override(simulation: Simulation, name: str, slot: str, edit: dict[str, Any]) -> None:
     actor = simulation.layout.characters[name]
     held = actor.conduct.overrides.get(slot)
-    actor.conduct.overrides[slot] = apply_edit(actor.rig, name, (), slot, held, Override.from_document(edit))
+    try:
+        actor.conduct.overrides[slot] = apply_edit(actor.rig, name, (), slot, held, Override.from_document(edit))
+    except Refusal as refusal:  # a timeline's edit can clash with one that Python made since
+        message = f"The edit to {name}.{slot} at frame {simulation.frame} is skipped: {refusal.faults[0].message}"
+        warnings.warn(message, RigsimWarning, stacklevel=6)
+        return
     simulation.rate_again()
     _restage_slots(simulation, actor)
 

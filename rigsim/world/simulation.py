@@ -114,13 +114,10 @@ class Simulation:
     def step(self) -> None:
         if self.failure:
             raise SimulationError(self.failure)
-        for name, reason in dict.fromkeys((command.target, reason) for command, reason in self._cues() if reason):
-            message = f"The timeline's entry for {name} at frame {self.frame} is skipped: {reason}"
-            warnings.warn(message, RigsimWarning, stacklevel=3)
         before = (self._sight or Sight.of(self.layout)) if self.is_watched or self.observers else None
-        self.applied, self.queue, self.events, self.departed = self.coming(), [], [], []
-        self._sight = self._outlook = None
-        carry_out(self, *self.applied)
+        self.applied, self.events, self.departed, self._sight, self._outlook = [], [], [], None, None
+        if self.queue or self.frame in self._timeline:
+            self._apply_commands()
         if self.animating:
             self.animating = runner(animate_characters)(self.arrays, 0, len(self.layout.characters)) > 0
         finite = self.solver.step()
@@ -134,6 +131,13 @@ class Simulation:
             self.events += events_between(before, self._sight)
         for observer in self.observers:
             observer()
+
+    def _apply_commands(self) -> None:
+        for name, reason in dict.fromkeys((command.target, reason) for command, reason in self._cues() if reason):
+            message = f"The timeline's entry for {name} at frame {self.frame} is skipped: {reason}"
+            warnings.warn(message, RigsimWarning, stacklevel=4)
+        self.applied, self.queue = self.coming(), []
+        carry_out(self, *self.applied)
 
     def _rated(self) -> Breaker:
         self._breaker = self._breaker or Breaker(self.layout)

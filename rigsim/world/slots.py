@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -140,7 +141,8 @@ class Slot(Emitter):
                     held = None
                 elif command.kind == "override":
                     edit = Override.from_document(command.values["edit"])
-                    held = apply_edit(actor.rig, actor.name, (), self._name, held, edit)
+                    with contextlib.suppress(Refusal):  # the step will skip it
+                        held = apply_edit(actor.rig, actor.name, (), self._name, held, edit)
         return held
 
 

@@ -227,3 +227,12 @@ def test_no_warning_when_an_earlier_call_made_them_authored():
     knee.override(angular=STIFF_KNEE)
     world.step()
     assert knee.definition.angular.swing_limit == (0, 0.2)
+
+
+def test_a_timeline_edit_that_clashes_with_pythons_is_skipped_with_a_warning():
+    timeline = [{"frame": 1, "character": "c", "overrides": {15: {"body_a": "foot_l"}}}]
+    world = world_of(characters={"c": tumbling(0)}, timeline=timeline)
+    world.characters["c"].slots[15].override(body_b="foot_l")
+    with pytest.warns(rigsim.RigsimWarning, match="c.knee_l at frame 1 is skipped: foot_l is at both ends"):
+        world.step(3)
+    assert world.characters["c"].slots[15].definition.body_a == "shin_l"

@@ -17,6 +17,17 @@ def test_the_pulley_lifts_the_ragdoll_off_the_floor():
     assert min(part.center_of_mass[2] for part in world.characters["rider"].bodies.values()) > 0.15
 
 
+def test_the_bungee_stretches_and_snaps():
+    world, breaks = after("bungee", 48), []
+    cord = world.joints["cord"]
+    cord.on("break", breaks.append)
+    assert cord.current_length > 3.1
+    assert not cord.broken
+    world.step(150)
+    assert (cord.broken, len(breaks)) == (True, 1)
+    assert world.bodies["jumper.pelvis"].position[2] < 0.5
+
+
 def test_the_gears_turn_at_their_ratios():
     assert after("gears", 120).angular_velocities[:, 1] == pytest.approx((4, -2, 1), abs=1e-3)
 

@@ -64,3 +64,20 @@ def test_a_scene_links_only_the_kernels_that_it_uses():
     linked = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert "Floor" in linked
     assert not any(unused in linked for unused in ("Box", "boxes", "Sliding", "bounce"))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
+def test_a_threaded_world_goes_on_after_fork():
+    script = """
+import os, rigsim
+crowd = {f"c{i}": rigsim.Character("humanoid", position=(3 * i, 0, 0.2)) for i in range(4)}
+world = rigsim.World(rigsim.Scene(ground=True, characters=crowd), threads=2)
+world.step(5)
+child = os.fork()
+world.step(30)
+os.write(1, world.positions.tobytes().hex()[-64:].encode() + b"\\n")
+os.waitpid(child, 0) if child else os._exit(0)
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True, timeout=300)
+    one, other = run.stdout.split()
+    assert one == other
