@@ -42,6 +42,8 @@ from .model import load_clip as load_clip
 from .model import load_rig as load_rig
 from .model import load_scene as load_scene
 from .model import resolve_joint as resolve_joint
+from .model.checks import Finding as Finding
+from .model.checks import check as check
 from .replay.checks import diff_recordings as diff_recordings
 from .replay.checks import replay_recording as replay_recording
 from .replay.comparison import Comparison as Comparison

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from rigsim.cli import diff, migrate, replay, run, slots, terminal
+from rigsim.cli import check, diff, migrate, replay, run, schema, slots, terminal
 from rigsim.errors import RigsimError
 
 _COMMANDS: list[Callable[..., None]] = [
@@ -18,6 +18,8 @@ _COMMANDS: list[Callable[..., None]] = [
     replay.replay,
     diff.diff,
     slots.slots,
+    check.check,
+    schema.schema,
     migrate.migrate,
 ]
 

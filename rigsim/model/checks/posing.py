@@ -1,0 +1,98 @@
+"""Where a character's bodies stand when a scene starts."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+from rigsim.model import geometry as g
+from rigsim.model.animation import REST, Clip, Posture
+from rigsim.model.body import Body
+from rigsim.model.character import Character, posture_of
+from rigsim.model.geometry import Quaternion
+from rigsim.model.joint import Joint, Pose
+from rigsim.model.rig import Rig
+
+T = TypeVar("T")
+
+
+def rest_poses(bodies: Mapping[str, Body]) -> dict[str, Pose]:
+    return {name: Pose(body.position, body.rotation) for name, body in bodies.items()}
+
+
+def relative_rotation(joint: Joint, poses: Mapping[str, Pose]) -> Quaternion:
+    """Return A's angular frame relative to B's."""
+    frame_a, frame_b = poses[joint.body_a].frame_outward(joint.rotation_a), joint.rotation_b
+    return g.multiply(g.conjugate(poses[joint.body_b].frame_outward(frame_b)), frame_a)
+
+
+def hanging_from(joints: Mapping[str, Joint]) -> dict[str, list[str]]:
+    """Return the names of the joints of which each body is the parent."""
+    hanging: dict[str, list[str]] = {}
+    for name, joint in joints.items():
+        hanging.setdefault(joint.body_b, []).append(name)
+    return hanging
+
+
+def _neighbours(clip: Clip, values: Sequence[T | None], time: float, wraps: bool) -> tuple[T, T, float] | None:
+    """Return the given values before and after a moment, and how far it is from the one to the other."""
+    given = [(key.time, value) for key, value in zip(clip.keys, values, strict=True) if value is not None]
+    if not given:
+        return None
+    (start, first), (end, last) = given[0], given[-1]
+    if wraps and end - start < clip.duration:
+        given = [(end - clip.duration, last), *given, (start + clip.duration, first)]
+    before = next((entry for entry in reversed(given) if entry[0] <= time), given[0])
+    after = next((entry for entry in given if entry[0] > time), given[-1])
+    return before[1], after[1], (time - before[0]) / (after[0] - before[0]) if after[0] > before[0] else 0.0
+
+
+def _rotation_at(clip: Clip, values: Sequence[Quaternion | None], time: float) -> Quaternion:
+    start, end, share = _neighbours(clip, values, time, clip.loop) or (g.IDENTITY, g.IDENTITY, 0.0)
+    x, y, z, w = g.multiply(end, g.conjugate(start))
+    if (sine := g.norm((x, y, z))) < 1e-12:
+        return start
+    angle = 2 * g.atan2(sine, abs(w)) * (share if w >= 0 else -share)
+    return g.multiply(g.from_axis_angle((x, y, z), angle), start)
+
+
+def posture_at(clip: Clip, time: float) -> Posture:
+    time = time % clip.duration if clip.loop and clip.duration else time
+    start, end, share = _neighbours(clip, [key.offset for key in clip.keys], time, False) or (g.ZERO, g.ZERO, 0.0)
+    return Posture(
+        joints={n: _rotation_at(clip, [key.joints.get(n) for key in clip.keys], time) for n in clip.joint_names},
+        offset=g.add(start, g.scale(g.sub(end, start), share)),
+        rotation=_rotation_at(clip, [key.rotation for key in clip.keys], time),
+    )
+
+
+def _posed(rig: Rig, joints: Mapping[str, Joint], posture: Posture) -> dict[str, Pose]:
+    rest, root, hanging = rest_poses(rig.bodies), rig.root, hanging_from(joints)
+    whole = Pose(g.add(rest[root].position, posture.offset), posture.rotation)
+    children = {joint.body_a for joint in joints.values()}
+    poses: dict[str, Pose] = {}
+    for first in sorted(rest, key=lambda name: (name != root, name in children)):
+        if first in poses:
+            continue
+        arm = g.sub(rest[first].position, rest[root].position)
+        poses[first], reached = Pose(whole.point_outward(arm), whole.frame_outward(rest[first].rotation)), [first]
+        for parent in reached:
+            for name in hanging.get(parent, ()):
+                if (joint := joints[name]).body_a not in poses:
+                    turn = posture.joints.get(name) or relative_rotation(rig.joints[name], rest)
+                    frame = g.multiply(poses[parent].frame_outward(joint.rotation_b), turn)
+                    rotation = g.multiply(frame, g.conjugate(joint.rotation_a))
+                    anchor = poses[parent].point_outward(joint.anchor_b)
+                    poses[joint.body_a] = Pose(g.sub(anchor, g.rotate(rotation, joint.anchor_a)), rotation)
+                    reached.append(joint.body_a)
+    return poses
+
+
+def is_posed(character: Character) -> bool:
+    return character.clip is not None or character.pose not in (None, REST)
+
+
+def start_poses(character: Character, joints: Mapping[str, Joint]) -> dict[str, Pose]:
+    """Return each part's authored frame in the world. `joints` are the slots as they stand."""
+    rig, clip, origin = character.rig, character.clip, Pose(character.position, character.rotation)
+    posture = posture_at(clip, character.clip_start) if clip else posture_of(rig, character.pose)
+    poses = _posed(rig, joints, posture) if is_posed(character) else rest_poses(rig.bodies)
+    return {name: Pose(origin.point_outward(p.position), origin.frame_outward(p.rotation)) for name, p in poses.items()}
