@@ -18,8 +18,10 @@ from rigsim.model.base import FileModel, Model, plain
 from rigsim.model.faults import Refusal
 from rigsim.model.geometry import Quaternion
 from rigsim.model.joint_keys import JointBase
+from rigsim.model.joint_types import AnyJoint
 from rigsim.model.rig import Rig
 from rigsim.model.scene import Scene
+from rigsim.model.timeline import Cue
 
 Schema = dict[str, Any]
 Accepts = Callable[[Any], bool]
@@ -128,7 +130,8 @@ class _Writer:
         extra = field.json_schema_extra
         unit = extra.get("unit") if isinstance(extra, dict) else None
         annotation = Annotated[field.annotation, *field.metadata] if field.metadata else field.annotation
-        form = self.form(annotation, _never, unit == "rad")
+        is_change = model is Cue and field is Cue.model_fields["set"]
+        form = self.live_fields() if is_change else self.form(annotation, _never, unit == "rad")
         if issubclass(model, Posture | Key) and get_origin(field.annotation) is Mapping:
             form["additionalProperties"] = _ref("joint_rotation")
         notes: Schema = {"description": field.description}
@@ -138,6 +141,15 @@ class _Writer:
         if not field.is_required() and field.default is not None:
             notes["default"] = plain(field.default)
         return notes | ({"allOf": [form]} if "$ref" in form else form)
+
+    def live_fields(self) -> Schema:
+        """Return the fields that a timeline may change in some type of joint. Null puts one back to its default."""
+        forms: dict[str, list[Schema]] = {}
+        for joint in get_args(AnyJoint):
+            for name in joint.LIVE:
+                if (form := self.field(joint, joint.model_fields[name])) not in forms.setdefault(name, []):
+                    forms[name].append(form)
+        return _block([], {name: {"anyOf": [*options, {"type": "null"}]} for name, options in forms.items()})
 
     def form(self, kind: Any, accepts: Accepts, is_angle: bool) -> Schema:
         origin, arguments = get_origin(kind), get_args(kind)
@@ -153,6 +165,8 @@ class _Writer:
             return _either(named, {"type": "array", "items": entry}) if accepts(["a"]) else named
         if origin is tuple:
             return self._tuple(kind, accepts, is_angle)
+        if kind is Any:
+            return {}
         if kind is bool:
             return _either({"type": "boolean"}, {"enum": [word for word in scalars._FLAGS if word[0] not in "tf"]})
         if kind is str:

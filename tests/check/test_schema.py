@@ -76,6 +76,7 @@ def joint(keys):
         joint("type: distance, length: 2"),
         "joints: {j: {type: custom, bodies: [a], expression: a.x, limit: ['-.inf', 1], parameters: {p: [-1, 0, 1]}}}",
         "timeline: [{frame: 0, character: c, clear_override: 7}]",
+        "timeline: [{frame: 0, joint: j, set: {limit: [0, 90deg], motor: {speed: 2}, max_force: null}}]",
     ],
 )
 def test_other_spellings_are_accepted(text):
@@ -100,6 +101,7 @@ def test_other_spellings_are_accepted(text):
         "characters: {c: {rig: humanoid, pose: {joints: {knee_l: 30}}}}",
         "characters: {c: {rig: humanoid, overrides: {knee_l: {anchor: [0, 0, 0]}}}}",
         "timeline: [{character: c, recover: true}]",
+        "timeline: [{frame: 0, joint: j, set: {body_a: b}}]",
         joint("angular: {swing: limited_hinge, swing_limit: [0, 140]}"),
         joint("angular: {swing: ball}"),
         joint("type: pivot, max_torque: 5"),
