@@ -26,7 +26,12 @@ def _check_overlaps(rig: Rig, site: Site) -> Iterator[Finding]:
     # A body that reaches past a short parent to the one beyond is how a neck or a shoulder is filled in.
     excused |= {frozenset((child, parents[parent])) for child, parent in parents.items() if parent in parents}
     added = count(len(site.at("no_collide").written or rig.no_collide))
-    for first, second, depth in sorted(overlaps(list(rig.bodies.values())), key=lambda found: -round(found[2], 9)):
+    places = {name: index for index, name in enumerate(names)}
+    found = sorted(  # as they will be listed, so that the suggested pairs can be added in turn
+        overlaps(list(rig.bodies.values())),
+        key=lambda each: (places.get(site.original("bodies", names[each[1]]), 0), -round(each[2], 9)),
+    )
+    for first, second, depth in found:
         a, b = names[first], names[second]
         pair, what = frozenset((a, b)), f"{a} and {b} overlap by {1000 * depth:.0f} mm at rest"
         if depth <= DEPTH or pair in excused or "dynamic" not in (rig.bodies[a].motion, rig.bodies[b].motion):
