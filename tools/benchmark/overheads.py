@@ -1,0 +1,83 @@
+"""What features and scale cost, each as a ratio to a plain run in the same process.
+
+    python tools/benchmark/overheads.py [--cold]
+
+`--cold` also times a first run, with nothing compiled.
+"""
+
+import contextlib
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import rigsim
+
+TURN = 30
+
+
+def crowd(count, **settings):
+    """The bundled humanoid, with sleep off so that every frame does its work."""
+    tilt = {"axis": (1, 2, 0), "angle": 0.6}
+    keys = settings or {"rotation": tilt}
+    characters = {
+        f"c{i}": rigsim.Character("humanoid", position=(8 * (i % 50), 8 * (i // 50), 0 if settings else 1), **keys)
+        for i in range(count)
+    }
+    return rigsim.Scene(ground=True, sleep=False, characters=characters)
+
+
+def seconds_each(worlds, frames=300):
+    """Return each world's processor time for a character's frame. They take turns, so drift hits all alike."""
+    totals = [0.0] * len(worlds)
+    for _ in range(0, frames, TURN):
+        for index, world in enumerate(worlds):
+            start = time.process_time()
+            world.step(TURN)
+            totals[index] += time.process_time() - start
+    return [total / frames / len(world.characters) for total, world in zip(totals, worlds, strict=True)]
+
+
+def recording_ratio(count, level, frames):
+    worlds = [rigsim.World(crowd(count)) for _ in range(2)]
+    with tempfile.TemporaryDirectory() as folder, rigsim.record(worlds[1], Path(folder, "r.rigrec"), level=level):
+        plain, recorded = seconds_each(worlds, frames)
+    return recorded / plain
+
+
+def peak_kilobytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1024 if sys.platform == "darwin" else 1)
+
+
+def command_seconds(cold):
+    with tempfile.TemporaryDirectory() if cold else contextlib.nullcontext() as folder:
+        environment, start = os.environ | ({"RIGSIM_CACHE_DIR": folder} if cold else {}), time.perf_counter()
+        subprocess.run(
+            [sys.executable, "-m", "rigsim", "run", "drop"], env=environment, capture_output=True, check=True
+        )
+        return time.perf_counter() - start
+
+
+def main():
+    command_seconds(cold=False)  # compiling here would raise this process's peak memory
+    small, before, start = rigsim.World(crowd(256)), peak_kilobytes(), time.perf_counter()
+    large = rigsim.World(crowd(2560))
+    print(f"2,560 characters built in     {time.perf_counter() - start:6.2f} s")
+    few, many = seconds_each([small, large], 120)
+    print(f"  cost each, against 256      {many / few:6.2f} x")
+    print(f"  memory each                 {(peak_kilobytes() - before) / 2560:6.0f} kB")
+    walking = crowd(256, mode="normal", clip="walk", root="follow")
+    limp, walks = seconds_each([rigsim.World(crowd(256)), rigsim.World(walking)])
+    print(f"a crowd following a clip      {walks / limp:6.2f} x")
+    print(f"hashes of a crowd             {recording_ratio(256, 'hashes', 300):6.2f} x")
+    print(f"every word of one character   {recording_ratio(1, 'full', 6000):6.2f} x")
+    print(f"rigsim run drop, cached       {command_seconds(cold=False):6.2f} s")
+    if "--cold" in sys.argv:
+        print(f"rigsim run drop, first ever   {command_seconds(cold=True):6.1f} s")
+
+
+if __name__ == "__main__":
+    main()
