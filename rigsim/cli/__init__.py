@@ -10,13 +10,14 @@ from typing import Annotated
 
 import typer
 
-from rigsim.cli import check, diff, migrate, replay, run, schema, slots, terminal
+from rigsim.cli import check, diff, migrate, replay, run, schema, slots, terminal, view
 from rigsim.errors import RigsimError
 
 _COMMANDS: list[Callable[..., None]] = [
     run.run,
     replay.replay,
     diff.diff,
+    view.view,
     slots.slots,
     check.check,
     schema.schema,

@@ -15,7 +15,7 @@ from rigsim.view.film import Cast, Shot
 from rigsim.view.sketch import BODIES, CENTRES, CONTACTS, GHOST, Sketch
 from rigsim.view.space import Frames, inverse, joined
 
-_TOUCHING = 0.005  # m
+_TOUCHING, _ASTRAY = 0.005, 0.02  # m
 
 
 def body_colours(cast: Cast) -> Array:
@@ -83,10 +83,13 @@ def aimed_pose(shot: Shot) -> tuple[Frames, Array]:
 
 
 def draw_ghost(sketch: Sketch, shot: Shot) -> None:
-    """It is a little thinner than the body, so that it shows only where the two part."""
+    """It shows only the parts that are not where they should be."""
     bodies, placed = aimed_pose(shot)
+    cosines = np.minimum(abs((bodies.rotation * shot.bodies.rotation).sum(axis=1)), 1)
+    apart = np.linalg.norm(bodies.position - shot.bodies.position, axis=1) + 2 * np.arccos(cosines) * shot.cast.radii
+    placed &= apart > _ASTRAY
     looks = shot.cast.looks
-    draw_shapes(sketch, GHOST, looks[placed[looks["body"]]], bodies, palette.GHOST, 0.3, 0.96)
+    draw_shapes(sketch, GHOST, looks[placed[looks["body"]]], bodies, palette.GHOST, 0.4, 0.96)
 
 
 def _lanes(records: Array) -> Any:

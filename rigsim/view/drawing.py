@@ -38,8 +38,8 @@ class Blame(NamedTuple):
 def place_of(shot: Shot, joint: str | None, body: str | None = None) -> Array | None:
     """Return where a joint, or else a body or a character, is, if it is there."""
     cast = shot.cast
-    if joint is not None and joint in cast.joint_names:
-        place: Array = joint_marks.Joints(shot, np.array([cast.joint_names.index(joint)])).a.position[0]
+    if joint is not None and joint in cast.joint_rows:
+        place: Array = joint_marks.Joints(shot, np.array([cast.joint_rows[joint]])).a.position[0]
     elif body is not None and (body in cast.roles or body in cast.body_names):
         place = shot.bodies.position[cast.roles[body].root if body in cast.roles else cast.body_names.index(body)]
     else:
@@ -48,9 +48,9 @@ def place_of(shot: Shot, joint: str | None, body: str | None = None) -> Array | 
 
 
 def draw(shot: Shot, layers: Collection[str], opacity: float = 1, picked: str | None = None) -> Sketch:
-    sketch, names = Sketch(), shot.cast.joint_names
+    sketch = Sketch()
     body_marks.draw_bodies(sketch, shot, opacity)
-    joint_marks.draw_joints(sketch, shot, layers, names.index(picked) if picked and picked in names else None)
+    joint_marks.draw_joints(sketch, shot, layers, shot.cast.joint_rows.get(picked) if picked else None)
     for layer, add in _DRAW.items():
         if layer in layers:
             add(sketch, shot)

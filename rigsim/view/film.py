@@ -69,6 +69,7 @@ class Cast:
     def __init__(self, simulation: Simulation, earlier: Cast | None) -> None:
         layout, w = simulation.layout, simulation.arrays
         self.body_names, self.joint_names = layout.body_names, layout.joint_names
+        self.joint_rows = {name: row for row, name in enumerate(self.joint_names)}
         self.looks: Array = earlier.looks if earlier and earlier.body_names is self.body_names else _looks(simulation)
         self.shapes, self.radii = w.shapes, w.masses["radius"].copy()
         self.units = w.body_links["cluster"].copy()

@@ -14,6 +14,7 @@ from rigsim.view.film import Link, Shot
 from rigsim.view.sketch import ANCHORS, ANGULAR, LIMITS, LINEAR, PICKED, ROPES, Sketch
 from rigsim.view.space import Frames, X, about
 
+_NEAR = 0.2  # m
 _TWIST = 0.62
 """The size of the twist arc, beside that of the swing's outline."""
 
@@ -101,6 +102,14 @@ def draw_joints(sketch: Sketch, shot: Shot, layers: Collection[str], picked: int
         one = Joints(shot, np.array([picked]), 0.28)
         for draw in _DRAW.values():
             draw(one, sketch, PICKED)
+
+
+def slot_along(shot: Shot, origin: Array, direction: Array) -> str | None:
+    """Return the slot whose anchor a ray passes closest, if it passes near one."""
+    rows = np.arange(len(shot.cast.ends) - len(shot.cast.links))
+    towards = Joints(shot, rows).a.position - origin
+    misses = np.where(towards @ direction > 0, np.linalg.norm(np.cross(towards, direction), axis=1), np.inf)
+    return shot.cast.joint_names[int(misses.argmin())] if (misses < _NEAR).any() else None
 
 
 def link_points(shot: Shot, link: Link) -> Array:

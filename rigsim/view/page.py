@@ -22,12 +22,12 @@ _MOST_OVERLAID = 60_000
 _OFFLINE = (
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'unsafe-inline' 'unsafe-eval' data: blob:\">"
 )
-_CAPTION = "position:fixed;top:.8em;right:.6em;text-align:right;z-index:9;color:#dde3ee;font-family:sans-serif;pointer-events:none"
+_CAPTION = "position:fixed;top:.8em;right:.6em;text-align:right;color:#dde;font-family:sans-serif;pointer-events:none"
 
 
 def _html(film: Film, title: str, pair: Pair | None) -> str:
     framing, stride = Framing.of(film), max(1, round(film.rate / _MOST_RATE))
-    frames = range(film.first, max(film.last, pair.film.last if pair else 0) + 1, stride)
+    frames = (pair.frames_with(film) if pair else range(film.first, film.last + 1))[::stride]
     is_large = len(frames) * len(film.shots[0].cast.ends) > _MOST_OVERLAID
     layers = [layer for layer in _LAYERS if not (is_large and layer in _HIDDEN)]
     with serving(LOOPBACK, 0) as server:  # viser writes a scene only from a running server

@@ -34,6 +34,10 @@ class Pair(NamedTuple):
     def blame(self) -> Blame | None:
         return Blame.of(self.comparison.first) if self.comparison.first else None
 
+    def frames_with(self, film: Film) -> range:
+        """Return the frames that either run has."""
+        return range(min(film.first, self.film.first), max(film.last, self.film.last) + 1)
+
     def caption(self) -> str:
         found = self.comparison
         verdict = (

@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Mapping
 from html import escape
 
-from rigsim.view.palette import Colour, css
+from rigsim.view.palette import SKY, Colour, css
 
 _BLOCK = "padding:.2em .8em .5em;font-size:.8em;overflow-wrap:anywhere"
 
 
-def legend(colours: Mapping[str, Colour]) -> str:
+def legend(colours: Mapping[str, Colour], title: str = "") -> str:
     keys = (
         f'<span style="display:inline-block;margin-right:.9em"><span style="color:{css(colour)}">&#9679;</span> '
         f"{escape(name)}</span>"
         for name, colour in colours.items()
     )
-    return f'<div style="{_BLOCK}">{"".join(keys)}</div>'
+    lead = f'<b style="margin-right:.9em">{escape(title)}</b>' if title else ""
+    return f'<div style="{_BLOCK}">{lead}{"".join(keys)}</div>'
 
 
 def heading(text: str) -> str:
@@ -30,5 +31,13 @@ def message(text: str, colour: Colour) -> str:
 
 def table(rows: Mapping[str, str]) -> str:
     cells = (f'<span style="opacity:.65">{escape(name)}</span><span>{escape(rows[name])}</span>' for name in rows)
-    style = f"{_BLOCK};display:grid;grid-template-columns:7.5em 1fr;font-variant-numeric:tabular-nums"
+    style = f"{_BLOCK};display:grid;grid-template-columns:4.5em 1fr;font-variant-numeric:tabular-nums"
     return f'<div style="{style}">{"".join(cells)}</div>'
+
+
+def copyable(text: str) -> str:
+    """A button selects the text and copies it, which also works on a page that is not served from this machine."""
+    copy = "getSelection().selectAllChildren(this.previousSibling);document.execCommand('copy')"
+    style = f"margin:.4em 0;padding:.6em;overflow:auto;max-height:24em;background:{css(SKY)};user-select:text"
+    button = f'<button style="width:100%;cursor:pointer" onclick="{copy}">Copy YAML</button>'
+    return f'<div style="{_BLOCK}"><pre style="{style}">{escape(text)}</pre>{button}</div>'

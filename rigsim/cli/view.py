@@ -1,0 +1,67 @@
+"""`rigsim view`."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from rigsim.cli import terminal
+from rigsim.cli.options import Html
+from rigsim.errors import UsageError
+
+
+def view(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A rig, a scene, a recording or a bundled name.")],
+    other: Annotated[str | None, typer.Argument(metavar="[OTHER]", help="A second recording to overlay.")] = None,
+    first: Annotated[int | None, typer.Option("--from", metavar="FRAME", help="The first frame to show.")] = None,
+    last: Annotated[int | None, typer.Option("--to", metavar="FRAME", help="The last frame to show.")] = None,
+    html: Html = None,
+    host: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Where to listen. Default: 127.0.0.1, this machine only.")
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, metavar="N", help="Default: 8080, or any free port if it is taken.")
+    ] = None,
+) -> None:
+    """Watch and tune a rig, a scene or a recording in the browser."""
+    from rigsim.replay.outputs import check_output
+    from rigsim.view import server
+    from rigsim.view.sources import Source
+
+    if html is not None and (host is not None or port is not None):
+        raise UsageError("--html writes a file and serves nothing, so --host and --port have no effect. Remove them.")
+    sources = [Source.open(name, first, last) for name in ([file] if other is None else [file, other])]
+    page = None if html is None else check_output(html, [path for source in sources for path in source.files])
+    host = server.LOOPBACK if host is None else host
+    port = 0 if page else server.free_port(host, port)
+    server.require_viser()
+
+    from rigsim.view.app import App
+    from rigsim.view.page import write_page
+    from rigsim.view.workbench import Workbench
+
+    bench = Workbench(sources)
+    for note in bench.notes:
+        terminal.notice(note)
+    if page:
+        write_page(page, bench.film, bench.source.title, bench.pair)
+        terminal.say(str(page))
+        return
+    with terminal.deferred_interrupt() as interrupted, server.serving(host, port) as running:
+        app, address = App(running, bench), f"http://{f'[{host}]' if ':' in host else host}:{running.get_port()}"
+        terminal.say(address)
+        terminal.notice("open that address in a browser. Ctrl-C stops the viewer.")
+        _open_browser(address)
+        while not interrupted.is_set():
+            app.tick()
+
+
+def _open_browser(address: str) -> None:
+    """Only for a person at a desktop: a text browser would take over the terminal."""
+    has_desktop = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
+    if has_desktop and sys.stdout is not None and sys.stdout.isatty():
+        import threading
+        import webbrowser
+
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
