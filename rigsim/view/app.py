@@ -38,7 +38,7 @@ class App:
         self._ticked = self._watched = monotonic()
         gui.set_panel_label("rigsim")
         gui.main_panel.dock_right()
-        gui.main_panel.set_width(290)
+        gui.main_panel.set_width(325)
         gui.add_html(text.heading(bench.source.title))
         self._messages = gui.add_html("")
         self._jump = inbox.on(gui.add_button("Jump to the first difference", color="pink"), lambda _: self._blame())
@@ -48,8 +48,7 @@ class App:
             self._add_view_controls(gui)
         self._direct: DirectPanel | None = None
         if not bench.pair:
-            with tabs.add_tab("Direct"):
-                self._direct = DirectPanel(gui, inbox, bench, self._transport)
+            self._direct = DirectPanel(gui, tabs.add_tab("Direct"), inbox, bench, self._transport)
         panel = gui.add_panel()
         with panel.add_tab("Slot"):
             self._slots = SlotPanel(gui, inbox, bench)

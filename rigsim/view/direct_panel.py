@@ -8,7 +8,7 @@ from typing import Any
 import viser
 
 from rigsim.model import Cue
-from rigsim.view import palette, text
+from rigsim.view import text
 from rigsim.view.edits import Edits
 from rigsim.view.inbox import Inbox, put
 from rigsim.view.transport import Transport
@@ -24,14 +24,17 @@ _DIRECTIONS: dict[str, dict[str, Any]] = {
 class DirectPanel:
     """Each button adds an entry to the timeline, at the frame that is showing."""
 
-    def __init__(self, gui: viser.GuiApi, inbox: Inbox, bench: Workbench, transport: Transport) -> None:
+    def __init__(
+        self, gui: viser.GuiApi, tab: viser.GuiTabHandle, inbox: Inbox, bench: Workbench, transport: Transport
+    ) -> None:
         self._bench, self._transport = bench, transport
-        self._character = gui.add_dropdown("Character", [""])
-        self._modes = inbox.on(gui.add_button_group("Mode", list(_DIRECTIONS)), self._direct)
-        self._body = gui.add_dropdown("Body", [""])
-        self._size = gui.add_slider("Impulse, N·s", 0, 300, 1, 80, marks=())
-        self._heading = gui.add_slider("Heading, deg", -180, 180, 5, 0, marks=(), hint="From +X, towards +Y")
-        self._shove_button = inbox.on(gui.add_button("Shove"), lambda _: self._shove())
+        with tab:
+            self._character = gui.add_dropdown("Character", [""])
+            self._modes = inbox.on(gui.add_button_group("Mode", list(_DIRECTIONS)), self._direct)
+            self._body = gui.add_dropdown("Body", [""])
+            self._size = gui.add_slider("Impulse, N·s", 0, 300, 1, 80, marks=())
+            self._heading = gui.add_slider("Heading, deg", -180, 180, 5, 0, marks=(), hint="From +X, towards +Y")
+            self._shove_button = inbox.on(gui.add_button("Shove"), lambda _: self._shove())
         self._yaml = gui.add_html("")
         self._undo = inbox.on(gui.add_button("Undo every change", color="gray"), lambda _: bench.edit(Edits()))
 
@@ -40,16 +43,16 @@ class DirectPanel:
         characters = bench.scene.characters
         masses = {name: 0.0 for name, body in bench.scene.bodies.items() if body.motion == "dynamic"}
         for name, character in characters.items():
-            parts = character.rig.bodies.items()
-            masses |= {f"{name}.{part}": body.mass or 0 for part, body in parts if body.motion == "dynamic"}
+            for part, shoved in character.rig.bodies.items():
+                if shoved.motion == "dynamic":  # a root may be following its clip, so it is not the first choice
+                    masses[f"{name}.{part}"] = 0 if part == character.rig.root else shoved.mass or 0
         body = max(masses, key=masses.__getitem__, default="")
         for choice, names, usual in ((self._character, characters, body.partition(".")[0]), (self._body, masses, body)):
             value = next((name for name in (choice.value, usual, *names) if name in names), "")
             choice.options, choice.visible = tuple(names) or ("",), bool(names)
             put(choice, value)
         self._modes.visible, self._shove_button.visible = bool(characters), bool(masses)
-        hint = text.message("Changes appear here as YAML.", palette.JOINT)
-        self._yaml.content = text.copyable(bench.edits.to_yaml()) if bench.edits else hint
+        self._yaml.content = text.copyable(bench.edits.to_yaml()) if bench.edits else ""
         self._undo.visible = bool(bench.edits)
 
     def _cue(self, **keys: Any) -> None:

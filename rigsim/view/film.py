@@ -76,16 +76,15 @@ class Cast:
         motions = w.clusters["motion"][self.units]
         self.dynamic, self.static = motions == DYNAMIC, motions == STATIC
         self.settings, self.ends = _copied(w.joint_settings), _copied(w.joint_ends)
-        self.overridden, self.disabled, self.is_anchored = np.zeros((3, len(self.ends)), bool)
+        self.overridden, self.broken, self.is_anchored = np.zeros((3, len(self.ends)), bool)
         self.roles: dict[str, Role] = {}
         for name, actor in layout.characters.items():
             role = Role(
                 actor.rig, actor.conduct.mode, dict(actor.conduct.overrides), actor.root, actor.bodies, actor.joints
             )
             self.roles[name], self.is_anchored[actor.joints] = role, True
-            for slot, override in role.overrides.items():
-                row = actor.first_joint + actor.template.joint_index[slot]
-                self.overridden[row], self.disabled[row] = True, override.enabled is False
+            for marks, slots in ((self.overridden, role.overrides), (self.broken, actor.conduct.broken)):
+                marks[[actor.first_joint + actor.template.joint_index[slot] for slot in slots]] = True
         self.links: list[Link] = []
         self.bounded: list[tuple[int, int, float]] = []
         """For each link with one range: its row, the solver's row that holds the range, and what counts as near."""
@@ -93,7 +92,7 @@ class Cast:
             joint, settings, last = tie.definition, self.settings[tie.row], tie.rows.stop - 1
             bodies = np.array([layout.row_of(end) for end in joint.ends])
             self.links.append(Link(tie.row, joint, bodies, w.end_settings["anchor"][tie.ends].copy()))
-            self.disabled[tie.row] = not joint.enabled
+            self.broken[tie.row] = tie.broken
             self.is_anchored[tie.row] = joint.TYPE in ("general", "pivot", "weld", "hinge", "slider", "line")
             if isinstance(joint, Joint):
                 continue
@@ -103,7 +102,7 @@ class Cast:
                 settings[f"{kind}_min"][0], settings[f"{kind}_max"][0] = low, high
             if low < high and joint.TYPE != "custom":
                 self.bounded.append((tie.row, last, _NEAR_ANGLE if joint.TYPE in ("hinge", "angle") else _NEAR_LENGTH))
-        self.broken = (self.ends["kind"] < 0) & ~self.disabled
+        self.disabled = (self.ends["kind"] < 0) & ~self.broken
         self.open = self.settings["angular_min"] < self.settings["angular_max"]
         """(joints, 3): whether it may turn about X, Y and Z."""
         self.has_angles = np.ones(len(self.ends), bool)
@@ -179,9 +178,10 @@ class Film:
 
     def add(self, simulation: Simulation) -> None:
         w, layout = simulation.arrays, simulation.layout
+        conducts = (actor.conduct for actor in layout.characters.values())
         marks = (
             [table.tobytes() for table in (w.joint_settings, w.joint_ends, w.row_settings, w.end_settings)],
-            [(actor.conduct.mode, dict(actor.conduct.overrides)) for actor in layout.characters.values()],
+            [(conduct.mode, dict(conduct.overrides), len(conduct.broken)) for conduct in conducts],
             list(layout.units.values()),
             [tie.definition for tie in layout.ties.values()],
         )

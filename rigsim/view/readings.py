@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from rigsim.kernels.lanes.core import Array
+from rigsim.model import Angular, Cone
 from rigsim.view.film import Film, Shot
 
 MEASURES = ("swing Y", "swing Z", "twist", "gap", "limits", "drive")
@@ -25,11 +26,24 @@ def history(film: Film, joint: str, frames: range) -> dict[str, Array]:
     return dict(zip(MEASURES, np.transpose([measures(film.shot(frame), joint) for frame in frames]), strict=True))
 
 
+def _range(limit: float | tuple[float, float] | Cone) -> str:
+    if isinstance(limit, Cone):
+        return f"Y {_range(limit.y)}, Z {_range(limit.z)}"
+    return " to ".join(f"{end:.4g}°" for end in np.degrees(np.atleast_1d(limit)))
+
+
+def _spelled(angular: Angular, key: str) -> str:
+    mode, limit = getattr(angular, key), getattr(angular, f"{key}_limit")
+    return str(mode) if limit is None else f"{mode}, {_range(limit)}"
+
+
 def describe(shot: Shot, joint: str) -> dict[str, str]:
     cast = shot.cast
     if (row := cast.joint_rows.get(joint)) is None:
         return {"State": "not in the scene in this frame"}
     y, z, twist, gap, limits, drive = np.round(measures(shot, joint), 1) + 0.0
+    character, _, slot = joint.partition(".")
+    angular = cast.roles[character].slot(slot).angular
     states = {
         "overridden": cast.overridden[row],
         "disabled": cast.disabled[row],
@@ -39,6 +53,8 @@ def describe(shot: Shot, joint: str) -> dict[str, str]:
     return {
         "State": ", ".join(state for state, holds in states.items() if holds) or "native",
         "Joins": " to ".join(cast.body_names[cast.ends[end][row]].partition(".")[2] for end in ("body_a", "body_b")),
+        "Swing": _spelled(angular, "swing"),
+        "Twist": _spelled(angular, "twist"),
         "Angles": f"Y {y:.1f}°, Z {z:.1f}°, twist {twist:.1f}°",
         "Gap": f"{gap:.1f} mm",
         "Torque": f"limits {limits:.1f}, drive {drive:.1f} N·m",

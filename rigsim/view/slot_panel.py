@@ -148,6 +148,8 @@ class SlotPanel:
         dial = next((dial for dial in dials_of(definition) if dial.label == label), None) if definition else None
         if not (self.slot and dial) or dial.value == value:
             return
+        if dial.span[2]:  # a slider's steps add up to such as 0.30000000000000004
+            value = tuple(round(end, 6) for end in value) if np.ndim(value) else round(value, 6)
         try:
             bench.edit(bench.edits.overriding(bench.source.scene, self.slot, dial.changes(value)))
         except RigsimError as error:

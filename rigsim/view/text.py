@@ -38,6 +38,6 @@ def table(rows: Mapping[str, str]) -> str:
 def copyable(text: str) -> str:
     """A button selects the text and copies it, which also works on a page that is not served from this machine."""
     copy = "getSelection().selectAllChildren(this.previousSibling);document.execCommand('copy')"
-    style = f"margin:.4em 0;padding:.6em;overflow:auto;max-height:24em;background:{css(SKY)};user-select:text"
+    style = f"margin:.4em 0;padding:.6em;white-space:pre-wrap;font-size:.85em;background:{css(SKY)};user-select:text"
     button = f'<button style="width:100%;cursor:pointer" onclick="{copy}">Copy YAML</button>'
     return f'<div style="{_BLOCK}"><pre style="{style}">{escape(text)}</pre>{button}</div>'
