@@ -34,8 +34,8 @@ def load(model: type[M], path_or_name: str | os.PathLike[str], folder: Path) -> 
     kind = model.FORMAT.partition("/")[0]
     path = find(os.fspath(path_or_name), kind, folder)
     # Only a scene refers to other files. Otherwise the same bytes give the same result, which all can share.
-    build = _build if kind == "scene" else _build_shared
-    result: M = build(model, path, read_bytes(path))
+    content = read_bytes(path)
+    result: M = _build(model, path, content) if kind == "scene" else _build_shared(model, path, content, path.resolve())
     return result
 
 
@@ -100,4 +100,7 @@ def _build(model: type[FileModel], path: Path, content: bytes) -> Any:
     return result
 
 
-_build_shared = lru_cache(maxsize=32)(_build)
+@lru_cache(maxsize=32)
+def _build_shared(model: type[FileModel], path: Path, content: bytes, place: Path) -> Any:
+    """`place` tells apart copies in two folders, whose relative paths lead to different files."""
+    return _build(model, path, content)

@@ -16,6 +16,7 @@ from rigsim.model.geometry import ZERO
 from rigsim.model.joint import Joint, Pose
 from rigsim.model.mirror import Mirror, mirror_body, mirror_joint
 from rigsim.model.named import Named, read_named, salvage
+from rigsim.model.provenance import Provenance
 from rigsim.model.references import WORLD, check_references, entries_of, setting_of
 from rigsim.model.resolving import resolve_all
 from rigsim.model.values import Pairs
@@ -45,6 +46,7 @@ class Rig(FileModel):
     poses: Annotated[Mapping[str, Posture], PlainValidator(_poses)] = setting(
         Named(), "Poses for drives to hold, by name."
     )
+    skeleton: Provenance | None = setting(None, "The file that the rig was imported from, and each body's bone there.")
 
     @property
     def root(self) -> str:
@@ -119,6 +121,10 @@ class Rig(FileModel):
         if mirror is not None and (faults := list(check_references(self.joints, (), bodies.get))):
             raise Refusal(faults)
         faults = [fault for name, pose in self.poses.items() for fault in check_posture(self, pose, ("poses", name))]
+        for name in self.skeleton.bones if self.skeleton else ():
+            if name not in bodies:
+                message = f"this rig has no such body. {suggestion(name, bodies)}"
+                faults.append(Fault(("skeleton", "bones", name), message, True))
         if REST in self.poses:
             faults.append(Fault(("poses", REST), "this name is reserved for the rest pose. Choose another.", True))
         if faults:

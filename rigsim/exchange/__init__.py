@@ -1,0 +1,1 @@
+"""Other people's formats: BVH, glTF and MJCF, in and out."""

@@ -1,0 +1,156 @@
+"""A skeleton and its motion as a file has them: in the file's own units and axes."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from rigsim.errors import DefinitionError, Problem
+from rigsim.exchange import rotations as r
+from rigsim.exchange.rotations import Array
+from rigsim.model import limits
+
+FILE_BYTES = 1 << 30
+LARGEST = 1e12
+"""No number in a file may be larger, so that squares and products stay finite."""
+
+
+class Transforms(NamedTuple):
+    """Each bone's translation (..., bones, 3), rotation (..., bones, 4) and scale (..., bones, 3)."""
+
+    translations: Array
+    rotations: Array
+    scales: Array
+
+    def at(self, index: Any) -> "Transforms":
+        """Index the first axis: the frames, if there are any."""
+        return Transforms(*(part[index] for part in self))
+
+
+class Skin(NamedTuple):
+    """Vertices (n, 3) in file space at rest, with the bones (n, k) that move each and their weights (n, k)."""
+
+    vertices: Array
+    bones: Array
+    weights: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """A forest of bones, in which a parent comes before its children. The parent of a root is −1."""
+
+    names: tuple[str, ...]
+    """Unique, and usable as names in a rig. See `usable_names`."""
+    parents: tuple[int, ...]
+    rest: Transforms
+    """Relative to the parent."""
+    tips: dict[int, Array]
+    """Where a bone ends, in its own frame, if the file says."""
+    holders: frozenset[int] = frozenset()
+    """Those that are not bones to the file, and only carry the others: an armature, say."""
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        found: list[list[int]] = [[] for _ in self.parents]
+        for bone, parent in enumerate(self.parents):
+            if parent >= 0:
+                found[parent].append(bone)
+        return found
+
+    def ancestry(self, bone: int) -> list[int]:
+        """Return the bones from a root down to this one."""
+        line = [bone]
+        while self.parents[line[-1]] >= 0:
+            line.append(self.parents[line[-1]])
+        return line[::-1]
+
+    def below(self, bone: int) -> list[int]:
+        """Return a bone and all that it carries."""
+        found = [bone]
+        for each in found:
+            found += self.children[each]
+        return found
+
+    def forward(self, local: Transforms) -> Transforms:
+        """Return transforms in file space, given those relative to the parents. Shear is left out.
+
+        A scale that mirrors comes back as negative on all three axes, with the half turn that makes up for it.
+        """
+        positions, rotations, scales = (np.array(part, float) for part in local)
+        if (scales < 0).any():
+            signs = np.where(scales < 0, -1.0, 1.0)
+            signs *= signs.prod(axis=-1, keepdims=True)
+            half_turns = np.concatenate([signs > 0, np.zeros_like(signs[..., :1])], axis=-1)
+            rotations = np.where((signs > 0).all(axis=-1, keepdims=True), rotations, r.multiply(rotations, half_turns))
+            scales *= signs
+        for bone, parent in enumerate(self.parents):
+            if parent >= 0:
+                own, above = np.s_[..., bone, :], np.s_[..., parent, :]
+                positions[own] = positions[above] + r.rotate(rotations[above], scales[above] * positions[own])
+                rotations[own] = r.multiply(rotations[above], rotations[own])
+                scales[own] *= scales[above]
+        return Transforms(positions, rotations, scales)
+
+
+class Motion(NamedTuple):
+    """Rising times (frames,) in seconds from 0, and every bone's transform relative to its parent at each."""
+
+    times: Array
+    local: Transforms
+
+
+@dataclass(frozen=True, eq=False)
+class SkeletonFile:
+    """What BVH and glTF files have in common."""
+
+    path: Path
+    digest: str
+    skeleton: Skeleton
+    clips: tuple[str, ...]
+    """The names of its motions. One with no name is called by its number, from 0."""
+
+    def motion(self, index: int = 0) -> Motion:
+        raise NotImplementedError
+
+    def skin(self) -> Skin | None:
+        return None
+
+    def pose(self, frame: int | None) -> Transforms:
+        """Return the local transforms at a frame of the first motion, or at rest for None."""
+        return self.skeleton.rest if frame is None else self.motion().local.at(frame)
+
+
+def refuse(path: Path, message: str, key: str = "", line: int | None = None, column: int | None = None) -> NoReturn:
+    raise DefinitionError([Problem(message, key, str(path), line, column)]) from None
+
+
+def read_content(path: Path) -> bytes:
+    try:
+        if path.exists() and not path.is_file():
+            refuse(path, "this is not a file.")
+        if path.stat().st_size > FILE_BYTES:
+            refuse(path, f"is larger than the limit of {FILE_BYTES >> 20} MiB.")
+        return path.read_bytes()
+    except (OSError, ValueError) as error:
+        refuse(path, f"cannot be read: {getattr(error, 'strerror', error)}.")
+
+
+def digest_of(*contents: bytes) -> str:
+    return hashlib.sha256(b"".join(contents)).hexdigest()[:16]
+
+
+def usable_names(written: Iterable[str]) -> tuple[str, ...]:
+    """Return names that a rig can hold. Those that repeat get _2, _3 and so on."""
+    names: dict[str, None] = {}
+    for given in written:
+        stem = "".join(c if c.isprintable() else "_" for c in given)[: limits.NAME_LENGTH - 16].strip() or "bone"
+        name, count = stem, 1
+        while name in names:
+            count += 1
+            name = f"{stem}_{count}"
+        names[name] = None
+    return tuple(names)
