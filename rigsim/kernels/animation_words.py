@@ -39,14 +39,14 @@ class RootAim(Words):
     tilt_spin = Word(Vec3)
 
 
-def _records(**fields: str) -> np.dtype[np.void]:
+def records(**fields: str) -> np.dtype[np.void]:
     return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
 
 
-KEY = _records(time="f8", offset="3f8", velocity="3f8")
+KEY = records(time="f8", offset="3f8", velocity="3f8")
 """The root's offset at a key, and the velocity that reaches the next one."""
 
-PLAYBACK = _records(
+PLAYBACK = records(
     cluster="i4",
     root="i4",
     first_joint="i4",
@@ -61,5 +61,5 @@ PLAYBACK = _records(
 )
 """What a character plays. `origin` is the root's rest position in rig space."""
 
-CLOCK = _records(time="f8", anchor="3f8", blend="f8", blended="f8", source="i4", rebase="i4", busy="i4")
+CLOCK = records(time="f8", anchor="3f8", blend="f8", blended="f8", source="i4", rebase="i4", busy="i4")
 """Where it has got to. `anchor` is the rig's origin in the world, and `rebase` asks for a blend to begin."""

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self, overload
 import numpy as np
 
 from rigsim.kernels import animation_words as animation
-from rigsim.kernels import tables
+from rigsim.kernels import measure_words, tables
 from rigsim.kernels.joints import words
 from rigsim.kernels.lanes.core import WIDTH, Array
 from rigsim.kernels.links import words as link_words
@@ -100,6 +100,15 @@ class Arrays:
     groups = Slot(tables.Group.dtype)
     authored = Slot(tables.BodyPose.dtype)
     joint_reports = Slot(words.JointReport.dtype)
+
+    # Only in a world that is being measured.
+    probes = Slot(measure_words.PROBE)
+    probed = Slot(np.int64)
+    extremes = Slot(measure_words.SAMPLE)
+    samples = Slot(measure_words.SAMPLE)
+    gauges = Slot(measure_words.GAUGE)
+    joint_misses = Slot(measure_words.JointMiss.dtype)
+    broken_at = Slot(np.int64)
 
     # Each worker's own: one group at a time.
     tally = Slot(tables.Tally.dtype)

@@ -5,6 +5,7 @@ from rigsim.model.base import Model
 from rigsim.model.body import Body
 from rigsim.model.character import Character
 from rigsim.model.custom import Custom
+from rigsim.model.expectations import Expectation, Measure
 from rigsim.model.freedom import SWING_MODES, TWIST_MODES, Angular, Cone, Drive, Linear
 from rigsim.model.joint import Joint
 from rigsim.model.joint_keys import Softness
@@ -50,12 +51,14 @@ __all__ = [
     "Custom",
     "Distance",
     "Drive",
+    "Expectation",
     "Hinge",
     "Joint",
     "Key",
     "Line",
     "Linear",
     "MassFrame",
+    "Measure",
     "Mirror",
     "Model",
     "Motor",

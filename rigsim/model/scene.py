@@ -11,6 +11,7 @@ from rigsim.model.animation import Clip
 from rigsim.model.base import FileModel, plain, setting
 from rigsim.model.body import Body
 from rigsim.model.character import Character, read_shared
+from rigsim.model.expectations import Expectation, check_expectations
 from rigsim.model.faults import Fault, Refusal, suggestion
 from rigsim.model.geometry import Vector
 from rigsim.model.joint import Pose
@@ -39,6 +40,10 @@ def _shared(model: type[FileModel], value: object) -> Named[FileModel]:
 
 def _timeline(value: object) -> tuple[Cue, ...]:
     return each(value, Cue.read, "a list of entries, such as [{frame: 60, character: rider, mode: ragdoll}]")
+
+
+def _expectations(value: object) -> tuple[Expectation, ...]:
+    return each(value, Expectation.read, "a list of entries, such as [{measure: joint_gap, max: 0.005}]")
 
 
 def _bodies(value: object) -> Named[Body]:
@@ -89,6 +94,9 @@ class Scene(FileModel):
     no_collide: Pairs = setting((), "Pairs of bodies or parts that have no contacts with each other.")
 
     timeline: Annotated[tuple[Cue, ...], PlainValidator(_timeline)] = setting((), "What happens, and at which frame.")
+    expect: Annotated[tuple[Expectation, ...], PlainValidator(_expectations)] = setting(
+        (), "What must hold when the scene is run as a trial."
+    )
 
     def to_document(self) -> dict[str, Any]:
         document, users = super().to_document(), [*self.characters.values(), *self.timeline]
@@ -125,6 +133,7 @@ class Scene(FileModel):
         yield from (
             faults or review_overrides(self.characters, self.timeline, self.bodies.keys() | self.characters.keys())[0]
         )
+        yield from check_expectations(self)
         for what, total, most in (
             ("bodies", len(self.bodies) + sum(len(rig.bodies) for rig in rigs), limits.SCENE_BODIES),
             ("joints", len(self.joints) + sum(len(rig.joints) for rig in rigs), limits.SCENE_JOINTS),

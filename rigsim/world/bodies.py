@@ -82,7 +82,7 @@ def _set_state(
             Vec3(*new.point_outward(frame.center)), Quat(*new.frame_outward(frame.rotation)), still, still
         )[0]
         state.position, state.position_rest, state.rotation = moved.position, moved.position_rest, moved.rotation
-        simulation.wake_all()
+        simulation.wake_moved(name)
         simulation.ease_joints_of(layout.row_of(name))
     if velocity is not None:
         state.velocity = velocity

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from rigsim.errors import UsageError
 from rigsim.kernels.tables import DYNAMIC
 from rigsim.model import WORLD, Body, Character
@@ -17,7 +15,6 @@ from rigsim.model.references import check_unit_name
 from rigsim.model.timeline import review_overrides
 from rigsim.world.commands import argument, handles
 from rigsim.world.tie_records import stage_tie
-from rigsim.world.units import Unit
 
 if TYPE_CHECKING:
     from rigsim.world.simulation import Simulation
@@ -44,17 +41,7 @@ def _add(simulation: Simulation, name: str, **document: Any) -> None:
         raise UsageError(f"The name {name} is not free.")
     layout.units[name] = unit = layout.added_unit(name, document)
     if unit.template.motion != DYNAMIC:
-        _wake_around(simulation, unit)
-
-
-def _wake_around(simulation: Simulation, unit: Unit) -> None:
-    """Wake what new scenery may overlap: unlike a dynamic body, it would not do so by touching it."""
-    w, template = simulation.arrays, unit.template
-    centres = template.start(unit.definition, template.at_rest())["position"]
-    for centre, radius in zip(centres, template.masses["radius"], strict=True):
-        x, y, z = (w.bodies["position"] - centre).T
-        near = w.body_links["cluster"][np.sqrt(x * x + y * y + z * z) <= w.masses["radius"] + radius]
-        w.clusters["asleep"][near] = w.clusters["still_frames"][near] = 0
+        simulation.wake_around(unit.template.start(unit.definition, unit.template.at_rest()), unit.template.masses)
 
 
 @handles("remove")

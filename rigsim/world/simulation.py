@@ -6,7 +6,7 @@ import copy
 import hashlib
 import json
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -20,8 +20,10 @@ from rigsim.kernels.constraint import SLIDING
 from rigsim.kernels.joints.kinds import measure_joints
 from rigsim.kernels.joints.words import OPEN
 from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.lanes.vectors import Quat, Vec3
 from rigsim.kernels.native.linker import runner
 from rigsim.kernels.solver import Solver, cached_rows
+from rigsim.kernels.tables import DYNAMIC
 from rigsim.model import AnyJoint, Scene
 from rigsim.model.changes import changed
 from rigsim.model.faults import Refusal, dotted
@@ -41,6 +43,17 @@ def read_only(array: Array) -> Array:
     copy = np.array(array)
     copy.flags.writeable = False
     return copy
+
+
+def describe_failure(bodies: Array, names: Sequence[str], frame: int) -> str:
+    """Name the first of some bodies that is no longer finite."""
+    words = np.hstack([bodies[field] for field in bodies.dtype.names or ()])
+    sizes = np.nan_to_num(abs(words), nan=np.inf, posinf=np.inf).max(axis=1)
+    first = int(np.argmax(sizes >= min(sizes.max(), HUGE)))
+    return (
+        f"The state of {names[first]} stopped being finite in frame {frame}. "
+        "Look for an extreme force, speed or mass ratio there, or raise `substeps`."
+    )
 
 
 class Simulation:
@@ -118,12 +131,8 @@ class Simulation:
         self.applied, self.events, self.departed, self._sight, self._outlook = [], [], [], None, None
         if self.queue or self.frame in self._timeline:
             self._apply_commands()
-        if self.animating:
-            self.animating = runner(animate_characters)(self.arrays, 0, len(self.layout.characters)) > 0
-        finite = self.solver.step()
-        self.frame += 1
-        if not finite:
-            self.failure = self._describe_failure()
+        if not self.advance():
+            self.failure = describe_failure(self.arrays.bodies, self.layout.body_names, self.frame)
             raise SimulationError(self.failure)
         self.events = self._rated().break_overloaded(self)
         if before:
@@ -139,6 +148,14 @@ class Simulation:
         self.applied, self.queue = self.coming(), []
         carry_out(self, *self.applied)
 
+    def advance(self) -> bool:
+        """Animate and solve one frame, and return whether every body is still finite."""
+        if self.animating:
+            self.animating = runner(animate_characters)(self.arrays, 0, len(self.layout.characters)) > 0
+        finite = self.solver.step()
+        self.frame += 1
+        return finite
+
     def _rated(self) -> Breaker:
         self._breaker = self._breaker or Breaker(self.layout)
         return self._breaker
@@ -146,15 +163,6 @@ class Simulation:
     def rate_again(self) -> None:
         """Follow a change in which joints can break, or in when."""
         self._breaker = None
-
-    def _describe_failure(self) -> str:
-        words = self.arrays.bodies.view(np.float32).reshape(len(self.arrays.bodies), -1)
-        sizes = np.nan_to_num(abs(words), nan=np.inf, posinf=np.inf).max(axis=1)
-        first = int(np.argmax(sizes >= min(sizes.max(), HUGE)))
-        return (
-            f"The state of {self.layout.body_names[first]} stopped being finite in frame {self.frame}. "
-            "Look for an extreme force, speed or mass ratio there, or raise `substeps`."
-        )
 
     def wake(self, unit: Unit) -> None:
         cluster = self.arrays.clusters[unit.cluster]
@@ -190,9 +198,27 @@ class Simulation:
         for end in joint.ends:
             self.wake(self.layout.locate(end)[0])
 
-    def wake_all(self) -> None:
-        """For when a support may have gone."""
-        self.arrays.clusters["asleep"] = self.arrays.clusters["still_frames"] = 0
+    def wake_around(self, states: Array, masses: Array) -> None:
+        """Wake what scenery may overlap where it appears: unlike a dynamic body, it would not do so by touching it."""
+
+        def reach(states: Array, masses: Array) -> Array:
+            return np.transpose(list(Quat(*states["rotation"].T).axes().reach(Vec3(*masses["half_size"].T))))
+
+        w = self.arrays
+        others = reach(w.bodies, w.masses)
+        for centre, own in zip(states["position"], reach(states, masses), strict=True):
+            near = w.body_links["cluster"][(abs(w.bodies["position"] - centre) <= others + own).all(axis=1)]
+            w.clusters["asleep"][near] = w.clusters["still_frames"][near] = 0
+
+    def wake_moved(self, name: str) -> None:
+        """Wake what leant on a body that has jumped, what is joined to it, and what it may now overlap."""
+        w, unit, row = self.arrays, self.layout.locate(name)[0], self.layout.row_of(name)
+        self.wake_touching(unit)
+        if unit.template.motion != DYNAMIC:
+            self.wake_around(w.bodies[row : row + 1], w.masses[row : row + 1])
+            for tie in self.layout.ties.values():
+                if name in tie.definition.ends and tie.definition.enabled and not tie.broken:
+                    self.wake_ends(tie.definition)
 
     def authored(self, rows: slice) -> Array:
         """Return the authored frames of a run of bodies. The records are reused by the next call."""
@@ -224,8 +250,10 @@ class Simulation:
 
     @cached_property
     def digest(self) -> str:
-        """Identifies the scene. How long it runs by default is no part of its state."""
-        return hashlib.sha256(json.dumps(self.scene.to_document() | {"frames": 0}).encode()).hexdigest()
+        """Identifies the scene. How long it runs by default, and what it expects, are no part of its state."""
+        document = self.scene.to_document() | {"frames": 0}
+        document.pop("expect", None)
+        return hashlib.sha256(json.dumps(document).encode()).hexdigest()
 
     def describe(self) -> dict[str, Any]:
         """Return, as plain data, what commands and breaking have changed apart from the arrays of state."""

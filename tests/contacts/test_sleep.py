@@ -61,3 +61,14 @@ def test_a_near_miss_does_not_wake_anything():
         assert world.bodies["low"].asleep
     assert world.bodies["passer"].position[0] > 1
     assert state_of(world, "low") == before
+
+
+def test_moving_scenery_wakes_only_what_it_overlaps_or_holds():
+    bodies = {name: ball(position=(x, 0, 0.1)) for name, x in (("far", 0), ("hit", 5), ("held", 10))}
+    bodies["wall"] = block((0.2, 30, 1), (20, 0, 0.5))
+    joints = {"rope": {"type": "distance", "body_a": "held", "body_b": "wall", "length": [0, 11]}}
+    world = world_of(ground=True, sleep=True, bodies=bodies, joints=joints)
+    world.step(60)
+    world.bodies["wall"].set_state(position=(5.15, 0, 0.5))
+    world.step()
+    assert [world.bodies[name].asleep for name in ("far", "hit", "held")] == [True, False, False]

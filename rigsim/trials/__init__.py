@@ -1,0 +1,1 @@
+"""Measures, expectations and sweeps: testing a ragdoll like code."""
