@@ -36,8 +36,8 @@ def _track_batch(w: Arrays, first: int, last: int) -> None:
 
 
 @scalar_kernel
-def _length(values: Any) -> float:
-    return np.sqrt(dot(triple(values), triple(values)))  # type: ignore[no-any-return]
+def _length(values: Any) -> Any:
+    return np.sqrt(dot(triple(values), triple(values)))
 
 
 @scalar_kernel
