@@ -50,6 +50,8 @@ from .replay.comparison import Comparison as Comparison
 from .replay.frames import RecordedFrames as RecordedFrames
 from .replay.recorder import record as record
 from .replay.recording import Recording as Recording
+from .trials.sweep import Sweep as Sweep
+from .trials.sweep import sweep as sweep
 from .world.bodies import LiveBody as LiveBody
 from .world.characters import LiveCharacter as LiveCharacter
 from .world.joints import LiveJoint as LiveJoint

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from rigsim.cli import check, diff, migrate, replay, run, schema, slots, terminal, view
+from rigsim.cli import check, diff, migrate, replay, run, schema, slots, sweep, terminal, view
 from rigsim.errors import RigsimError
 
 _COMMANDS: list[Callable[..., None]] = [
@@ -18,6 +18,7 @@ _COMMANDS: list[Callable[..., None]] = [
     replay.replay,
     diff.diff,
     view.view,
+    sweep.sweep,
     slots.slots,
     check.check,
     schema.schema,

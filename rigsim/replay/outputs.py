@@ -50,6 +50,11 @@ def check_output(path: PathLike, inputs: Iterable[PathLike]) -> Path:
     return output
 
 
+def csv_cell(text: str) -> str:
+    """Return a user's text so that a spreadsheet shows it, and does not take it for a formula."""
+    return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
 def _create_beside(path: Path) -> FileIO:
     for number in count(1):
         with contextlib.suppress(FileExistsError):

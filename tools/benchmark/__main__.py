@@ -2,6 +2,7 @@
 
     python tools/benchmark                       every scene
     python tools/benchmark crowd --substeps 4
+    python tools/benchmark sweep                 1,000 drops as a sweep, against the crowd
 
 It needs the `bench` extra. Speeds are ragdoll-frames per second of stepping. They drift on a busy
 machine, so the engines take turns, and only the ratio should be compared between runs.
@@ -12,6 +13,7 @@ import json
 
 import metrics
 import numpy as np
+import sweeping
 from engine_box3d import Box3D
 from engine_rigsim import Rigsim
 from racing import race
@@ -48,16 +50,19 @@ def table(name, report):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("scene", nargs="?", choices=SCENES)
+    parser.add_argument("scene", nargs="?", choices=[*SCENES, "sweep"])
     parser.add_argument("--only", choices=["box3d", "rigsim"])
     parser.add_argument("--json", action="store_true")
     for option in ("--seed", "--substeps", "--threads"):
         parser.add_argument(option, type=int)
     options = {key: value for key, value in vars(parser.parse_args()).items() if value is not None}
     names, as_json = [options.pop("scene")] if "scene" in options else SCENES, options.pop("json")
+    if names == ["sweep"] and options.keys() & {"only", "threads"}:
+        parser.error("sweep is measured for rigsim alone, on one thread")
     for name in names:
-        report = compare(name, **options)
-        print(json.dumps({name: report}) if as_json else table(name, report), flush=True)
+        report = sweeping.compare(**options) if name == "sweep" else compare(name, **options)
+        text = sweeping.table if name == "sweep" else table
+        print(json.dumps({name: report}) if as_json else text(name, report), flush=True)
 
 
 if __name__ == "__main__":
