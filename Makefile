@@ -11,7 +11,7 @@ demo: $(VENV)/.installed
 	@echo "Open this in a browser to watch it: $(CURDIR)/out/drop.html"
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest -rfEs
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

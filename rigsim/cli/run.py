@@ -77,7 +77,7 @@ def run(
     if film:
         from rigsim.view.page import write_page
 
-        write_page(page, film, os.path.basename(scene))
+        write_page(page, film, os.path.basename(scene), None, terminal.progress)
         summary.outputs["html"] = str(page)
     terminal.report(summary, as_json)
     raise typer.Exit(terminal.INTERRUPTED if summary.frames < total else 0)

@@ -45,7 +45,7 @@ def view(
     for note in bench.notes:
         terminal.notice(note)
     if page:
-        write_page(page, bench.film, bench.source.title, bench.pair)
+        write_page(page, bench.film, bench.source.title, bench.pair, terminal.progress)
         terminal.say(str(page))
         return
     with terminal.deferred_interrupt() as interrupted, server.serving(host, port) as running:

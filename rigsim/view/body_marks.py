@@ -12,7 +12,7 @@ from rigsim.kernels.lanes.vectors import Quat, Vec3
 from rigsim.kernels.solver import _KINDS
 from rigsim.view import meshes, palette
 from rigsim.view.film import Cast, Shot
-from rigsim.view.sketch import BODIES, CENTRES, CONTACTS, GHOST, Sketch
+from rigsim.view.sketch import BODIES, CENTRES, CONTACTS, GHOST, SCENERY, Sketch
 from rigsim.view.space import Frames, inverse, joined
 
 _TOUCHING, _ASTRAY = 0.005, 0.02  # m
@@ -50,7 +50,7 @@ def draw_shapes(
 def draw_bodies(sketch: Sketch, shot: Shot, opacity: float) -> None:
     cast, colours = shot.cast, body_colours(shot.cast)
     still = cast.static[cast.looks["body"]]
-    draw_shapes(sketch, BODIES, cast.looks[still], shot.bodies, colours)
+    draw_shapes(sketch, SCENERY, cast.looks[still], shot.bodies, colours)
     draw_shapes(sketch, BODIES, cast.looks[~still], shot.bodies, colours, opacity)
     bare = np.setdiff1d(np.flatnonzero(~cast.static), cast.looks["body"])
     sketch.add(BODIES, meshes.diamond(), shot.bodies[bare], 0.04, colours[bare])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from rigsim.errors import RigsimError
@@ -15,6 +17,8 @@ from rigsim.view.server import LOOPBACK, serving
 from rigsim.view.sketch import ANCHORS, CONTACTS, GHOST, LIMITS, ROPES
 from rigsim.view.stage import Stage
 
+Progress = Callable[[str, int], AbstractContextManager[Iterator[int]]]
+
 _LAYERS, _HIDDEN = (ANCHORS, LIMITS, CONTACTS, GHOST, ROPES), (LIMITS, GHOST)
 _MOST_RATE = 60
 _MOST_OVERLAID = 60_000
@@ -25,16 +29,17 @@ _OFFLINE = (
 _CAPTION = "position:fixed;top:.8em;right:.6em;text-align:right;color:#dde;font-family:sans-serif;pointer-events:none"
 
 
-def _html(film: Film, title: str, pair: Pair | None) -> str:
+def _html(film: Film, title: str, pair: Pair | None, progress: Progress) -> str:
     framing, stride = Framing.of(film), max(1, round(film.rate / _MOST_RATE))
     frames = (pair.frames_with(film) if pair else range(film.first, film.last + 1))[::stride]
     is_large = len(frames) * len(film.shots[0].cast.ends) > _MOST_OVERLAID
     layers = [layer for layer in _LAYERS if not (is_large and layer in _HIDDEN)]
-    with serving(LOOPBACK, 0) as server:  # viser writes a scene only from a running server
+    # viser writes a scene only from a running server.
+    with serving(LOOPBACK, 0) as server, progress("Drawing", len(frames)) as counter:
         stage = Stage(server, _HIDDEN)
         stage.set_up(film, framing)
         serializer = server.get_scene_serializer()
-        for frame in frames:
+        for frame in (frames[index] for index in counter):
             sketch = draw(film.shot(frame), layers)
             if pair:
                 draw_other(sketch, pair.film.shot(frame), pair.blame)
@@ -46,8 +51,8 @@ def _html(film: Film, title: str, pair: Pair | None) -> str:
     return f'{before}<div style="{_CAPTION}">{caption}</div>{end}{after}'
 
 
-def write_page(path: Path, film: Film, title: str, pair: Pair | None = None) -> None:
-    content = _html(film, title, pair).encode("utf-8", "replace")
+def write_page(path: Path, film: Film, title: str, pair: Pair | None, progress: Progress) -> None:
+    content = _html(film, title, pair, progress).encode("utf-8", "replace")
     try:
         output = Output(path)
         try:

@@ -6,6 +6,7 @@ import contextlib
 import errno
 import importlib.util
 import io
+import logging
 import socket
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -47,6 +48,8 @@ def serving(host: str, port: int) -> Iterator[ViserServer]:
         def request_share_url(self, verbose: bool = True) -> None:
             """A page may ask viser to open a public tunnel. It gets none."""
 
+    # Browsers open spare connections and drop them, and each would be logged with a traceback.
+    logging.getLogger("websockets.server").setLevel(logging.CRITICAL)
     with contextlib.redirect_stdout(io.StringIO()):
         server = Unshared(host, port, verbose=False)
     try:

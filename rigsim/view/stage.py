@@ -12,7 +12,7 @@ from rigsim.kernels.lanes.core import Array
 from rigsim.view import palette
 from rigsim.view.camera import FIELD_OF_VIEW, Framing
 from rigsim.view.film import Film
-from rigsim.view.sketch import BODIES, Copies, Look, Sketch
+from rigsim.view.sketch import BODIES, SCENERY, Copies, Look, Sketch
 
 _ROOT = "/Scene"
 _SPARE = 200
@@ -101,7 +101,7 @@ class Stage:
 
     def _add(self, look: Look, properties: dict[str, Array]) -> viser.BatchedMeshHandle:
         """Nodes are numbered, so no name from a file becomes a path."""
-        scene, mesh, is_body = self._server.scene, look.mesh, look.layer == BODIES
+        scene, mesh = self._server.scene, look.mesh
         if look.layer not in self._layers:
             self._layers.add(look.layer)
             scene.add_frame(f"{_ROOT}/{look.layer}", show_axes=False, visible=look.layer not in self._hidden)
@@ -117,6 +117,6 @@ class Stage:
             opacity=look.opacity if look.opacity < 1 else None,
             flat_shading=mesh.flat,
             side="double" if mesh.is_sheet else "front",
-            cast_shadow=is_body,
-            receive_shadow=is_body and mesh.flat and look.opacity == 1,
+            cast_shadow=look.layer == BODIES,
+            receive_shadow=look.layer == SCENERY,
         )

@@ -1,0 +1,107 @@
+"""The viewer in Chromium. The scenes are small, as it renders in software."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+import rigsim
+from rigsim.cli import main
+
+expect = pytest.importorskip("playwright.sync_api", reason="The browser tests need Playwright.").expect
+Image = pytest.importorskip("PIL.Image", reason="The viewer's tests need the view extra.")
+
+TAG, SUM = "<img src=x onerror=alert(1)>", "{1+1}"
+
+
+def field(page, label):
+    return page.locator(f'xpath=//label[text()="{label}"]/ancestor::div[.//input][1]//input[not(@type="hidden")]')
+
+
+def press(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=True).dispatch_event("click")
+
+
+def choose(page, label, option):
+    field(page, label).dispatch_event("click")
+    press(page, option, "option")
+
+
+def open_paused(page, address):
+    page.goto(f"{address}?fixedDpr=0.5")
+    press(page, "Pause")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+
+
+def lit(page):
+    """Return the (x, y) of the bright pixels in the middle of the page."""
+    picture = page.screenshot(clip={"x": 200, "y": 160, "width": 500, "height": 480})
+    return np.argwhere(np.array(Image.open(io.BytesIO(picture)).convert("L")) > 120)[:, ::-1]
+
+
+def test_the_offline_page_plays(page, arm):
+    Path("scene.yaml").rename(name := f"{TAG}.yaml")
+    with pytest.raises(SystemExit):
+        main(["run", name, "--html", "run.html"])
+    page.context.set_offline(True)
+    page.goto(Path("run.html").resolve().as_uri())
+    clock = page.locator("input").first
+    expect(clock).not_to_have_value("0.0")
+    expect(page.get_by_text(name)).to_be_visible()
+    page.keyboard.press("Space")
+    for seconds, hangs in (("0.01", False), ("1.4", True)):
+        clock.fill(seconds)
+        pictures = (lit(page) for _ in range(20))
+        assert any(len(pixels) > 2000 and (np.ptp(pixels[:, 1]) > 160) == hangs for pixels in pictures)
+
+
+def test_tuning_and_reloading(page, serve, arm):
+    arm(joint=TAG, character=SUM)
+    open_paused(page, serve("scene.yaml"))
+    field(page, "Frame").fill("80")
+    press(page, "Next")
+    expect(field(page, "Frame")).to_have_value("81")
+    choose(page, "Slot", f"{SUM}.{TAG}")
+    expect(page.get_by_text("Y 40.0°")).to_be_visible()
+    expect(page.get_by_text("at its limit", exact=True)).to_be_visible()
+    expect(page.locator(".uplot")).to_have_count(3)
+
+    good = Path("arm.yaml").read_text()
+    Path("arm.yaml").write_text(good.replace("40deg", "40"))
+    expect(page.get_by_role("status").filter(has_text="arm.yaml:9:")).to_contain_text(f"{TAG}")
+    expect(page.get_by_text("Y 40.0°")).to_be_visible()
+    Path("arm.yaml").write_text(good.replace("40deg", "25deg"))
+    expect(page.get_by_text("Y 25.0°")).to_be_visible()
+    expect(page.get_by_text("arm.yaml:9:")).to_have_count(0)
+
+    page.get_by_role("tab", name="Tune").press("Enter")
+    field(page, "Friction").fill("8")
+    expect(page.get_by_text("Y 0.0°")).to_be_visible()
+    page.get_by_role("tab", name="Direct").press("Enter")
+    press(page, "Normal")
+    expect(page.locator("pre")).to_contain_text("timeline")
+    page.get_by_role("button", name="Copy YAML").click()
+    copied = yaml.safe_load(page.evaluate("navigator.clipboard.readText()"))
+    assert copied["characters"][SUM]["overrides"][TAG]["angular"]["friction"] == 8
+    assert copied["timeline"] == [{"frame": 81, "character": SUM, "mode": "normal"}]
+    assert page.locator('img[src="x"]').count() == 0
+    press(page, "Undo every change")
+    expect(page.get_by_text("Y 25.0°")).to_be_visible()
+    expect(field(page, "Friction")).to_have_value("0")
+
+
+def test_two_recordings_jump_to_their_first_difference(page, serve, arm):
+    for name in ("before", "after"):
+        world = rigsim.World(rigsim.load_scene("scene.yaml"))
+        with rigsim.record(world, f"{name}.rigrec"):
+            world.step(30)
+            if name == "after":
+                world.characters["robot"].slots["elbow"].override(anchor_b=(0, 0, 0.1))
+            world.step(30)
+    open_paused(page, serve("before.rigrec", "after.rigrec"))
+    expect(page.get_by_text("First difference: frame 31, character robot, slot 0, joint elbow")).to_be_visible()
+    press(page, "Jump to the first difference")
+    expect(field(page, "Frame")).to_have_value("31")
+    expect(field(page, "Slot")).to_have_value("robot.elbow")

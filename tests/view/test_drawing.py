@@ -1,0 +1,174 @@
+"""What is drawn is where the simulation has it."""
+
+from math import radians
+
+import numpy as np
+import pytest
+
+import rigsim
+from rigsim.model import files
+from rigsim.model import geometry as g
+from rigsim.view import body_marks, joint_marks, limits, meshes, palette
+from rigsim.view.camera import FIELD_OF_VIEW, Framing
+from rigsim.view.drawing import draw
+from rigsim.view.film import Film
+from rigsim.view.sketch import BODIES, GHOST, OVERLAYS, ROPES
+from rigsim.view.sources import Source
+from rigsim.view.space import Frames, X, Y, about
+
+BALL = {"type": "sphere", "radius": 0.1}
+
+
+def filmed(scene, frames):
+    world = rigsim.World(scene)
+    film = Film.begin(world._simulation, frames)
+    for _ in range(frames):
+        world.step()
+        film.add(world._simulation)
+    return world, film
+
+
+def vertices(sketch, layer):
+    placed = [
+        Frames(position[None], rotation[None]).moved(look.mesh.vertices * scale).position
+        for look, copies in sketch.copies().items()
+        if look.layer == layer
+        for position, rotation, scale, _ in zip(*copies, strict=True)
+    ]
+    return np.concatenate([np.zeros((0, 3)), *placed])
+
+
+@pytest.mark.parametrize("name", [*files.bundled("scene"), *files.bundled("rig")])
+def test_every_bundled_file_is_drawn_and_starts_in_view(name):
+    film = Source.open(name, last=120).film()
+    for shot in film.shots[::60]:
+        for copies in draw(shot, OVERLAYS, 0.5, shot.cast.joint_names[0]).copies().values():
+            assert all(np.isfinite(part).all() for part in copies)
+    framing, start = Framing.of(film), film.shots[0]
+    rays = start.bodies.position[start.cast.dynamic] - framing.target(0) - framing.eye
+    cosines = -rays @ framing.eye / np.linalg.norm(rays, axis=1) / np.linalg.norm(framing.eye)
+    assert np.arccos(cosines).max() < FIELD_OF_VIEW / 2
+
+
+def test_the_camera_follows_a_walk():
+    film = Source.open("walk").film()
+    pelvis = np.array([shot.bodies.position[1] for shot in film.shots])
+    assert np.ptp(pelvis[:, 0]) > 4
+    assert np.linalg.norm(Framing.of(film).targets - pelvis, axis=1).max() < 0.8
+
+
+def test_shapes_are_drawn_where_they_were_authored():
+    shapes = [
+        {"type": "box", "size": [1, 0.2, 0.4], "center": [1, 0, 0]},
+        {"type": "capsule", "from": [0, 1, 0], "to": [0, 1, 2], "radius": 0.25},
+    ]
+    body = {"position": [0, 0, 5], "collide": False, "shapes": shapes}
+    points = vertices(draw(filmed(rigsim.Scene(bodies={"odd": body}), 0)[1].shots[0], ()), BODIES)
+    np.testing.assert_allclose([points.min(0), points.max(0)], [[-0.25, -0.1, 4.75], [1.5, 1.25, 7.25]], atol=0.005)
+
+
+@pytest.mark.parametrize(
+    "angular",
+    [
+        {"swing": "cone", "swing_limit": radians(35)},
+        {"swing": "cone", "swing_limit": {"y": np.radians([-20, 120]), "z": np.radians([-10, 45])}},
+        {"swing": "cone", "swing_limit": {"y": np.radians([10, 70]), "z": np.radians([-30, 5])}},
+        {"swing": "limited_hinge", "swing_limit": np.radians([-15, 100])},
+    ],
+)
+@pytest.mark.filterwarnings("ignore::rigsim.RigsimWarning")
+def test_the_solver_finds_the_drawn_rim_at_its_limit(angular):
+    joint = rigsim.Joint("ball", "world", angular=angular)
+    scene = rigsim.Scene(bodies={"ball": {"shapes": [BALL]}}, joints={"j": joint})
+    rim = limits.swing_outline(*limits.numbers_of(filmed(scene, 0)[1].shots[0].cast.settings)[0][0])
+    for point in rim[::5] if angular["swing"] == "cone" else rim[[0, -1]]:
+        turned = {"ball": {"shapes": [BALL], "rotation": g.between(g.X, tuple(point.tolist()), g.Y)}}
+        shot = filmed(scene.replace(bodies=turned), 0)[1].shots[0]
+        assert abs(shot.reports["swing_room"][0]) < 1e-4
+        assert shot.at_limit.tolist() == [[True, False]]
+
+
+def test_a_twist_at_its_limit_points_at_the_end_of_its_arc():
+    angular = {"swing": "free", "twist": "limited", "twist_limit": (-0.2, 0.7)}
+    ball = {"shapes": [BALL], "rotation": g.multiply(g.from_axis_angle(g.Z, 0.5), g.from_axis_angle(g.X, 0.7))}
+    scene = rigsim.Scene(bodies={"ball": ball}, joints={"j": rigsim.Joint("ball", "world", angular=angular)})
+    shot = filmed(scene, 0)[1].shots[0]
+    frame = joint_marks.Joints(shot, np.array([0])).a
+    arc = frame.turned(about(X, -shot.reports["twist"])).direction(limits.twist_outline(-0.2, 0.7))
+    np.testing.assert_allclose(arc[-1], frame.direction(Y)[0], atol=1e-5)
+    assert shot.at_limit.tolist() == [[False, True]]
+
+
+def test_contacts_are_where_shapes_touch():
+    crate = {"position": [0, 0, 0.5], "shapes": [{"type": "box", "size": [1, 1, 1]}]}
+    ball = {"position": [0.2, 0.1, 1.1], "shapes": [BALL]}
+    film = filmed(rigsim.Scene(ground=True, bodies={"crate": crate, "ball": ball}), 20)[1]
+    points = body_marks.contact_points(film.shots[-1]).position
+    corners = {(x, y, 0) for x in (-0.5, 0.5) for y in (-0.5, 0.5)}
+    assert set(map(tuple, np.round(points, 2).tolist())) == {*corners, (0.2, 0.1, 1)}
+
+
+def test_the_ghost_shows_where_a_limp_arm_should_be():
+    film = Source.open("walk", last=110).film()
+    walker = rigsim.load_scene("walk")
+    strong = filmed(walker.replace(timeline=()), 110)[1].shots[-1]
+    hand = strong.cast.body_names.index("walker.hand_l")
+    aimed, _ = body_marks.aimed_pose(film.shots[-1])
+    assert np.linalg.norm(aimed.position[hand] - strong.bodies.position[hand]) < 0.04
+    assert np.linalg.norm(aimed.position[hand] - film.shots[-1].bodies.position[hand]) > 0.1
+    assert len(vertices(draw(film.shots[-1], [GHOST]), GHOST))
+    assert not len(vertices(draw(Source.open("drop", last=60).film().shots[-1], [GHOST]), GHOST))
+
+
+def test_a_pulley_has_two_segments_and_a_span():
+    world, film = filmed(rigsim.load_scene("pulley"), 40)
+    (rods,) = [c for look, c in draw(film.shots[-1], [ROPES]).copies().items() if look.mesh is meshes.rod()]
+    ends = Frames(rods.positions, rods.rotations).moved(rods.scales * X).position
+    pulley = world.scene.joints["hoist"]
+    np.testing.assert_allclose(ends, [pulley.fixed_b, pulley.fixed_a, pulley.fixed_b], atol=1e-5)
+    for start, name, anchor in ((1, pulley.body_a, pulley.anchor_a), (2, pulley.body_b, pulley.anchor_b)):
+        body = world.bodies[name]
+        np.testing.assert_allclose(rods.positions[start], body.position + g.rotate(body.rotation, anchor), atol=1e-5)
+
+
+def test_each_state_of_a_joint_has_its_colour():
+    overrides = {"knee_l": {"collide": False}, "wrist_l": {"enabled": False}, "hip_r": {"break_force": 1}}
+    rider = rigsim.Character("humanoid", mode="normal", overrides=overrides)
+    lamp = {"position": [2, 0, 2], "shapes": [BALL]}
+    cord = rigsim.Distance("lamp", "world", anchor_b=(2, 0, 3), length=(0, 1))
+    scene = rigsim.Scene(ground=True, characters={"r": rider}, bodies={"lamp": lamp}, joints={"cord": cord})
+    shot = filmed(scene, 10)[1].shots[-1]
+    colours = dict(zip(shot.cast.joint_names, map(tuple, joint_marks.joint_colours(shot).tolist()), strict=True))
+    assert [colours[name] for name in ("r.skull", "r.knee_l", "r.wrist_l", "r.hip_r", "cord")] == [
+        palette.JOINT,
+        palette.OVERRIDDEN,
+        palette.DISABLED,
+        palette.BROKEN,
+        palette.AT_LIMIT,
+    ]
+
+
+@pytest.mark.parametrize("level", ["full", "hashes"])
+def test_a_recording_in_which_bodies_come_and_go(level):
+    world = rigsim.World(rigsim.load_scene("drop"))
+    world.step(5)
+    with rigsim.record(world, "run.rigrec", level):
+        world.step(5)
+        world.add_body("ball", {"position": [1, 0, 1], "shapes": [BALL]})
+        world.add_joint("spring", rigsim.Spring("ball", "rider.head", stiffness=50))
+        world.step(5)
+        world.remove_character("rider")
+        world.step(5)
+    film = Source.open("run.rigrec").film()
+    assert (film.first, film.last) == (5, 20)
+    assert [len(film.shot(frame).bodies) - 1 for frame in (10, 11, 20)] == [23, 24, 1]
+    assert [bool(len(vertices(draw(film.shot(n), OVERLAYS), ROPES))) for n in (10, 11, 20)] == [False, True, False]
+    np.testing.assert_allclose(film.shot(20).bodies.position[1], world.positions[0], atol=1e-6)
+    assert np.isfinite(Framing.of(film).targets).all()
+
+
+def test_a_ray_picks_the_slot_that_it_passes():
+    shot = Source.open("humanoid", last=0).film().shots[0]
+    assert joint_marks.slot_along(shot, np.array([5, 0.1, 0.52]), -X) == "rig.knee_l"
+    assert joint_marks.slot_along(shot, np.array([5, 0.1, 0.52]), X) is None
+    assert joint_marks.slot_along(shot, np.array([5, 2, 0.52]), -X) is None
