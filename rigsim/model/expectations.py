@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from pydantic import PlainValidator, ValidationInfo
+from pydantic import PlainValidator, ValidationInfo, field_validator
 
 from rigsim.model import limits, scalars
 from rigsim.model.base import Model, plain, setting
@@ -61,12 +61,6 @@ def _window(value: object) -> tuple[int, int | None]:
     if last is not None and last < max(first, 1):
         raise Refusal("holds no frame. The first frame of a run is 1, and the last comes after the first.")
     return first, last
-
-
-def _bound(value: object, info: ValidationInfo) -> float:
-    if "measure" not in info.data:
-        raise Refusal([])
-    return scalars.angle(value) if QUANTITIES[info.data["measure"]].unit == "rad" else scalars.number(value)
 
 
 class Measure(Model):
@@ -132,8 +126,15 @@ class Measure(Model):
 class Expectation(Measure):
     """A measure, and the bounds that it must keep."""
 
-    min: Annotated[float, PlainValidator(_bound)] | None = setting(None, "The least that the measure may be.")
-    max: Annotated[float, PlainValidator(_bound)] | None = setting(None, "The most that the measure may be.")
+    min: float | None = setting(None, "The least that the measure may be.")
+    max: float | None = setting(None, "The most that the measure may be.")
+
+    @field_validator("min", "max", mode="plain")
+    @classmethod
+    def _read_bound(cls, value: object, info: ValidationInfo) -> float | None:
+        if value is None or "measure" not in info.data:  # the measure's own mistake is reported
+            return None
+        return scalars.angle(value) if QUANTITIES[info.data["measure"]].unit == "rad" else scalars.number(value)
 
     def holds(self, value: float) -> bool:
         return (self.min is None or value >= self.min) and (self.max is None or value <= self.max)

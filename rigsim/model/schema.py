@@ -15,6 +15,7 @@ from pydantic.fields import FieldInfo
 from rigsim.model import limits, reading, scalars, values
 from rigsim.model.animation import Clip, Key, Posture
 from rigsim.model.base import FileModel, Model, plain
+from rigsim.model.expectations import AXES, QUANTITIES, Expectation
 from rigsim.model.faults import Refusal
 from rigsim.model.geometry import Quaternion
 from rigsim.model.joint_keys import JointBase
@@ -104,6 +105,15 @@ def _number(kind: type, accepts: Accepts, is_angle: bool) -> Schema:
     return _either(number, _with_unit(scalars._SPEED_UNITS)) if accepts("1deg/s") else number
 
 
+def _expectation_forms() -> dict[str, Schema]:
+    """Return the forms that the types of an expectation's fields do not tell."""
+    bound, frame = _either({"type": "number"}, _ref("angle")), {"type": "integer", "minimum": 0}
+    frames = _either(frame, _list(_either(frame, {"const": "end"}), 2))
+    return {"measure": {"enum": list(QUANTITIES)}, "axis": {"enum": list(AXES)}, "frames": frames} | dict.fromkeys(
+        ("min", "max"), bound
+    )
+
+
 class _Writer:
     """Turns models into definitions, each once."""
 
@@ -123,6 +133,8 @@ class _Writer:
                 if name not in getattr(model, "UNUSED", ()):
                     properties[field.alias or name] = self.field(model, field)
                     required += [field.alias or name] * field.is_required()
+            for name, form in _expectation_forms().items() if model is Expectation else ():
+                properties[name] = {"description": properties[name]["description"]} | form
             self.definitions[model.__name__] = {"description": model.__doc__} | _block(required, properties)
         return _ref(model.__name__)
 
