@@ -6,6 +6,7 @@ from .errors import SimulationError as SimulationError
 from .errors import SnapshotError as SnapshotError
 from .errors import UnknownNameError as UnknownNameError
 from .errors import UsageError as UsageError
+from .exchange.bake import bake as bake
 from .model import Angle as Angle
 from .model import Angular as Angular
 from .model import AnyJoint as AnyJoint

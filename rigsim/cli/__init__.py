@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from rigsim.cli import check, diff, migrate, replay, run, schema, slots, sweep, terminal, view
+from rigsim.cli import bake, check, diff, migrate, replay, run, schema, slots, sweep, terminal, view
 from rigsim.errors import RigsimError
 
 _COMMANDS: list[Callable[..., None]] = [
@@ -23,6 +23,7 @@ _COMMANDS: list[Callable[..., None]] = [
     check.check,
     schema.schema,
     migrate.migrate,
+    bake.bake,
 ]
 
 app = typer.Typer(
