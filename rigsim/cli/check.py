@@ -13,6 +13,9 @@ def check(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Rigs, scenes or clips, or bundled names.")],
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     ignore: Annotated[list[str] | None, typer.Option(metavar="CODE", help="Leave out findings with this code.")] = None,
+    clip: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="Hold a clip against the rig's limits; may be repeated.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Find mistakes without simulating."""
@@ -27,8 +30,13 @@ def check(
     files = list(dict.fromkeys(files))
     found = dict.fromkeys(finding for file in files for finding in checks.check(file))
     report = Report(files, [finding for finding in found if finding.code not in (ignore or ())])
-    terminal.report(report, as_json)
-    if any(finding.code == INVALID for finding in report.findings):
+    is_invalid, motion = any(finding.code == INVALID for finding in report.findings), None
+    if clip and not is_invalid:
+        from rigsim.exchange.limits_fit_report import ClipReport
+
+        motion = ClipReport.of_files(files, clip, report)
+    terminal.report(motion or report, as_json)
+    if is_invalid:
         raise typer.Exit(terminal.BAD_INPUT)
-    if report.count("error") or (strict and report.findings):
+    if report.count("error") or (strict and (report.findings or (motion and motion.breaches))):
         raise typer.Exit(terminal.DIFFERENT)
