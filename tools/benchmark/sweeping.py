@@ -1,11 +1,12 @@
 """A sweep of 1,000 drops beside the crowd, in processor time on one thread.
 
-Both have the same rig and never sleep. The crowd's time is stepping alone, taken before and after the sweep. The
+Both have the same rig and never sleep. The crowd's time is stepping alone, in turns between the sweep's chunks. The
 sweep's is everything: making variants, building worlds, the usual measures, and writing the file.
 """
 
 import tempfile
 import time
+from concurrent.futures import Executor, Future
 from pathlib import Path
 
 from engine_rigsim import Rigsim
@@ -21,24 +22,33 @@ VALUES = {
 }
 
 
+class InTurn(Executor):
+    """Runs each task as it is given, so that nothing runs during the crowd's turn."""
+
+    def submit(self, function, *arguments):
+        future = Future()
+        future.set_result(function(*arguments))
+        return future
+
+
 def compare(seed=1, **settings):
     import rigsim
 
     crowd, scene = Scene("crowd", seed), Rigsim(Scene("single", seed), **settings).world.scene
+    world, turns = Rigsim(crowd, **settings).world, []
 
-    def crowd_seconds():
-        world = Rigsim(crowd, **settings).world
+    def crowds_turn(done, total):
         start = time.process_time()
-        world.step(FRAMES)
-        return time.process_time() - start
+        world.step(FRAMES * done // total - world.frame)
+        turns.append(time.process_time() - start)
 
     rigsim.sweep(scene, VALUES, samples=8, frames=2)  # compiling is not timed
-    before = crowd_seconds()
     with tempfile.TemporaryDirectory() as folder:
+        options = {"output": Path(folder, "drops.csv"), "executor": InTurn(), "progress": crowds_turn}
         start = time.process_time()
-        rows = rigsim.sweep(scene, VALUES, samples=DROPS, seed=seed, threads=1, output=Path(folder, "drops.csv")).rows
-        speed = FRAMES * sum(not row["error"] for row in rows) / (time.process_time() - start)
-    crowd_speed = 2 * FRAMES * crowd.count / (before + crowd_seconds())
+        rows = rigsim.sweep(scene, VALUES, samples=DROPS, seed=seed, **options).rows
+        seconds = time.process_time() - start - sum(turns)
+    speed, crowd_speed = FRAMES * sum(not row["error"] for row in rows) / seconds, FRAMES * crowd.count / sum(turns)
     return {"speed": round(speed), "crowd_speed": round(crowd_speed), "speed_ratio": round(speed / crowd_speed, 2)}
 
 
