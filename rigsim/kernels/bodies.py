@@ -7,14 +7,29 @@ from __future__ import annotations
 
 from rigsim.kernels.arrays import Arrays
 from rigsim.kernels.constraint import constants
-from rigsim.kernels.lanes.core import WIDTH, Lanes, Rows, bits, consecutive, lookup, maximum, select, select_lazily
+from rigsim.kernels.lanes.core import (
+    WIDTH,
+    Lanes,
+    Rows,
+    bits,
+    consecutive,
+    lookup,
+    maximum,
+    minimum,
+    only_if,
+    select,
+    select_lazily,
+)
 from rigsim.kernels.lanes.vectors import ZERO, Mat3, Quat, Vec3
 from rigsim.kernels.lanes.words import Word, Words
 from rigsim.kernels.native.marks import lane_kernel, scalar_kernel
 from rigsim.kernels.tables import BodyMass, BodyPose, BodyState, Inertia, Motion, Pose
+from rigsim.kernels.tuning import FIRST_STRAIN_ONSET, STRAIN_ONSET, STRAIN_TURN
 
 HUGE = 1e18
 """Past this a state counts as not finite: its square no longer fits a float32."""
+_UNIT_TOLERANCE = 0.01
+"""A turn that overflows is normalised to a rotation of no length, whose words are all finite."""
 
 
 class Flight(Words):
@@ -28,6 +43,7 @@ class Flight(Words):
     gyration = Word(Vec3)
     kick = Word(Vec3, "m/s", "from gravity and the applied force, in each substep")
     twirl = Word(Vec3, "N·m·s", "from the applied torque")
+    strain = Word(float, "kg·m²", "in the last substep; HUGE before the first")
 
 
 FLIGHT_WORDS = Flight.size
@@ -57,7 +73,7 @@ def load_bodies(w: Arrays, row: int, batch: int, last: int) -> None:
     flight.kick = select(
         mass.inverse_mass > 0.0, (world.gravity + state.force * mass.inverse_mass) * world.substep, ZERO
     )
-    flight.twirl = state.torque * world.substep
+    flight.twirl, flight.strain = state.torque * world.substep, HUGE
     # Adding 0 turns −0 into +0, and no sum brings it back. So applying a zero impulse, or skipping it, is the same.
     velocity, spin = (Vec3(*(part + 0.0 for part in vector)) for vector in (state.velocity, state.spin))
     Motion(velocity=velocity, spin=spin).scatter(w.motions, rows)
@@ -80,9 +96,32 @@ def _gyrated(spin: Vec3, gyration: Vec3, substep: Lanes) -> Vec3:
     return Vec3(x + half.x * y * z, y, z)
 
 
+def _bear_strain(w: Arrays, flight: Flight, rows: Rows) -> None:
+    """For this substep's constraints, raise each moment of inertia that is too small for the joints' loads.
+
+    A moment that rises keeps its I·ω, or it would make energy.
+    """
+    strain, before = Pose.gather(w.poses, rows).strain, flight.strain
+    turn = strain * flight.inverse_inertia.largest() * STRAIN_TURN
+    onset = turn > select(before < HUGE, STRAIN_ONSET, FIRST_STRAIN_ONSET)
+    flight.strain = strain = select(onset, strain, 0.0)
+
+    def stiffen() -> None:
+        inverse = Vec3(*(minimum(own, 1.0 / strain) for own in flight.inverse_inertia))
+        Inertia(inverse_mass=flight.inverse_mass, inverse=flight.axes.spread(inverse)).scatter(w.inertias, rows)
+        kept = (minimum(maximum(before, 1.0 / own) / strain, 1.0) for own in flight.inverse_inertia)
+        motion = Motion.gather(w.motions, rows)
+        lost = flight.axes.spread(Vec3(*(1.0 - share for share in kept))) @ motion.spin
+        spin = select(strain > before, motion.spin - lost, motion.spin)
+        Motion(velocity=motion.velocity, spin=spin).scatter(w.motions, rows)
+
+    only_if(onset, stiffen)
+
+
 @lane_kernel
 def accelerate_bodies(w: Arrays, row: int, batch: int, last: int) -> None:
     flight, rows = _batch(w, row, batch, last)
+    _bear_strain(w, flight, rows)
     motion, axes, twirl = Motion.gather(w.motions, rows), flight.axes, flight.twirl
     own = axes.transposed() @ motion.spin
     change = _gyrated(own, flight.gyration, constants(w).substep) - own
@@ -103,7 +142,7 @@ def move_bodies(w: Arrays, row: int, batch: int, last: int) -> None:
 
 @lane_kernel
 def store_bodies(w: Arrays, row: int, batch: int, last: int) -> int:
-    """Write the new states home, and return the lanes that are not finite."""
+    """Write the new states home, and return the lanes that are not finite or whose rotation is no longer one."""
     flight, rows = _batch(w, row, batch, last)
     motion, start = Motion.gather(w.motions, rows), BodyState.gather(w.bodies, lookup(w.members, "body", rows))
     shift, rotation = flight.shift + start.position_rest, flight.rotation
@@ -115,7 +154,7 @@ def store_bodies(w: Arrays, row: int, batch: int, last: int) -> int:
     )
     state.scatter(w.bodies, lookup(w.members, "home", rows), skip_negative=True)
     size = abs(position) + abs(motion.velocity) + abs(motion.spin)
-    return bits(~(size.x + size.y + size.z + rotation.dot(rotation) < HUGE))
+    return bits(~((size.x + size.y + size.z < HUGE) & (abs(rotation.dot(rotation) - 1.0) < _UNIT_TOLERANCE)))
 
 
 @lane_kernel

@@ -113,6 +113,11 @@ class End:
         targets = rows_at(self._w.links, self._link + 1)
         Motion(velocity=moving.velocity, spin=moving.spin).scatter(self._w.motions, targets)
 
+    def strain(self, added: Lanes) -> None:
+        """Add to the least inertia that the body has in the next substep."""
+        pose, targets = self.pose(), rows_at(self._w.links, self._link + 1)
+        Pose(shift=pose.shift, rotation=pose.rotation, strain=pose.strain + added).scatter(self._w.poses, targets)
+
 
 def ends(w: Arrays, link: int) -> tuple[End, End]:
     return End(w, link, 0), End(w, link, 1)

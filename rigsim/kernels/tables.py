@@ -59,6 +59,7 @@ class Motion(Words):
 class Pose(Words):
     shift = Word(Vec3, "m", "since the frame began")
     rotation = Word(Quat)
+    strain = Word(float, "kg·m²", "the least inertia that bears its joints' loads: see joints/strain.py")
 
 
 class Inertia(Words):

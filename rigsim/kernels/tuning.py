@@ -19,16 +19,23 @@ class Sweep(NamedTuple):
 
 
 DEFAULT_SUBSTEPS = 16
-CORRECTING = Sweep(linear=Softness(0.28, 0.9, 0.08), angular=Softness(0.28, 1.0, 0.05))
-"""With less leak, a chain under a heavy weight starts to ring."""
+CORRECTING = Sweep(linear=Softness(0.8, 1.0, 0.3), angular=Softness(0.8, 1.0, 0.3))
+"""A load parts a row by leak / bias · h · λ / m. Unless leak > bias / (2 + bias), a mode that the sweeps converge on
+slowly, such as a light body between heavy ones, grows. So a high bias gives the stiffest joint that is stable."""
 RELAXING = Sweep(linear=Softness(0.0, 1.0, 0.0), angular=Softness(0.0, 1.0, 0.0))
 """Takes back the speed that the bias added."""
+CLOSING_SPEED, CLOSING_SPIN = 3.0, 20.0
+"""m/s and rad/s: the most that correcting a joint's error adds. It bounds no motion of the bodies' own."""
 CONTACT_BIAS, CONTACT_LEAK = 0.3, 0.2
 """A leak under half the bias lets slowly converging modes grow, and a stack of boxes then shivers."""
 SOFT_DEPTH, LOADED_LEAK = 0.001, 0.02
 """Deeper than this many metres a contact leaks less, so that a hard landing does not sink."""
 CHORD_TURN = 0.25
 """rad: a body that turns this far in one substep is too fast for the second-order term, which fades out."""
+STRAIN_ONSET, STRAIN_TURN = 0.5, 0.25
+"""rad: a body whose joints' loads could turn it by the first in one substep is given inertia to make it the second."""
+FIRST_STRAIN_ONSET = 3.0
+"""rad: the onset in a frame's first substep, whose workspaces are reported and should hold a body's own inertia."""
 
 EASE_SPIN = 3.0
 """rad/s: how fast a new limit closes on a joint that is outside it."""

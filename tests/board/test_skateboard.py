@@ -11,12 +11,14 @@ WHEELS = [name for name in BOARD.joints if name.startswith("wheel_")]
 RADIUS, DECK_TOP, WHEELBASE = 0.03, 0.1, 0.44
 
 
-def rolling(speed=0.0, load=0.0, rig=BOARD, mode="normal"):
-    """The board with its wheels already turning, under a box of `load` kg."""
+def rolling(speed=0.0, load=0.0, rig=BOARD, mode="normal", ahead=0.0, **settings):
+    """The board with its wheels already turning, under a box of `load` kg that is `ahead` of its middle."""
     velocity = (speed, 0, 0)
-    cargo = {"load": crate((0.5, 0.2, 0.2), load, position=(0, 0, DECK_TOP + 0.1), velocity=velocity)} if load else {}
+    cargo = (
+        {"load": crate((0.5, 0.2, 0.2), load, position=(ahead, 0, DECK_TOP + 0.1), velocity=velocity)} if load else {}
+    )
     board = Character(rig, velocity=velocity, mode=mode)
-    world = world_of(ground=True, bodies=cargo, characters={"board": board})
+    world = world_of(ground=True, bodies=cargo, characters={"board": board}, **settings)
     for wheel in WHEELS if speed else ():
         world.bodies[f"board.{wheel}"].set_state(angular_velocity=(0, speed / RADIUS, 0))
     return world
@@ -65,6 +67,22 @@ def test_it_coasts(speed, load, mode):
     assert deck.position[0] == pytest.approx(5 * speed, rel=0.01)
     for wheel in WHEELS:
         assert world.bodies[f"board.{wheel}"].angular_velocity[1] * RADIUS == pytest.approx(speed, rel=0.02)
+
+
+def wobble_after_a_nudge(speed, ahead, substeps):
+    """The deck's fastest spin in the fifth second."""
+    world = rolling(speed, load=75, ahead=ahead, substeps=substeps)
+    deck, spins = world.bodies["board.deck"], []
+    deck.apply_torque((5, 0, 0))
+    for _ in range(300):
+        world.step()
+        spins.append(np.linalg.norm(deck.angular_velocity))
+    return max(spins[240:])
+
+
+@pytest.mark.parametrize(("speed", "ahead", "substeps"), [(10, 0.05, 16), (20, 0.05, 32), (10, 0, 32)])
+def test_it_runs_true_at_speed(speed, ahead, substeps):
+    assert wobble_after_a_nudge(speed, ahead, substeps) < 0.05
 
 
 @pytest.mark.parametrize(("mode", "load"), [("normal", 0), ("normal", 75), ("ragdoll", 0), ("ragdoll", 75)])

@@ -132,14 +132,11 @@ LINEAR = st.fixed_dictionaries({}, optional=dict.fromkeys("xyz", st.sampled_from
 
 @st.composite
 def small_rigs(draw, prefix=""):
-    """Return the bodies and joints of a tree that starts within its limits, each body with a motion of its own.
-
-    No anchor is more than seven radii of gyration from its body's centre. docs/joints.md says why.
-    """
+    """Return the bodies and joints of a tree that starts within its limits, each body with a motion of its own."""
     bodies, joints = {}, {}
     for number in range(draw(st.integers(2, 5))):
         mass, name = draw(numbers(0.5, 10)), f"{prefix}b{number}"
-        x, y, z = (draw(numbers(0.2, 0.5)) ** 2 * mass / 12 for _ in range(3))
+        x, y, z = (draw(numbers(0.03, 0.5)) ** 2 * mass / 12 for _ in range(3))
         keys = {
             "position": vectors(0.15),
             "rotation": ROTATIONS,

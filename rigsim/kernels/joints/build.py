@@ -28,10 +28,14 @@ def _lever(arm: Vec3, inverse: Sym3) -> tuple[Mat3, Sym3]:
     return coupling, Sym3(x.x, y.y, z.z, x.y, x.z, y.z)
 
 
-def build_masses(joint: Workspace, placed: Placement, a: Inertia, b: Inertia, slides: bool) -> None:
+def build_ends(joint: Workspace, placed: Placement, a: Inertia, b: Inertia) -> None:
     joint.arm_a, joint.arm_b = placed.arm_a, placed.arm_b
     joint.inverse_mass_a, joint.inverse_inertia_a = a.inverse_mass, a.inverse
     joint.inverse_mass_b, joint.inverse_inertia_b = b.inverse_mass, b.inverse
+
+
+def build_masses(joint: Workspace, placed: Placement, a: Inertia, b: Inertia, slides: bool) -> None:
+    build_ends(joint, placed, a, b)
     response = a.inverse + b.inverse
     rounding = _ROUNDING * response.trace()
     if not slides:

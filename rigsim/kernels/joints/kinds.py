@@ -8,6 +8,7 @@ from rigsim.kernels.joints import build
 from rigsim.kernels.joints.drive import build_drive, start_drive
 from rigsim.kernels.joints.geometry import against_limits, angular_limits, angular_rows, place
 from rigsim.kernels.joints.solve import apply, reaction, solve_pinned, solve_sliding
+from rigsim.kernels.joints.strain import strain_bodies
 from rigsim.kernels.joints.words import DriveTarget, JointReport, JointSettings, JointState, Workspace
 from rigsim.kernels.lanes.core import WIDTH, consecutive, lookup, minimum, only_if, rows_at, select
 from rigsim.kernels.lanes.trig import atan2
@@ -56,6 +57,9 @@ class Pinned(Kind):
         batch.start.offset, batch.start.is_first = _centre_offset(batch.settings, a.start(), b.start()), 1.0
         build.start_frame(batch.joint, batch.settings, batch.state, constants(w))
         start_drive(batch.joint, batch.settings, batch.state, batch.target.strength, constants(w).substep)
+        placed = place(batch.settings, batch.start.offset, a.pose().rotation, b.pose().rotation)
+        build.build_ends(batch.joint, placed, a.inertia(), b.inertia())
+        strain_bodies(batch.joint, a, b, constants(w).substep)
 
     def prepare(self, w: Arrays, row: int, link: int) -> None:
         batch, world, (a, b) = _Batch(w, row), constants(w), ends(w, link)
@@ -90,6 +94,7 @@ class Pinned(Kind):
         batch = _Batch(w, row)
         joint, state = batch.joint, batch.state
         self._sweep(w, joint, link, RELAXING)
+        strain_bodies(joint, *ends(w, link), constants(w).substep)
         state.linear_total = state.linear_total + joint.linear_impulse
         state.angular_total = state.angular_total + reaction(joint)
         state.drive_total = state.drive_total + joint.drive_impulse

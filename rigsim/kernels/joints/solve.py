@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from rigsim.kernels.constraint import Moving
+from rigsim.kernels.joints.block import Bounded, bounded_impulse, solve_block
 from rigsim.kernels.joints.drive import solve_drive
 from rigsim.kernels.joints.resistance import (
     LEAST_RESPONSE,
@@ -18,10 +19,12 @@ from rigsim.kernels.joints.resistance import (
     solve_speed_limits,
 )
 from rigsim.kernels.joints.words import Workspace
-from rigsim.kernels.lanes.core import Lanes, Mask, maximum, minimum, reciprocal, select, select_lazily
-from rigsim.kernels.lanes.vectors import ZERO, Vec3, times
+from rigsim.kernels.lanes.core import Lanes, Mask, clamp, maximum, reciprocal, select, select_lazily
+from rigsim.kernels.lanes.vectors import ZERO, Mat3, Sym3, Vec3, plus
 from rigsim.kernels.tables import Constants
-from rigsim.kernels.tuning import CHORD_TURN, Softness, Sweep
+from rigsim.kernels.tuning import CHORD_TURN, CLOSING_SPEED, CLOSING_SPIN, Softness, Sweep
+
+_CLOSING_SPEEDS, _CLOSING_SPINS = Vec3(*[CLOSING_SPEED] * 3), Vec3(*[CLOSING_SPIN] * 3)
 
 
 def apply(joint: Workspace, a: Moving, b: Moving, impulse: Vec3, turn: Vec3) -> tuple[Moving, Moving]:
@@ -37,22 +40,36 @@ def reaction(joint: Workspace) -> Vec3:
     return joint.angular_axes @ joint.angular_impulse + (joint.speed_impulse + joint.friction_impulse)
 
 
-def bounded_impulse(impulse: Lanes, rate: Lanes, low: Lanes, high: Lanes, mass: Lanes, soft: Softness) -> Lanes:
-    """Return the impulse that keeps low ≤ rate ≤ high. It serves a locked, a limited and a free row alike."""
-    kept, scaled = times(impulse, 1.0 - soft.leak), times(mass, soft.mass_scale)
-    return maximum(kept + scaled * (low - rate), 0.0) + minimum(kept + scaled * (high - rate), 0.0)
+def _correction(bias: Vec3, leak: Vec3, most: Vec3) -> Vec3:
+    """Return the bias, cut to what offsets the leak and `most` besides.
+
+    So a joint bears any load, but one that was torn wide open is not shut fast enough to throw its bodies.
+    """
+    return Vec3(*(clamp(part, -bound, bound) for part, bound in zip(bias, abs(leak) + most, strict=True)))
 
 
-def _solve_rows(joint: Workspace, spin: Vec3, soft: Softness, world: Constants) -> Vec3:
+def _solve_rows(joint: Workspace, spin: Vec3, anchor_leak: Vec3, soft: Softness, world: Constants) -> Vec3:
     """Return the change in the impulses of the twist, outward and side rows: t, o and s.
 
     The rows take turns, but a locked row is eliminated from the others as in L·D·Lᵀ. So a hinge's stop
     meets the inertia about the hinge, and is exact in one sweep however the principal axes lie.
+    Rows that are solved together do not feel each other's leak, or the block would be stiffer than is stable.
+    For the same reason, the spin that the anchor's leak took is given back.
     """
     t, o, s = axes = joint.angular_axes
     moved_t, moved_o, moved_s = (joint.angular_response @ axis for axis in axes)
     tt, oo, ss, to, ts, os = map(Vec3.dot, (t, o, s, t, t, o), (moved_t, moved_o, moved_s, moved_o, moved_s, moved_s))
-    rate_t, rate_o, rate_s = axes.transposed() @ spin + joint.angular_error * times(soft.bias, world.substep_rate)
+    rates, leaks = axes.transposed() @ (spin + anchor_leak), joint.angular_impulse * soft.leak
+    if soft.bias:
+        bias = joint.angular_error * (soft.bias * world.substep_rate)
+        rates = rates + select_lazily(
+            abs(bias).largest() > CLOSING_SPIN,
+            lambda: _correction(
+                bias, Sym3(tt, oo, ss, to, ts, os) @ leaks + axes.transposed() @ anchor_leak, _CLOSING_SPINS
+            ),
+            bias,
+        )
+    (rate_t, rate_o, rate_s), (leak_t, leak_o, leak_s) = rates, leaks
     row_t, row_o, row_s = zip(joint.angular_impulse, joint.angular_min_speed, joint.angular_max_speed, strict=True)
     locked_t, locked_o, locked_s = locked_rows(joint)
     least_t, least_o = tt * LEAST_RESPONSE, oo * LEAST_RESPONSE
@@ -61,27 +78,31 @@ def _solve_rows(joint: Workspace, spin: Vec3, soft: Softness, world: Constants) 
         impulse, low, high = row
         return bounded_impulse(impulse, rate, low, high, mass, soft) - impulse
 
+    def felt(step: Lanes, leak: Lanes, locked: Mask) -> Lanes:
+        return step + select(locked, leak, 0.0) if soft.leak else step
+
     mass_s = reciprocal(ss)
     side = change(row_s, rate_s, mass_s)
-    rate_t, rate_o = rate_t + ts * side, rate_o + os * side
+    rate_t, rate_o = rate_t + ts * felt(side, leak_s, locked_s), rate_o + os * felt(side, leak_s, locked_s)
     s_per_t, s_per_o = select(locked_s, (ts * mass_s, os * mass_s), (0.0, 0.0))
     tt, to, oo = maximum(tt - s_per_t * ts, least_t), to - s_per_t * os, oo - s_per_o * os
 
     def foreseeing_locked_swing() -> tuple[Lanes, Lanes]:
         mass_o = reciprocal(maximum(oo, least_o))
-        return rate_t + to * change(row_o, rate_o, mass_o), maximum(tt - to * to * mass_o, least_t)
+        return rate_t + to * plus(change(row_o, rate_o, mass_o), leak_o), maximum(tt - to * to * mass_o, least_t)
 
     rate_t, tt = select_lazily(locked_o & ~locked_t, foreseeing_locked_swing, (rate_t, tt))
     mass_t = reciprocal(tt)
     twist = change(row_t, rate_t, mass_t)
     t_per_o = select(locked_t, to * mass_t, 0.0)
-    outward = change(row_o, rate_o + to * twist, reciprocal(maximum(oo - t_per_o * to, least_o)))
-    twist = twist - t_per_o * outward
-    return Vec3(twist, outward, side - (s_per_t * twist + s_per_o * outward))
+    rate_o = rate_o + to * felt(twist, leak_t, locked_t | locked_o)
+    outward = change(row_o, rate_o, reciprocal(maximum(oo - t_per_o * to, least_o)))
+    twist = twist - t_per_o * plus(outward, leak_o)
+    return Vec3(twist, outward, side - (s_per_t * plus(twist, leak_t) + s_per_o * plus(outward, leak_o)))
 
 
-def solve_angular(joint: Workspace, spin: Vec3, soft: Softness, world: Constants) -> Vec3:
-    """Solve everything that acts on the relative spin, the limits last. Return the angular impulse to add."""
+def _solve_resistances(joint: Workspace, spin: Vec3) -> tuple[Vec3, Vec3]:
+    """Solve the drive, friction and speed limits. Return the new relative spin, and the angular impulse to add."""
     response, turn = joint.angular_response, ZERO
 
     def resist(needed: Mask, solve: Callable[[Workspace, Vec3], Vec3], impulse: Vec3) -> Vec3:
@@ -97,10 +118,7 @@ def solve_angular(joint: Workspace, spin: Vec3, soft: Softness, world: Constants
     joint.drive_impulse = resist(joint.drive_gain > 0.0, solve_drive, joint.drive_impulse)
     joint.friction_impulse = resist(has_friction(joint), solve_friction, joint.friction_impulse)
     joint.speed_impulse = resist(may_pass_speed_limit(joint, spin), solve_speed_limits, joint.speed_impulse)
-
-    change = _solve_rows(joint, spin, soft, world)
-    joint.angular_impulse = joint.angular_impulse + change
-    return turn + joint.angular_axes @ change
+    return spin, turn
 
 
 def _chord(body: Moving, arm: Vec3, substep: Lanes) -> Vec3:
@@ -123,32 +141,52 @@ def solve_pinned(joint: Workspace, a: Moving, b: Moving, sweep: Sweep, world: Co
     """
     factors, coupling, soft = joint.linear_factors, joint.coupling, sweep.linear
     rate = _chord(a, joint.arm_a, world.substep) - _chord(b, joint.arm_b, world.substep)
-    rate = rate + joint.linear_error * times(soft.bias, world.substep_rate)
-    pull = factors.forward(rate).each_times(factors.pivots) * soft.mass_scale
-    if soft.leak:
+    pull, leak = factors.forward(rate).each_times(factors.pivots), ZERO
+    if soft.bias:
         paired = (coupling.transposed() @ (reaction(joint) + joint.drive_impulse)).each_times(factors.pivots)
-        pull = pull + (factors.upper(joint.linear_impulse) + paired) * soft.leak
-    turn = solve_angular(joint, (a.spin - b.spin) - coupling @ pull, sweep.angular, world)
+        leak = (factors.upper(joint.linear_impulse) + paired) * soft.leak
+        bias = factors.forward(joint.linear_error * (soft.bias * world.substep_rate)).each_times(factors.pivots)
+        pull = (pull + _correction(bias, leak, factors.pivots * CLOSING_SPEED)) * soft.mass_scale + leak
+    spin, turn = _solve_resistances(joint, (a.spin - b.spin) - coupling @ pull)
+    change = _solve_rows(joint, spin, coupling @ leak, sweep.angular, world)
+    joint.angular_impulse, turn = joint.angular_impulse + change, turn + joint.angular_axes @ change
     impulse = -factors.backward(pull + (coupling.transposed() @ turn).each_times(factors.pivots))
     joint.linear_impulse = joint.linear_impulse + impulse
     return apply(joint, a, b, impulse, turn)
 
 
 def solve_sliding(joint: Workspace, a: Moving, b: Moving, sweep: Sweep, world: Constants) -> tuple[Moving, Moving]:
-    """Solve a joint with a limited or free linear axis: the angular rows, then each axis in turn."""
-    a, b = apply(joint, a, b, ZERO, solve_angular(joint, a.spin - b.spin, sweep.angular, world))
-    soft = sweep.linear
-    bias = joint.linear_error * times(soft.bias, world.substep_rate)
-    carried, total = joint.linear_impulse, ZERO
-    for axis, low, high in zip(
-        joint.linear_rotation.axes(), joint.linear_min_speed, joint.linear_max_speed, strict=True
-    ):
-        lever_a, lever_b = joint.arm_a.cross(axis), joint.arm_b.cross(axis)
-        response = lever_a.dot(joint.inverse_inertia_a @ lever_a) + lever_b.dot(joint.inverse_inertia_b @ lever_b)
-        mass = reciprocal(response + joint.inverse_mass_a + joint.inverse_mass_b)
-        impulse = carried.dot(axis)
-        new = bounded_impulse(impulse, axis.dot(a.at(joint.arm_a) - b.at(joint.arm_b) + bias), low, high, mass, soft)
-        a, b = apply(joint, a, b, axis * (new - impulse), ZERO)
-        total = total + axis * new
-    joint.linear_impulse = total
-    return a, b
+    """Solve a joint with a limited or free linear axis: its three linear and three angular rows, as one block."""
+    a, b = apply(joint, a, b, ZERO, _solve_resistances(joint, a.spin - b.spin)[1])
+    soft, linear, angular = sweep.linear, joint.linear_rotation.axes(), joint.angular_axes
+    response, carried = _sliding_response(joint, linear), linear.transposed() @ joint.linear_impulse
+    sliding = linear.transposed() @ (a.at(joint.arm_a) - b.at(joint.arm_b))
+    turning = angular.transposed() @ (a.spin - b.spin)
+    if soft.bias:
+        urgency, leaked = soft.bias * world.substep_rate, (carried * soft.leak, joint.angular_impulse * soft.leak)
+        leaks = [Vec3(*row[:3]).dot(leaked[0]) + Vec3(*row[3:]).dot(leaked[1]) for row in response]
+        bias = linear.transposed() @ (joint.linear_error * urgency)
+        sliding = sliding + _correction(bias, Vec3(*leaks[:3]), _CLOSING_SPEEDS)
+        turning = turning + _correction(joint.angular_error * urgency, Vec3(*leaks[3:]), _CLOSING_SPINS)
+    rows = [
+        *map(Bounded, carried, sliding, joint.linear_min_speed, joint.linear_max_speed),
+        *map(Bounded, joint.angular_impulse, turning, joint.angular_min_speed, joint.angular_max_speed),
+    ]
+    changes = solve_block(rows, response, soft)
+    impulse, turn = linear @ Vec3(*changes[:3]), Vec3(*changes[3:])
+    joint.linear_impulse, joint.angular_impulse = joint.linear_impulse + impulse, joint.angular_impulse + turn
+    return apply(joint, a, b, impulse, angular @ turn)
+
+
+def _sliding_response(joint: Workspace, linear: Mat3) -> list[list[Lanes]]:
+    """Return K for the linear rows, then the angular ones."""
+
+    def through(arm: Vec3, inverse_inertia: Sym3) -> list[list[Lanes]]:
+        moments = [*(arm.cross(axis) for axis in linear), *joint.angular_axes]
+        return [[spin.dot(moment) for moment in moments] for spin in map(inverse_inertia.__matmul__, moments)]
+
+    a, b = through(joint.arm_a, joint.inverse_inertia_a), through(joint.arm_b, joint.inverse_inertia_b)
+    response = [list(map(plus, *pair)) for pair in zip(a, b, strict=True)]
+    for i in range(3):
+        response[i][i] = response[i][i] + (joint.inverse_mass_a + joint.inverse_mass_b)
+    return response
