@@ -99,7 +99,7 @@ class Copies(Simulation):
         self._due: dict[int, dict[int, list[Command]]] = {}
         self._is_stale = False
         for copy in range(count):
-            self._schedule(copy)
+            self.restart(copy)
 
     def _script(self, copy: int, scene: Scene) -> dict[int, list[Command]]:
         script: dict[int, list[Command]] = {}
@@ -107,7 +107,11 @@ class Copies(Simulation):
             script.setdefault(cue.frame, []).extend(commands_of(self.layout, _renamed(copy, cue), from_timeline=True))
         return script
 
-    def _schedule(self, copy: int) -> None:
+    def restart(self, copy: int) -> None:
+        """Set a copy's clock to 0, with its whole timeline to come."""
+        self._unschedule(copy)
+        self.errors.pop(copy, None)
+        self.is_running[copy], self.starts[copy] = True, self.frame
         for frame, commands in self._scripts[copy].items():
             self._due.setdefault(self.frame + frame, {})[copy] = commands
 
@@ -120,7 +124,7 @@ class Copies(Simulation):
         self.rate_again()
         self._is_stale = True
 
-    def follow_timelines(self) -> None:
+    def begin_step(self) -> None:
         """Apply the entries with which each copy's next frame begins."""
         for copy, commands in self._due.pop(self.frame, {}).items():
             try:
@@ -130,7 +134,7 @@ class Copies(Simulation):
                 self.park([copy])
 
     def step(self) -> None:
-        self.follow_timelines()
+        self.begin_step()
         if self._is_stale:
             self._is_stale = False
             super().reconnect()

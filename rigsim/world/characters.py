@@ -25,7 +25,7 @@ from rigsim.world.slots import SlotMeasures, Slots, measure
 from rigsim.world.units import Actor
 
 
-def _table(name: str, value: ArrayLike, shape: tuple[int, int], most: float) -> Array:
+def _table(name: str, value: ArrayLike, shape: tuple[int, ...], most: float) -> Array:
     try:
         table = np.array(value, np.float64)
     except (TypeError, ValueError):
@@ -33,8 +33,19 @@ def _table(name: str, value: ArrayLike, shape: tuple[int, int], most: float) -> 
     if table.shape != shape:
         raise UsageError(f"{name} is shaped {table.shape}, but needs {shape}: one row for each slot.")
     if not (abs(table) <= most).all():
-        raise UsageError(f"{name}[{np.argwhere(~(abs(table) <= most))[0, 0]}] is not finite, or is beyond ±{most:g}.")
+        raise UsageError(
+            f"{name}{np.argwhere(~(abs(table) <= most))[0, :-1].tolist()} is not finite, or is beyond ±{most:g}."
+        )
     return table
+
+
+def checked_targets(rotations: ArrayLike, spins: ArrayLike | None, slots: tuple[int, ...]) -> tuple[Array, Array]:
+    """Return drive targets as unit quaternions and spins. `slots` is their shape, without its last axis."""
+    turns = Quat(*np.moveaxis(_table("rotations", rotations, (*slots, 4), 2), -1, 0))
+    if (bad := np.argwhere(abs(np.sqrt(turns.dot(turns)) - 1) > limits.QUATERNION_SLACK)).size:
+        raise UsageError(f"rotations{bad[0].tolist()} is not a unit quaternion. Write x, y, z, w.")
+    given = np.zeros((*slots, 3)) if spins is None else spins
+    return np.stack(list(turns.normalized()), -1), _table("angular_velocities", given, (*slots, 3), limits.SPEED)
 
 
 class LiveCharacter:
@@ -147,13 +158,8 @@ class LiveCharacter:
         `rotations` is (slots, 4), as in `targets`. `angular_velocities` is (slots, 3), in B's angular
         frame: the targets turn at that rate through the next frame, and then hold still.
         """
-        slots = len(self._coming_rig.joints)
-        turns = Quat(*_table("rotations", rotations, (slots, 4), 2).T)
-        if (bad := np.flatnonzero(abs(np.sqrt(turns.dot(turns)) - 1) > limits.QUATERNION_SLACK)).size:
-            raise UsageError(f"rotations[{bad[0]}] is not a unit quaternion. Write x, y, z, w.")
-        given = np.zeros((slots, 3)) if angular_velocities is None else angular_velocities
-        spins = _table("angular_velocities", given, (slots, 3), limits.SPEED)
-        values = {"rotations": np.transpose(list(turns.normalized())).tolist(), "spins": spins.tolist()}
+        turns, spins = checked_targets(rotations, angular_velocities, (len(self._coming_rig.joints),))
+        values = {"rotations": turns.tolist(), "spins": spins.tolist()}
         self._simulation.queue.append(Command("targets", self._name, values))
 
     def _direct(self, **keys: Any) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from rigsim.errors import RigsimWarning
 from rigsim.kernels.animation_words import FROM_CLIP, GIVEN
+from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.lanes.vectors import Quat, Vec3
 from rigsim.model import Clip, Cue, Override, Rig
 from rigsim.model import geometry as g
@@ -163,14 +164,21 @@ def _strength(
     simulation.wake(actor)
 
 
+def aim_drives(
+    simulation: Simulation, characters: int | Array, joints: slice | Array, rotation: Array, spin: Array
+) -> None:
+    """Give some characters' joints their targets, a row for each."""
+    w = simulation.arrays
+    w.drive_targets["rotation"][joints], w.drive_targets["spin"][joints] = rotation, spin
+    later = Quat(*rotation.T).turned(Vec3(*spin.T) * (1 / simulation.scene.rate))
+    w.joint_aims["aim"][joints], w.clocks["source"][characters] = np.transpose(list(later)), GIVEN
+    w.clocks["busy"][characters], simulation.animating = 1, True
+
+
 @handles("targets")
 def _targets(simulation: Simulation, name: str, rotations: list[list[float]], spins: list[list[float]]) -> None:
-    actor, w = simulation.layout.characters[name], simulation.arrays
-    rotation, spin = np.array(rotations).reshape(-1, 4), np.array(spins).reshape(-1, 3)
-    w.drive_targets["rotation"][actor.joints], w.drive_targets["spin"][actor.joints] = rotation, spin
-    later = Quat(*rotation.T).turned(Vec3(*spin.T) * (1 / simulation.scene.rate))
-    w.joint_aims["aim"][actor.joints], w.clocks[actor.number].source = np.transpose(list(later)), GIVEN
-    simulation.animate(actor)
+    actor = simulation.layout.characters[name]
+    aim_drives(simulation, actor.number, actor.joints, np.reshape(rotations, (-1, 4)), np.reshape(spins, (-1, 3)))
 
 
 @handles("recover")

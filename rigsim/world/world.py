@@ -26,6 +26,10 @@ _BODIES = slice(1, None)  # row 0 is the fixed world
 _MOST_THREADS = 256
 
 
+def thread_count(given: object) -> int:
+    return argument("threads", given, lambda value: scalars.whole(value, 1, _MOST_THREADS))
+
+
 class Contact(NamedTuple):
     """Two bodies that touch. The ground is `world`."""
 
@@ -46,8 +50,7 @@ class World(Emitter):
     def __init__(self, scene: Scene, threads: int = 1) -> None:
         if not isinstance(scene, Scene):
             raise UsageError(f"World needs a Scene, not a {type(scene).__name__}. Get one from rigsim.load_scene.")
-        threads = argument("threads", threads, lambda given: scalars.whole(given, 1, _MOST_THREADS))
-        self._attach(Simulation(scene, threads))
+        self._attach(Simulation(scene, thread_count(threads)))
         warn_about_start(self._simulation)
 
     def _attach(self, simulation: Simulation) -> None:
