@@ -20,6 +20,7 @@ from .model import Cue as Cue
 from .model import Custom as Custom
 from .model import Distance as Distance
 from .model import Drive as Drive
+from .model import Expectation as Expectation
 from .model import Hinge as Hinge
 from .model import Joint as Joint
 from .model import Key as Key
@@ -51,8 +52,11 @@ from .replay.comparison import Comparison as Comparison
 from .replay.frames import RecordedFrames as RecordedFrames
 from .replay.recorder import record as record
 from .replay.recording import Recording as Recording
+from .trials.batch import Batch as Batch
 from .trials.sweep import Sweep as Sweep
 from .trials.sweep import sweep as sweep
+from .trials.trial_report import TrialReport as TrialReport
+from .trials.trials import run_trials as run_trials
 from .world.bodies import LiveBody as LiveBody
 from .world.characters import LiveCharacter as LiveCharacter
 from .world.joints import LiveJoint as LiveJoint

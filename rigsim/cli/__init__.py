@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from rigsim.cli import bake, check, diff, migrate, replay, run, schema, slots, sweep, terminal, view
+from rigsim.cli import bake, check, diff, migrate, replay, run, schema, slots, sweep, terminal, test, view
 from rigsim.errors import RigsimError
 
 _COMMANDS: list[Callable[..., None]] = [
@@ -19,6 +19,7 @@ _COMMANDS: list[Callable[..., None]] = [
     diff.diff,
     view.view,
     sweep.sweep,
+    test.test,
     slots.slots,
     check.check,
     schema.schema,

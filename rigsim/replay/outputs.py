@@ -96,3 +96,16 @@ class Output:
         """Leave what was written where it is."""
         with contextlib.suppress(OSError):
             self._file.close()
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Write a file, or raise a UsageError and leave the one that was there."""
+    try:
+        output = Output(path)
+        try:
+            output.write(content)
+            output.finish()
+        finally:
+            output.abandon()
+    except OSError as error:
+        raise UsageError(f"{path}: cannot be written: {error.strerror}.") from None

@@ -16,7 +16,7 @@ from rigsim.kernels.measures import measure_frame
 from rigsim.kernels.native.linker import runner
 from rigsim.model import Scene
 from rigsim.model.expectations import AXES, Measure, subjects_of
-from rigsim.model.faults import Refusal, dotted
+from rigsim.model.faults import Fault, Refusal, dotted
 from rigsim.trials.copies import Copies, prefixed, shared_settings, unprefixed
 from rigsim.world.records import runs, stack
 from rigsim.world.simulation import Simulation
@@ -97,14 +97,15 @@ class _Probes:
     def _rows(self, copy: int, measure: Measure) -> Array:
         layout, of_joints = self._copies.layout, _KINDS[measure.measure] < m.DEPTH
         own, parts = subjects_of(measure, self._copies.scenes[copy])
-        known = self._joint_rows if of_joints else layout.body_rows
-        rows = [layout.ties[prefixed(copy, name)].row if of_joints else known[prefixed(copy, name)] for name in own]
+        rows = [(self._joint_rows if of_joints else layout.body_rows)[prefixed(copy, name)] for name in own]
         for name, part in parts.items():
             actor = layout.characters[prefixed(copy, name)]
             run, index = (
                 (actor.joints, actor.template.joint_index) if of_joints else (actor.bodies, actor.template.index)
             )
             rows += range(run.start, run.stop) if part is None else [run.start + index[part]]
+        if measure.measure == "tracking_error":  # a slot with no drive counts only if none has one
+            rows = np.compress(layout.arrays.joint_settings["drive_stiffness"][rows] > 0, rows).tolist() or rows
         return np.array(rows, np.int64)
 
     def measure(self) -> None:
@@ -152,11 +153,11 @@ def _run(copies: Copies, measures: Sequence[Measure], lengths: Sequence[int]) ->
         copies.step()
 
 
-def _misfit(scene: Scene, measures: Sequence[Measure], length: int) -> str | None:
-    """Return why a scene cannot be measured so, if it cannot."""
-    for measure in measures:
+def misfits(scene: Scene, measures: Sequence[Measure], frames: int) -> Iterator[Fault]:
+    """Yield why a run of a scene cannot be measured so. Each path begins with the measure's index."""
+    for index, measure in enumerate(measures):
         try:
-            measure.window(scene.rate, length)
+            measure.window(scene.rate, frames)
             own, parts = subjects_of(measure, scene)
             if measure.axis and not own:
                 rigs = [(scene.characters[name].rig.bodies, part) for name, part in parts.items()]
@@ -164,7 +165,12 @@ def _misfit(scene: Scene, measures: Sequence[Measure], length: int) -> str | Non
                 if not (measure.body and len(covered) == 1) and all(body.motion != "dynamic" for body in covered):
                     raise Refusal("covers no dynamic body, so there is no centre of mass. Name one `body`.")
         except Refusal as refusal:
-            return str(Problem(refusal.faults[0].message, dotted((measure.label, *refusal.faults[0].path))))
+            yield from refusal.under(index)
+
+
+def _misfit(scene: Scene, measures: Sequence[Measure], frames: int) -> str | None:
+    for (index, *path), message, _ in misfits(scene, measures, frames):
+        return str(Problem(message, dotted((measures[int(index)].label, *path))))
     return None
 
 
