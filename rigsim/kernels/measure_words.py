@@ -15,8 +15,10 @@ class JointMiss(Words):
     angle = Word(float, "rad", "between the joint and its drive's target")
 
 
-GAUGE = records(mass="f8", inertia="3f8", depth="f8", velocity="3f8", acceleration="f8")
-"""One body. Its mass stays even while it is a root that follows; `velocity` is that of the frame before."""
+GAUGE = records(
+    mass="f8", inertia="3f8", depth="f8", velocity="3f8", acceleration="f8", position="3f8", rotation="4f8", speed="f8"
+)
+"""One body. Its mass stays even while it is a root that follows. Its velocity and pose are the last frame's."""
 
 SAMPLE = records(value="f8", frame="i4", row="i4")
 """What a probe read in one frame, and the joint or body that decided it, or −1."""

@@ -50,6 +50,25 @@ def _accelerate(w: Arrays) -> None:
 
 
 @scalar_kernel
+def _travel(w: Arrays) -> None:
+    """Find how fast each body's furthest point may have moved since the last frame: (|Δx| + 2·|Δq|·radius) / Δt.
+
+    It goes by poses, which are what is seen. A light body that is pinned under a load can keep a spin and never turn.
+    """
+    for row in range(len(w.bodies)):
+        gauge, body = w.gauges[row], w.bodies[row]
+        position = along(triple(body.position), triple(body.position_rest), 1.0)
+        shift, apart, opposed = along(position, triple(gauge.position), -1.0), 0.0, 0.0
+        for part in range(4):  # q and −q are one rotation
+            now, before = np.float64(body.rotation[part]), gauge.rotation[part]
+            apart, opposed = apart + (now - before) * (now - before), opposed + (now + before) * (now + before)
+            gauge.rotation[part] = now
+        turn = 2.0 * np.sqrt(min(apart, opposed))
+        gauge.speed = (np.sqrt(dot(shift, shift)) + turn * np.float64(w.masses[row].radius)) / w.frame_seconds[0]
+        gauge.position[0], gauge.position[1], gauge.position[2] = position
+
+
+@scalar_kernel
 def _of_joint(w: Arrays, kind: int, row: int) -> Any:
     state, report, built = w.joint_states[row], w.joint_reports[row], w.joint_ends[row].kind
     if built < 0:
@@ -69,7 +88,7 @@ def _of_body(w: Arrays, kind: int, row: int) -> Any:
         return w.gauges[row].depth
     if kind == m.ACCELERATION:
         return w.gauges[row].acceleration
-    return _length(w.bodies[row].velocity) + _length(w.bodies[row].spin) * np.float64(w.masses[row].radius)
+    return w.gauges[row].speed
 
 
 @scalar_kernel
@@ -170,6 +189,8 @@ def measure_frame(w: Arrays, frame: int, kinds: int) -> int:
         measure_depths(w)
     if kinds & 1 << m.ACCELERATION:
         _accelerate(w)
+    if kinds & (1 << m.SPEED | 1 << m.SETTLING):
+        _travel(w)
     if kinds & 1 << m.ORIGIN:
         find_authored_frames(w, 0, len(w.bodies))
     for number in range(len(w.probes)):

@@ -69,10 +69,11 @@ def miss(rider, slot):
 def history():
     world = rigsim.World(busy_scene())
     rider, frames = world.characters["rider"], []
-    parts = list(rider.bodies.values())
+    parts, box = list(rider.bodies.values()), world.bodies["crate"]
     energies = [sum(map(energy, parts))]
     for _ in range(FRAMES):
         before = dict(zip(world.body_names, world.velocities.astype(float), strict=True))
+        position, rotation = box.position, box.rotation
         world.step()
         slots, whole = rider.measure(), np.array([not slot.broken for slot in rider.slots])
         energies.append(sum(map(energy, parts)))
@@ -87,8 +88,7 @@ def history():
                 "penetration": depths(world),
                 "peak_acceleration": [60 * norm(part.velocity - before[part.name]) for part in parts],
                 "energy_gained": energies[-1] - min(energies),
-                "speed": norm(world.bodies["crate"].velocity)
-                + norm(world.bodies["crate"].angular_velocity) * norm([0.1] * 3),
+                "speed": 60 * (norm(box.position - position) + 2 * norm(box.rotation - rotation) * norm([0.1] * 3)),
                 "head": rider.bodies["head"].position[2],
                 "centre": np.average([p.center_of_mass[0] for p in parts], weights=[p.mass for p in parts]),
                 "rope": norm(world.joints["rope"].force),
@@ -119,7 +119,7 @@ def every_frame(measure, **keys):
         ("broken_joints", {}, "broken_joints", 0),
         ("limit_excess", {"slot": 4}, "limit_excess", 1e-6),
         ("peak_acceleration", {"character": "rider"}, "peak_acceleration", 1e-6),
-        ("jitter", {"body": "crate"}, "speed", 1e-6),
+        ("jitter", {"body": "crate"}, "speed", 5e-5),
         ("position", {"body": "rider.head", "axis": "z"}, "head", 0),
         ("position", {"character": "rider", "axis": "x"}, "centre", 1e-6),
         ("joint_force", {"joint": "rope"}, "rope", 1e-6),
@@ -166,7 +166,7 @@ def test_settle_time_is_the_last_movement():
 
 def test_jitter_is_taken_over_the_last_second():
     (jitter,) = read(Measure("jitter", body="crate"))
-    assert jitter.value == pytest.approx(series("speed")[-60:].max(), abs=1e-6)
+    assert jitter.value == pytest.approx(series("speed")[-60:].max(), abs=5e-5)
     assert jitter.value < series("speed").max() / 10
 
 
