@@ -10,7 +10,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from rigsim.errors import RigsimError, RigsimWarning, UsageError
+from rigsim.errors import RigsimWarning, UsageError
 from rigsim.exchange.bake_bones import Binding
 from rigsim.exchange.bake_bvh import skeleton_bvh
 from rigsim.exchange.bake_gltf import skeleton_glb
@@ -23,7 +23,7 @@ from rigsim.exchange.gltf import Gltf
 from rigsim.exchange.skeleton import SkeletonFile
 from rigsim.model import limits
 from rigsim.model.provenance import Provenance
-from rigsim.replay.outputs import Output, PathLike, as_path, check_output
+from rigsim.replay.outputs import PathLike, as_path, check_output, write_whole
 from rigsim.replay.recording import Recording, opened
 
 _ANIMATIONS, _TABLES = (".glb", ".bvh"), (".csv", ".npz")
@@ -136,17 +136,5 @@ def bake(
         measures = Measures.of(recording, clock, character)
         content = measures.to_csv() if kind == ".csv" else measures.to_npz()
         what = f"the measures of {len(measures.slots):,} slots"
-    _write(path, content)
+    write_whole(path, content)
     return Baked(str(path), len(clock.frames), clock.rate, what)
-
-
-def _write(path: Path, content: bytes) -> None:
-    try:
-        output = Output(path)
-        try:
-            output.write(content)
-            output.finish()
-        finally:
-            output.abandon()
-    except OSError as error:
-        raise RigsimError(f"{path}: cannot be written: {error.strerror}.") from None

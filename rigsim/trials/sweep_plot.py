@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rigsim.errors import UsageError
-from rigsim.replay.outputs import Output, PathLike, check_output
+from rigsim.replay.outputs import PathLike, check_output, write_whole
 from rigsim.trials.sweep_plan import Cell, Plan, Row
 from rigsim.trials.sweep_values import Axis
 
@@ -122,9 +122,4 @@ def write_plot(plan: Plan, rows: list[Row], path: Path) -> None:
     with matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # A letter that the font lacks shows as a box.
         draw(plan, rows).savefig(picture, format=path.suffix[1:].lower(), dpi=110)
-    try:
-        output = Output(path)
-        output.write(picture.getvalue())
-        output.finish()
-    except OSError as error:
-        raise UsageError(f"{path}: cannot be written: {error.strerror}.") from None
+    write_whole(path, picture.getvalue())

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from rigsim.errors import RigsimError
-from rigsim.replay.outputs import Output
+from rigsim.replay.outputs import write_whole
 from rigsim.view import palette, text
 from rigsim.view.camera import Framing
 from rigsim.view.drawing import draw, draw_other
@@ -53,12 +52,4 @@ def _html(film: Film, title: str, pair: Pair | None, progress: Progress) -> str:
 
 def write_page(path: Path, film: Film, title: str, pair: Pair | None, progress: Progress) -> None:
     content = _html(film, title, pair, progress).encode("utf-8", "replace")
-    try:
-        output = Output(path)
-        try:
-            output.write(content)
-            output.finish()
-        finally:
-            output.abandon()
-    except OSError as error:
-        raise RigsimError(f"{path}: cannot be written: {error.strerror}.") from None
+    write_whole(path, content)
