@@ -28,7 +28,7 @@ from rigsim.kernels.tuning import FIRST_STRAIN_ONSET, STRAIN_ONSET, STRAIN_TURN
 
 HUGE = 1e18
 """Past this a state counts as not finite: its square no longer fits a float32."""
-_UNIT_TOLERANCE = 0.01
+UNIT_TOLERANCE = 0.01
 """A turn that overflows is normalised to a rotation of no length, whose words are all finite."""
 
 
@@ -154,7 +154,7 @@ def store_bodies(w: Arrays, row: int, batch: int, last: int) -> int:
     )
     state.scatter(w.bodies, lookup(w.members, "home", rows), skip_negative=True)
     size = abs(position) + abs(motion.velocity) + abs(motion.spin)
-    return bits(~((size.x + size.y + size.z < HUGE) & (abs(rotation.dot(rotation) - 1.0) < _UNIT_TOLERANCE)))
+    return bits(~((size.x + size.y + size.z < HUGE) & (abs(rotation.dot(rotation) - 1.0) < UNIT_TOLERANCE)))
 
 
 @lane_kernel

@@ -8,8 +8,9 @@ from typing import TypeVar
 import numpy as np
 
 from rigsim.errors import RigsimError
-from rigsim.kernels.bodies import HUGE
+from rigsim.kernels.bodies import HUGE, UNIT_TOLERANCE
 from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.lanes.vectors import Quat
 from rigsim.kernels.tables import STATIC
 from rigsim.model import WORLD, Body, Custom, Model, Scene
 from rigsim.model.named import Named
@@ -146,7 +147,8 @@ class Copies(Simulation):
         w = self.arrays
         with np.errstate(all="ignore"):  # as `store_bodies` decides it
             x, y, z = (abs(w.bodies["position"]) + abs(w.bodies["velocity"]) + abs(w.bodies["spin"])).T
-            lost = ~(x + y + z + np.square(w.bodies["rotation"]).sum(axis=1) < np.float32(HUGE))
+            turn = Quat(*w.bodies["rotation"].T)
+            lost = ~((x + y + z < np.float32(HUGE)) & (abs(turn.dot(turn) - 1) < np.float32(UNIT_TOLERANCE)))
         failed = np.unique(self.body_owners[lost]).tolist()
         for copy in failed:
             rows = self.body_rows[copy]
