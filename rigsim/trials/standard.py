@@ -66,7 +66,7 @@ class _Subject:
         """Return it with its centre over the origin, and its lowest point at a height."""
         x, y, _ = g.rotate(rotation, self.centre)
         depth = self.reach(g.rotate(g.conjugate(rotation), (0.0, 0.0, -1.0)))
-        return Character(self.rig, position=(-x, -y, height + depth), rotation=rotation, **keys)
+        return Character(rig=self.rig, position=(-x, -y, height + depth), rotation=rotation, **keys)
 
     def length(self, metres: float) -> float:
         """Scale a human's error. In a substep, errors grow with speed; a large rig is allowed them in proportion."""
@@ -77,21 +77,23 @@ class _Subject:
 
     def joints_hold(self, gap: float, excess: float, **keys: Any) -> Iterator[Expectation]:
         if self.rig.joints:
-            yield Expectation("joint_gap", max=self.length(gap), **keys)
-            yield Expectation("limit_excess", max=self.angle(excess), **keys)
+            yield Expectation(measure="joint_gap", max=self.length(gap), **keys)
+            yield Expectation(measure="limit_excess", max=self.angle(excess), **keys)
 
     def gains_no_energy(self) -> Expectation:
-        return Expectation("energy_gained", max=_tidy(0.15 * self.mass * _GRAVITY * self.size / min(self.pace, 1)))
+        return Expectation(
+            measure="energy_gained", max=_tidy(0.15 * self.mass * _GRAVITY * self.size / min(self.pace, 1))
+        )
 
     def falling(self, name: str, character: Character, *more: Expectation, **keys: Any) -> Trial:
         """Return a trial in which it hits something, holds together, and comes to rest."""
         expect = [
             *self.joints_hold(0.03, 20),
-            Expectation("penetration", statistic="p99", max=self.length(0.01)),
+            Expectation(measure="penetration", statistic="p99", max=self.length(0.01)),
             *more,
         ]
         if not self.rolls:
-            expect.append(Expectation("settle_time", max=self.frames(8) / _RATE))
+            expect.append(Expectation(measure="settle_time", max=self.frames(8) / _RATE))
         scene = Scene(
             ground=not self.is_fixed, frames=self.frames(10), characters={NAME: character}, expect=expect, **keys
         )
@@ -138,14 +140,14 @@ def _hang(subject: _Subject) -> Iterator[Trial]:
     limb = max(depths, key=depths.__getitem__)
     arm = g.sub(subject.centres[limb], subject.centre)
     turn = g.between(g.unit(arm), g.Z, g.X) if g.norm(arm) > 1e-6 else g.IDENTITY
-    grip = Pivot(f"{NAME}.{limb}", WORLD, anchor=g.rotate(turn, subject.centres[limb]))
+    grip = Pivot(body_a=f"{NAME}.{limb}", body_b=WORLD, anchor=g.rotate(turn, subject.centres[limb]))
     frames = subject.frames(4)
     expect = [
         *subject.joints_hold(0.005, 5, statistic="mean", frames=(frames // 2, frames)),
-        Expectation("broken_joints", max=0),
+        Expectation(measure="broken_joints", max=0),
         subject.gains_no_energy(),
     ]
-    characters = {NAME: Character(subject.rig, rotation=turn)}
+    characters = {NAME: Character(rig=subject.rig, rotation=turn)}
     yield Trial("hang", Scene(frames=frames, characters=characters, joints={"grip": grip}, expect=expect))
 
 
@@ -154,12 +156,12 @@ def _hold(subject: _Subject) -> Iterator[Trial]:
     slant, frames = g.from_axis_angle(g.unit((1.0, 2.0, 0.0)), 30 * DEGREE), subject.frames(3)
     root = "follow" if subject.rig.root in subject.masses else "free"
     expect = [
-        Expectation("tracking_error", frames=(frames - _RATE + 1, frames), max=10 * DEGREE),
-        Expectation("jitter", max=_tidy(0.05 * subject.pace)),
-        Expectation("broken_joints", max=0),
+        Expectation(measure="tracking_error", frames=(frames - _RATE + 1, frames), max=10 * DEGREE),
+        Expectation(measure="jitter", max=_tidy(0.05 * subject.pace)),
+        Expectation(measure="broken_joints", max=0),
     ]
     for pose in (REST, *subject.rig.poses):
-        characters = {NAME: Character(subject.rig, rotation=slant, mode="normal", root=root, pose=pose)}
+        characters = {NAME: Character(rig=subject.rig, rotation=slant, mode="normal", root=root, pose=pose)}
         name = "hold" if pose == REST else f"hold {pose}"
         yield Trial(name, Scene(frames=frames, sleep=False, characters=characters, expect=expect))
 

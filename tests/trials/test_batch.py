@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from builders import ball, block, crate, turn
+from builders import ball, block, crate
 
 import rigsim
 from rigsim.model import Measure
@@ -41,7 +41,7 @@ def eventful():
 
 def exploding(frame):
     scene = rigsim.load_scene("drop")
-    bomb = ball(radius=1e-3, mass=1e-6, position=(0, 0, 1.5))
+    bomb = ball(radius=0.01, mass=1e-6, position=(0, 3, 1.5))
     return scene.replace(bodies={"bomb": bomb}, timeline=[{"frame": frame, "body": "bomb", "impulse": (1e12,) * 3}])
 
 
@@ -121,7 +121,8 @@ def test_each_copy_follows_its_own_targets():
     random = np.random.default_rng(0)
     for frame in range(20):
         if frame % 3 != 2:
-            turns = [[turn(random.normal(size=3), 10) for _ in range(22)] for _ in worlds]
+            turns = random.normal((0, 0, 0, 1), 0.1, (3, 22, 4))
+            turns /= np.linalg.norm(turns, axis=2, keepdims=True)
             spins = random.normal(size=(3, 22, 3))
             batch.characters["a"].set_targets(turns, spins)
             for world, own, spin in zip(worlds, turns, spins, strict=True):
