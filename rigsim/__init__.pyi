@@ -7,6 +7,7 @@ from .errors import SnapshotError as SnapshotError
 from .errors import UnknownNameError as UnknownNameError
 from .errors import UsageError as UsageError
 from .exchange.bake import bake as bake
+from .exchange.importing import import_rig as import_rig
 from .model import Angle as Angle
 from .model import Angular as Angular
 from .model import AnyJoint as AnyJoint

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from rigsim.cli import bake, check, diff, migrate, replay, run, schema, slots, sweep, terminal, test, view
+from rigsim.cli import bake, check, diff, import_, migrate, replay, run, schema, slots, sweep, terminal, test, view
 from rigsim.errors import RigsimError
 
 _COMMANDS: list[Callable[..., None]] = [
@@ -24,6 +24,7 @@ _COMMANDS: list[Callable[..., None]] = [
     check.check,
     schema.schema,
     migrate.migrate,
+    import_.import_,
     bake.bake,
 ]
 
@@ -34,7 +35,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in _COMMANDS:
-    app.command()(command)
+    app.command(command.__name__.rstrip("_"))(command)
 
 
 def _print_version(wanted: bool) -> None:

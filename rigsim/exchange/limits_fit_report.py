@@ -77,7 +77,7 @@ class ClipReport:
         if len(rigs) != 1 or kind_of(rigs[0]) != "rig":
             raise UsageError("--clip holds a clip against one rig. Write: rigsim check RIG --clip FILE")
         rig = load_rig(rigs[0])
-        return cls(rig, {name: load_clip(name) for name in clips}, findings)
+        return cls(rig, {name: load_clip(name, rig) for name in clips}, findings)
 
     def __init__(self, rig: Rig, clips: Mapping[str, Clip], findings: Report) -> None:
         self._findings = findings

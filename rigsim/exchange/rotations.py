@@ -95,11 +95,11 @@ def atan2(y: Array, x: Array) -> Array:
         series = 1 / n - series * tangent * tangent
     angle = np.where(abs(y) > abs(x), pi / 2 - 4 * tangent * series, 4 * tangent * series)
     angle = np.where(x < 0, pi - angle, angle)
-    return np.where(y < 0, -angle, angle)
+    return np.asarray(np.where(y < 0, -angle, angle))
 
 
 def short_way(q: Array) -> Array:
-    return np.where(q[..., 3:] < 0, -q, q)
+    return np.asarray(np.where(q[..., 3:] < 0, -q, q))
 
 
 def angle(q: Array) -> Array:
@@ -138,3 +138,19 @@ def continuous(q: Array) -> Array:
     """Return rotations with signs chosen so that each along the first axis is near the one before."""
     signs = np.cumprod(np.where(dot(q[1:], q[:-1]) < 0, -1.0, 1.0), axis=0)
     return np.concatenate([q[:1], q[1:] * signs])
+
+
+def nearest_axis(v: Array) -> Array:
+    """Return the one of ±X, ±Y and ±Z that is nearest to a direction."""
+    index = int(np.argmax(abs(v)))
+    return np.asarray(np.eye(3)[index] * (-1.0 if v[index] < 0 else 1.0) + 0.0)
+
+
+def snapped(v: Array, cosine: float) -> Array:
+    """Return a direction at length 1, or the nearest axis if that is within the angle of this cosine."""
+    return nearest_axis(v) if abs(unit(v)).max() >= cosine else unit(v)
+
+
+def upright(up: Like, left: Like) -> Array:
+    """Return the frame whose Z is `up`, and whose Y is as near to `left` as it can be."""
+    return from_axes(cross(left, up), without(left, unit(up)))

@@ -12,6 +12,7 @@ from rigsim.model import geometry as g
 from rigsim.model import limits, scalars
 from rigsim.model.base import FileModel, Model, setting
 from rigsim.model.faults import Fault, Refusal, suggestion
+from rigsim.model.footage import Take
 from rigsim.model.geometry import Quaternion
 from rigsim.model.named import Named, read_named
 from rigsim.model.values import Flag, Point, Rotation, each, is_list, numbers, rotation
@@ -74,6 +75,7 @@ class Clip(FileModel):
     loop: Flag = setting(True, "Whether it starts again, with the root going on from where it got to.")
     _digest: str = PrivateAttr("")
     _joint_names: tuple[str, ...] = PrivateAttr(())
+    _take: Take | None = PrivateAttr(None)
 
     @property
     def duration(self) -> float:

@@ -12,6 +12,7 @@ from rigsim.model import files, limits, reading, scalars
 from rigsim.model.animation import REST, Clip, Posture, Seconds
 from rigsim.model.base import FileModel, Model, setting
 from rigsim.model.faults import Fault, Refusal, shown, suggestion
+from rigsim.model.footage import fitted
 from rigsim.model.geometry import IDENTITY, ZERO
 from rigsim.model.named import Named, read_named
 from rigsim.model.overrides import Override, check_slots_once, slot_name
@@ -71,8 +72,9 @@ Overrides = Annotated[
 MEANINGS = {
     "mode": "Whether joints use `angular` (normal) or `ragdoll_angular` (ragdoll).",
     "pose": "The pose that the drives hold: rest, one of the rig's `poses`, or one written here.",
-    "clip": "The clip that the drives follow: a path, a bundled name, or one written here.",
+    "clip": "The clip that the drives follow: a YAML, BVH or glTF file, a bundled name, or one written here.",
     "clip_start": "The time in the clip at which to begin.",
+    "clip_end": "The time in the clip at which to stop, and hold still. Left out, it plays to its end or loops.",
     "clip_speed": "How fast the clip plays; 1 is as it was made.",
     "root": "Whether the root is free, or in normal mode is carried along the clip or held in the pose (follow).",
     "strength": "Scales every drive in the present mode. It starts as 1 in normal mode and 0 in ragdoll mode.",
@@ -95,6 +97,7 @@ class Character(Model):
     pose: PoseName | None = setting(None, MEANINGS["pose"])
     clip: ClipName | None = setting(None, MEANINGS["clip"])
     clip_start: Seconds = setting(0.0, MEANINGS["clip_start"], "s")
+    clip_end: Seconds | None = setting(None, MEANINGS["clip_end"], "s")
     clip_speed: ClipSpeed = setting(1.0, MEANINGS["clip_speed"])
     root: RootName = setting("free", MEANINGS["root"])
     strength: Strength | None = setting(None, MEANINGS["strength"])
@@ -103,6 +106,9 @@ class Character(Model):
 
     def _check(self) -> Iterator[Fault]:
         yield from check_direction(self.rig, self)
+
+    def _resolve(self) -> None:
+        self.__dict__.update(clip=self.clip and fitted(self.clip, self.rig))
 
 
 def posture_of(rig: Rig, pose: str | Posture | None) -> Posture:
@@ -115,20 +121,34 @@ def limb_name(rig: Rig, key: object) -> str:
     return next(held, None) or slot_name(rig, key)
 
 
+def _check_clip(rig: Rig, given: Any) -> Iterator[Fault]:
+    try:
+        clip = fitted(given.clip, rig)
+    except DefinitionError as error:
+        yield Fault(("clip",), str(error))
+        return
+    past = f"is past the end of the clip, which lasts {clip.duration:g} s."
+    if given.clip_start > clip.duration and not (clip.loop and clip.duration):
+        yield Fault(("clip_start",), past)
+    if given.clip_end is not None and given.clip_end > clip.duration * (1 + 1e-5):  # as it is printed
+        yield Fault(("clip_end",), past)
+    elif given.clip_end is not None and given.clip_end < given.clip_start:
+        yield Fault(("clip_end",), f"is before clip_start, which is {given.clip_start:g} s.")
+    for name in clip.joint_names:
+        if name not in rig.joints:
+            yield Fault(("clip",), f"moves {name}, but this rig has no such joint. {suggestion(name, rig.joints)}")
+
+
 def check_direction(rig: Rig, given: Any) -> Iterator[Fault]:
     """Yield what does not fit a rig, among the keys that a character and a timeline entry share."""
     if given.clip is None:
-        for key, default in (("clip_start", 0), ("clip_speed", 1)):
+        for key, default in (("clip_start", 0), ("clip_end", None), ("clip_speed", 1)):
             if getattr(given, key) != default:
                 yield Fault((key,), "has no effect without `clip`. Add that, or remove this.", True)
     else:
         if given.pose is not None:
             yield Fault(("pose",), "has no effect, because `clip` is given. Keep one of the two.", True)
-        if given.clip_start > given.clip.duration and not (given.clip.loop and given.clip.duration):
-            yield Fault(("clip_start",), f"is past the end of the clip, which lasts {given.clip.duration:g} s.")
-        for name in given.clip.joint_names:
-            if name not in rig.joints:
-                yield Fault(("clip",), f"moves {name}, but this rig has no such joint. {suggestion(name, rig.joints)}")
+        yield from _check_clip(rig, given)
     if isinstance(given.pose, Posture):
         yield from check_posture(rig, given.pose, ("pose",))
     elif given.pose not in (None, REST) and given.pose not in rig.poses:

@@ -6,10 +6,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
+from rigsim import hooks
 from rigsim.errors import DefinitionError, Problem, UsageError
 from rigsim.model import limits
 from rigsim.model.base import FileModel
 from rigsim.model.faults import shown, suggestion
+from rigsim.model.footage import split_reference
 from rigsim.model.parsing import parse
 from rigsim.model.reading import Reading
 
@@ -32,6 +34,11 @@ def load(model: type[M], path_or_name: str | os.PathLike[str], folder: Path) -> 
     if not isinstance(path_or_name, str | os.PathLike):
         raise UsageError(f"Expected a path or a bundled name, not {type(path_or_name).__name__}.")
     kind = model.FORMAT.partition("/")[0]
+    if reference := split_reference(os.fspath(path_or_name)):
+        if kind != "clip":
+            _refuse(reference[0], f"this is not a {kind}. Make a rig from it with `rigsim import`, and use that.")
+        clip: M = hooks.read_take(find(reference[0], kind, folder), reference[1]).clip_for(None)
+        return clip
     path = find(os.fspath(path_or_name), kind, folder)
     # Only a scene refers to other files. Otherwise the same bytes give the same result, which all can share.
     content = read_bytes(path)
@@ -44,6 +51,8 @@ def kind_of(path_or_name: str | os.PathLike[str]) -> str:
     name = os.fspath(path_or_name)
     if kinds := [kind for kind in _FOLDERS if name in bundled(kind)]:
         return kinds[0]
+    if split_reference(name):
+        return "clip"
     path = find(name, "scene", Path())
     data = parse(read_bytes(path), str(path))[0]
     kind = str(data.get("format")).lower().partition("/")[0] if isinstance(data, Mapping) else ""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from rigsim.model import files
 from rigsim.model.animation import Clip
+from rigsim.model.footage import fitted
 from rigsim.model.rig import Rig
 from rigsim.model.scene import Scene
 
@@ -19,9 +20,13 @@ def load_scene(path_or_name: str | os.PathLike[str]) -> Scene:
     return files.load(Scene, path_or_name, Path())
 
 
-def load_clip(path_or_name: str | os.PathLike[str]) -> Clip:
-    """Load a clip from a YAML or JSON file, or a bundled one by a bare name such as `walk`."""
-    return files.load(Clip, path_or_name, Path())
+def load_clip(path_or_name: str | os.PathLike[str], rig: Rig | str | os.PathLike[str] | None = None) -> Clip:
+    """Load a clip from a YAML or JSON file, a bundled one such as `walk`, or `walk.bvh` or `hero.glb#Run`.
+
+    The keys of the last two are made for `rig`, and made again for any other character that plays them.
+    """
+    clip = files.load(Clip, path_or_name, Path())
+    return clip if rig is None else fitted(clip, rig if isinstance(rig, Rig) else load_rig(rig))
 
 
 def load_rig_or_scene(path_or_name: str | os.PathLike[str]) -> Rig | Scene:

@@ -125,8 +125,9 @@ class Scene(FileModel):
         for name, rig in self.rigs.items():
             if id(rig) not in used:
                 yield Fault(("rigs", name), f"no character uses it. Write `rig: {name}` in one, or remove it.", True)
-        played = {id(user.clip) for user in self.characters.values()} | {id(cue.clip) for cue in self.timeline}
-        for name in (name for name, clip in self.clips.items() if id(clip) not in played):
+        users: list[Character | Cue] = [*self.characters.values(), *self.timeline]
+        played = {user.clip._take or id(user.clip) for user in users if user.clip}
+        for name in (name for name, clip in self.clips.items() if (clip._take or id(clip)) not in played):
             yield Fault(("clips", name), f"nothing plays it. Write `clip: {name}` in a character, or remove it.", True)
         find = partial(find_body, bodies=self.bodies, characters=self.characters)
         faults = list(check_timeline(self.timeline, self.characters, self.joints, find))
@@ -154,7 +155,7 @@ class Scene(FileModel):
 
     def _resolve(self) -> None:
         joints = resolve_all(self.joints, self._pose_of, self.dimension)
-        timeline = resolve_timeline(self.timeline, joints)
+        timeline = resolve_timeline(self.timeline, joints, self.characters)
         self.__dict__.update(joints=Named(joints), timeline=timeline, rigs=Named(), clips=Named())
 
     def _pose_of(self, name: str) -> Pose:

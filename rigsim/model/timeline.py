@@ -24,6 +24,7 @@ from rigsim.model.character import (
     check_direction,
 )
 from rigsim.model.faults import Fault, KeyPath, Refusal, suggestion
+from rigsim.model.footage import fitted
 from rigsim.model.geometry import Vector
 from rigsim.model.joint_types import AnyJoint
 from rigsim.model.named import Named
@@ -64,6 +65,7 @@ class Cue(Model):
     pose: PoseName | None = setting(None, MEANINGS["pose"])
     clip: ClipName | None = setting(None, MEANINGS["clip"])
     clip_start: Seconds = setting(0.0, MEANINGS["clip_start"], "s")
+    clip_end: Seconds | None = setting(None, MEANINGS["clip_end"], "s")
     clip_speed: ClipSpeed = setting(1.0, MEANINGS["clip_speed"])
     root: RootName | None = setting(None, MEANINGS["root"])
     strength: Strength | None = setting(None, MEANINGS["strength"])
@@ -132,10 +134,14 @@ def check_timeline(
         yield from Refusal(faults).under("timeline", index)
 
 
-def resolve_timeline(timeline: Sequence[Cue], joints: Mapping[str, AnyJoint]) -> tuple[Cue, ...]:
-    """Apply the changes to joints in the order in which they will happen, and spell them as a document does."""
+def resolve_timeline(
+    timeline: Sequence[Cue], joints: Mapping[str, AnyJoint], characters: Mapping[str, Character]
+) -> tuple[Cue, ...]:
+    """Fit clips to their rigs. Apply changes to joints in their order, and spell them as a document does."""
     result, held, faults = list(timeline), dict(joints), []
     for index, cue in in_order(timeline):
+        if cue.clip and cue.character and (clip := fitted(cue.clip, characters[cue.character].rig)) is not cue.clip:
+            result[index] = cue.replace(clip=clip)
         try:
             if cue.joint is not None:
                 held[cue.joint] = changed(held[cue.joint], cue.set)

@@ -23,7 +23,12 @@ from rigsim.model.reading import Reading
 
 _INDEX = re.compile(r"\[([0-9]{1,9})\]")
 _COMPONENTS = {2: ("min", "max"), 3: ("x", "y", "z")}
-_RIVALS = {"mass": ("density",), "density": ("mass",), "pose": ("clip", "clip_start", "clip_speed"), "clip": ("pose",)}
+_RIVALS = {
+    "mass": ("density",),
+    "density": ("mass",),
+    "pose": ("clip", "clip_start", "clip_end", "clip_speed"),
+    "clip": ("pose",),
+}
 _CLOSED = {
     (Scene, "rigs"): "a scene's rigs are reached through its characters, as in characters.NAME.rig.",
     (Scene, "clips"): "a scene's clips are reached through those who play them, as in characters.NAME.clip.",

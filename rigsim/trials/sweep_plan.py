@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -21,7 +21,7 @@ Cell: TypeAlias = int | float | bool | str | None
 Row: TypeAlias = dict[str, Cell]
 
 _USUAL = ("joint_gap", "limit_excess", "penetration", "settle_time", "peak_acceleration")
-_LOADERS = {"rig": load_rig, "clip": load_clip}
+_LOADERS: dict[str, Callable[[str], object]] = {"rig": load_rig, "clip": load_clip}
 
 
 def whole(name: str, value: object, low: int, high: int) -> int:

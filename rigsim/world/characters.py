@@ -139,10 +139,16 @@ class LiveCharacter:
         self._direct(recover=True)
 
     def play(
-        self, clip: Clip | str | os.PathLike[str], *, start: float = 0.0, speed: float = 1.0, blend: float | None = None
+        self,
+        clip: Clip | str | os.PathLike[str],
+        *,
+        start: float = 0.0,
+        end: float | None = None,
+        speed: float = 1.0,
+        blend: float | None = None,
     ) -> None:
         """Follow a clip, a clip's file or a bundled clip, blending into it over `blend` seconds."""
-        self._direct(clip=clip, clip_start=start, clip_speed=speed, blend=blend)
+        self._direct(clip=clip, clip_start=start, clip_end=end, clip_speed=speed, blend=blend)
 
     def hold(self, pose: Posture | str = "rest", *, blend: float | None = None) -> None:
         """Hold a pose, blending out of any clip over `blend` seconds."""

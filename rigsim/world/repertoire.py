@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from rigsim.kernels.arrays import Arrays
-from rigsim.model import Character, Clip, Cue, Rig
+from rigsim.model import Character, Clip, Cue, Key, Rig
 from rigsim.model.animation import still
 from rigsim.model.character import posture_of
+from rigsim.model.checks.posing import posture_at
+from rigsim.model.footage import fitted
 from rigsim.world.records import fill
 from rigsim.world.tracks import Tracks, pack_clip
 
@@ -18,6 +21,14 @@ class Shelved(NamedTuple):
     tracks: Tracks
     first_key: int
     first_track: int
+
+
+@lru_cache(maxsize=16)
+def _cut(clip: Clip, end: float) -> Clip:
+    """Return a clip up to a moment. Its first and last keys give everything, so that nothing between them changes."""
+    first, last = (Key(time=time, **dict(posture_at(clip, time, wraps=False))) for time in (0.0, end))
+    inner = [key for key in clip.keys[1:] if key.time < end - 2e-6]
+    return Clip(keys=[first, *inner, last] if end > 2e-6 else [first], loop=False)
 
 
 class Repertoire:
@@ -29,9 +40,12 @@ class Repertoire:
 
     def clip_of(self, rig: Rig, given: Character | Cue) -> Clip:
         """Return the clip, or the pose as a clip, that a character or a timeline entry names."""
-        if given.clip is None and (id(rig), given.pose) not in self._poses:
+        if given.clip is not None:
+            clip = fitted(given.clip, rig)
+            return clip if given.clip_end is None else _cut(clip, given.clip_end)
+        if (id(rig), given.pose) not in self._poses:
             self._poses[id(rig), given.pose] = still(posture_of(rig, given.pose))
-        return given.clip or self._poses[id(rig), given.pose]
+        return self._poses[id(rig), given.pose]
 
     def learn(self, clip: Clip) -> str:
         self.clips.setdefault(clip.digest, clip)

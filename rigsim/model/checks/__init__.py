@@ -1,6 +1,7 @@
 """Finding the mistakes in a rig, a scene or a clip without simulating it."""
 
 import os
+from collections.abc import Callable
 
 from rigsim.errors import DefinitionError, UsageError
 from rigsim.model import files
@@ -16,7 +17,11 @@ from rigsim.model.scene import Scene
 
 __all__ = ["Finding", "check"]
 
-_LOADERS = {"rig": load_rig, "clip": load_clip, "scene": load_scene}
+_LOADERS: dict[str, Callable[[str | os.PathLike[str]], Rig | Scene | Clip]] = {
+    "rig": load_rig,
+    "clip": load_clip,
+    "scene": load_scene,
+}
 
 
 def check(path_or_definition: str | os.PathLike[str] | Rig | Scene | Clip) -> list[Finding]:

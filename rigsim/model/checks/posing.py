@@ -54,8 +54,8 @@ def _rotation_at(clip: Clip, values: Sequence[Quaternion | None], time: float) -
     return g.multiply(g.from_axis_angle((x, y, z), angle), start)
 
 
-def posture_at(clip: Clip, time: float) -> Posture:
-    time = time % clip.duration if clip.loop and clip.duration else time
+def posture_at(clip: Clip, time: float, wraps: bool = True) -> Posture:
+    time = time % clip.duration if wraps and clip.loop and clip.duration else time
     start, end, share = _neighbours(clip, [key.offset for key in clip.keys], time, False) or (g.ZERO, g.ZERO, 0.0)
     return Posture(
         joints={n: _rotation_at(clip, [key.joints.get(n) for key in clip.keys], time) for n in clip.joint_names},

@@ -1,0 +1,33 @@
+"""`rigsim import`."""
+
+from typing import Annotated
+
+import typer
+
+from rigsim.cli import terminal
+from rigsim.cli.options import AsJson
+from rigsim.errors import UsageError
+
+
+def import_(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A BVH, glTF, GLB or MJCF file.")],
+    output: Annotated[str, typer.Option("--output", "-o", metavar="RIG", help="The YAML file to write.")],
+    more_clips: Annotated[list[str] | None, typer.Argument(metavar="", hidden=True)] = None,
+    height: Annotated[float | None, typer.Option(metavar="METRES", help="How tall it stands.")] = None,
+    mass: Annotated[float | None, typer.Option(metavar="KG", help="What it weighs.")] = None,
+    up: Annotated[str | None, typer.Option(metavar="AXIS", help="The file's up axis, such as z or -y.")] = None,
+    bones: Annotated[
+        str | None, typer.Option(metavar="MAP", help="A YAML file with lines such as `thigh_l: LeftUpLeg`.")
+    ] = None,
+    fit_limits: Annotated[
+        list[str] | None, typer.Option(metavar="CLIP...", help="Take the joints' ranges from these clips.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Make a rig from a skeleton or a MuJoCo model, and say what was chosen."""
+    from rigsim.exchange.importing import import_to_file
+
+    if more_clips and not fit_limits:
+        raise UsageError(f"One file makes one rig, but {more_clips[0]} is given too. Put clips after --fit-limits.")
+    clips = [*(fit_limits or ()), *(more_clips or ())]
+    terminal.report(import_to_file(file, output, height=height, mass=mass, up=up, bones=bones, clips=clips), as_json)

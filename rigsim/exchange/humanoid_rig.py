@@ -1,0 +1,95 @@
+"""A humanoid skeleton as a rig with the bundled humanoid's names, slots, rest pose and joint frames."""
+
+from math import sqrt
+
+import numpy as np
+
+from rigsim.exchange.bone_map import NECK, PARENTS, SPINE, parent_among
+from rigsim.exchange.draft import Draft, figures, weighed
+from rigsim.exchange.flesh import skin_by_body
+from rigsim.exchange.humanoid_shapes import humanoid_rods
+from rigsim.exchange.skeleton import SkeletonFile
+from rigsim.exchange.stance import Stance
+from rigsim.model import Angular, Cone, Drive, Joint, Rig, load_rig
+from rigsim.model.geometry import DEGREE
+
+_HEIGHT, _MASS = 1.8, 75.0
+"""The bundled humanoid's."""
+_EXTRA = {
+    "spine": 10,
+    "neck": 12,
+    "head": 15,
+    "clavicle": 12,
+    "upper": 20,
+    "hand": 15,
+    "thigh": 18,
+    "foot": 18,
+    "toe": 10,
+}
+"""Degrees added to each range: captured motion carries its markers' errors, and piles some bends into one joint."""
+_WIDEST = 160
+_STRENGTH = 2.0
+"""Captured motion is brisker than the bundled humanoid's drives are made for."""
+
+
+def usual_mass(height: float) -> float:
+    """Return a mass between those of constant density and of a constant body mass index."""
+    size = height / _HEIGHT
+    return figures(_MASS * size * size * sqrt(size))
+
+
+def humanoid_draft(file: SkeletonFile, stance: Stance) -> Draft:
+    origins = stance.positions()
+    rods = humanoid_rods(origins, skin_by_body(file, stance.tree, stance.bones, stance.fits))
+    middle = (origins["thigh_l"] + origins["thigh_r"]) / 2
+    return Draft(stance.bones, stance.fits, origins, rods, stance.axes, stance.frame, middle)
+
+
+def _widened(blocks: list[Angular], extra: float, torque: float, damping: float) -> Angular:
+    """Return the first block with the ranges of all, which are those of the empty slots above it, and some more."""
+    own = blocks[0].replace(friction=figures(blocks[0].friction * torque), damping=figures(blocks[0].damping * damping))
+
+    def total(ranges: list[tuple[float, float]]) -> list[float]:
+        degrees = np.round(np.sum(ranges, axis=0) / DEGREE) + np.array([-extra, extra])
+        return [float(bound) * DEGREE for bound in np.clip(degrees, -_WIDEST, _WIDEST)]
+
+    if isinstance(own.swing_limit, tuple):
+        return own.replace(swing_limit=total([own.swing_limit]))
+    cones = [block.swing_limit for block in blocks if isinstance(block.swing_limit, Cone)]
+    cone = Cone(y=total([cone.y for cone in cones]), z=total([cone.z for cone in cones]))
+    return own.replace(swing_limit=cone, twist_limit=total([block.twist_limit or (0, 0) for block in blocks]))
+
+
+def humanoid_rig(file: SkeletonFile, draft: Draft, scale: float, mass: float) -> Rig:
+    model, bodies = load_rig("humanoid"), draft.bodies(scale)
+    shares = dict.fromkeys(bodies, 0.0)
+    for name, body in model.bodies.items():
+        if name in bodies or name in SPINE + NECK or not name.startswith(("upper_arm", "forearm")):
+            shares[name if name in bodies else parent_among(name, bodies)] += body.mass or 0.0
+    size = draft.height * scale / _HEIGHT
+    torque = size * mass / _MASS
+    damping, held, joints = torque * sqrt(size), {joint.body_a: joint for joint in model.joints.values()}, {}
+    for name, joint in model.joints.items():
+        if (child := joint.body_a) not in bodies:
+            continue
+        merged, parent = [joint], parent_among(child, bodies)
+        while (above := PARENTS[merged[-1].body_a]) != parent and child in SPINE + NECK:
+            merged.append(held[above])
+        extra = _EXTRA.get("spine" if child == "chest" else child.partition("_")[0], 3)
+        drive = joint.drive or Drive()
+        joints[name] = Joint(
+            body_a=child,
+            body_b=parent,
+            slot=joint.slot,
+            anchor=bodies[child].position,
+            rotation_a=joint.rotation_a,
+            rotation_b=joint.rotation_b,
+            angular=_widened([each.angular for each in merged], extra, torque, damping),
+            ragdoll_angular=_widened([each.ragdoll_angular or each.angular for each in merged], extra, torque, damping),
+            drive=Drive(
+                stiffness=figures(drive.stiffness * torque * _STRENGTH),
+                damping=figures(drive.damping * damping * _STRENGTH),
+                max_torque=figures((drive.max_torque or 0.0) * torque * _STRENGTH),
+            ),
+        )
+    return draft.rig(file, scale, weighed(bodies, shares, mass), joints, model.no_collide)
