@@ -11,6 +11,7 @@ import numpy as np
 from rigsim.exchange import rotations as r
 from rigsim.exchange.bake_run import Life
 from rigsim.exchange.bake_shapes import Y_UP
+from rigsim.exchange.bone_tree import BoneTree
 from rigsim.exchange.rotations import Array
 from rigsim.exchange.skeleton import Skeleton, SkeletonFile, Transforms, refuse, usable_names
 from rigsim.model import Rig
@@ -54,7 +55,8 @@ class Binding:
         if origin.frame is not None and not (file.clips and origin.frame < len(file.motion().times)):
             refuse(file.path, f"the rig was measured in frame {origin.frame}, which this file does not have.")
         placing = origin.scale, np.array(origin.rotation), np.array(origin.position)
-        return cls(file.skeleton, file.pose(origin.frame), grips, *placing)
+        held = file.pose(origin.frame)
+        return cls(file.skeleton, held, grips | _loose_grips(file.skeleton, held, grips, origin.scale), *placing)
 
     @classmethod
     def to_bodies(cls, rig: Rig) -> Binding:
@@ -100,6 +102,19 @@ class Binding:
     def carrier(self, bone: int) -> int | None:
         """Return the nearest bone above this one that a body carries."""
         return next((above for above in self.skeleton.ancestry(bone)[-2::-1] if above in self.grips), None)
+
+
+def _loose_grips(skeleton: Skeleton, held: Transforms, grips: Mapping[int, Grip], scale: float) -> dict[int, Grip]:
+    """Return grips for the bones that ride on a body, though in the file they do not hang from its bone."""
+    tree, found = BoneTree(skeleton, held), {}
+    for bone in tree.order:
+        carriers = [above for above in tree.line(bone) if above in grips]
+        if carriers and tree.parents[bone] != skeleton.parents[bone] and carriers[-1] not in skeleton.ancestry(bone):
+            grip, turns = grips[carriers[-1]], tree.world.rotations
+            inward = r.multiply(grip.rotation, r.inverse(turns[carriers[-1]]))
+            away = (tree.heads[bone] - tree.heads[carriers[-1]]) * scale
+            found[bone] = Grip(grip.body, r.rotate(inward, away), r.multiply(inward, turns[bone]))
+    return found
 
 
 def _unturned(names: list[str], parents: list[int], heads: Array, tips: dict[int, Array]) -> Skeleton:

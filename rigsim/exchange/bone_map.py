@@ -29,6 +29,9 @@ Given = Mapping[str, int | None]
 _BEFORE = {ARM: (0.1, 0.6), LEG: (0.05, 0.25)}
 _BEYOND = {ARM: (0.0, 0.45), LEG: (0.0, 0.35)}
 """How much of a limb usually lies before its first joint and beyond its third, as shares of the length between."""
+_UPPER_LEAD = {ARM: 0.06, LEG: 0.0}
+"""By what share of a limb its upper bone is usually the longer."""
+_ARM_TO_LEG = (0.45, 0.8)
 _LONGEST_LIMB = 14  # bones
 
 
@@ -98,10 +101,16 @@ def _outside(value: float, bounds: tuple[float, float]) -> float:
     return max(bounds[0] - value, value - bounds[1], 0.0)
 
 
-def _limb_joints(tree: BoneTree, chain: list[int], limb: Limb, fixed: Sequence[int | None]) -> list[int]:
-    """Return a limb's three bones, or two if it has no hand or foot. The chain starts where the limb leaves."""
+def _limb_joints(
+    tree: BoneTree, chain: list[int], limb: Limb, fixed: Sequence[int | None], aside: float, leg: float
+) -> list[int]:
+    """Return a limb's three bones, or two if it has no hand or foot. The chain starts where the limb leaves.
+
+    `aside` is how far from the midline its second bone is. `leg` is the length of a leg, if known by now, or else 0.
+    """
     points = [*tree.heads[chain], *([tree.tips[chain[-1]]] if chain[-1] in tree.tips else [])]
-    along = [0.0, *accumulate(r.length(np.diff(points, axis=0))[:, 0].tolist())]
+    lengths = r.length(np.diff(points, axis=0))[:, 0].tolist()
+    along = [0.0, *accumulate([min(length, aside) for length in lengths[:1]] + lengths[1:])]
     parts = [tree.meanings[bone].part for bone in chain] + ["end"]
     loosely = "shoulder" if limb is ARM else "hip"
 
@@ -109,7 +118,9 @@ def _limb_joints(tree: BoneTree, chain: list[int], limb: Limb, fixed: Sequence[i
         first, middle, last = (along[place] for place in places)
         if min(middle - first, last - middle) <= 0:
             return np.inf
-        total = abs((middle - first) - (last - middle)) / (last - first) + 0.2 * (places[2] >= len(chain))
+        total = abs((2 * middle - first - last) / (last - first) - _UPPER_LEAD[limb]) + 0.2 * (places[2] >= len(chain))
+        total += 2 * _outside((last - first) / leg, _ARM_TO_LEG) if leg else 0.0
+        total -= 0.1 * any(len(tree.children[bone]) > 1 for bone in chain[places[2] : places[2] + 1])  # fingers
         total += _outside(first / (last - first), _BEFORE[limb]) + 1e-3 * (places[0] - places[2])
         total += _outside((along[-1] - last) / (last - first), _BEYOND[limb])
         for place, part, bone in zip(places, limb, fixed, strict=True):
@@ -171,9 +182,13 @@ def find_bones(tree: BoneTree, given: Given) -> Bones | None:
     ends = arms if len(arms) == 2 else [*arms, *tree.named(tree.order, "head")[:1]]
     chest = tree.fork(ends) if len(ends) == 2 else pelvis
     for limb, start in ((LEG, hips), (ARM, chest)):
-        for side, chain in chains[limb].items():
+        leg = 2 * tree.distance(bones["thigh_l"], bones["shin_l"]) if "shin_l" in bones else 0.0
+        lines = {side: [start, *tree.between(start, chain[-1])] for side, chain in chains[limb].items()}
+        seconds = [line[1] for line in lines.values() if len(line) > 1]
+        aside = tree.distance(*seconds) / 2 if len(seconds) == 2 else np.inf
+        for side, line in lines.items():
             names = [f"{part}_{side}" for part in limb]
-            found = _limb_joints(tree, [start, *tree.between(start, chain[-1])], limb, [given.get(n) for n in names])
+            found = _limb_joints(tree, line, limb, [given.get(name) for name in names], aside, leg)
             bones |= dict(zip(names, found, strict=False))
     chosen = {body: bone for body, bone in given.items() if bone is not None}
     bones = bones | {"pelvis": pelvis} | ({"chest": chest} if chest != pelvis else {}) | chosen

@@ -20,6 +20,9 @@ _PARTS = {
     "toe": r"toes?(base)?$|ball$|forefoot",
     "foot": r"(foot|ankle)$",
     "head": r"(?<!fore)(head|skull)$",
+    "neck": r"neck$",
+    "spine": r"spine$",
+    "pelvis": r"pelvis$",
     "root": r"(root|reference|armature)$",
 }
 _RUN_ON = re.compile(r"left|right|[lr](?=femur|tibia|foot|toes|humerus|radius|wrist|hand|shin|thigh|knee|elbow)")

@@ -9,6 +9,10 @@ from rigsim.exchange.bone_names import meaning
 from rigsim.exchange.rotations import Array
 from rigsim.exchange.skeleton import Skeleton, Transforms
 
+_DEFORMING = 8
+"""If this many bones are named as Rigify's deforming ones, the others are only its controls."""
+_STRAYS = 5
+
 
 class BoneTree:
     """The bones in one pose. Those that the file leaves loose hang from the nearest bone of the rest."""
@@ -22,11 +26,30 @@ class BoneTree:
             if tip.any()
         }
         bones = [bone for bone in range(len(self.names)) if bone not in skeleton.holders]
-        self.parents = {
-            bone: -1 if skeleton.parents[bone] in skeleton.holders else skeleton.parents[bone] for bone in bones
-        }
+        deforming = [bone for bone in bones if self.names[bone].startswith("DEF-")]
+        kept = dict.fromkeys(deforming if len(deforming) >= _DEFORMING else bones)
+        self.parents = {bone: skeleton.parents[bone] if skeleton.parents[bone] in kept else -1 for bone in kept}
         self._index()
-        self._adopt([bone for bone in bones if self.parents[bone] < 0])
+        self._adopt(self.children[-1])
+        self._gather_strays()
+        self._lower_limbs()
+
+    def _gather_strays(self) -> None:
+        """Join up limbs that all hang from a mark on the floor, as a control rig's do once its controls are left out."""
+        root = self.order[0]
+        far = [bone for bone in self.children[root] if self.distance(bone, root) > 0.3 * self.reach[root]]
+        if sum(self.reach[bone] > 0.1 * self.reach[root] for bone in far) >= _STRAYS and far == self.children[root]:
+            self._adopt(far)
+
+    def _lower_limbs(self) -> None:
+        """A 3ds Max biped hangs its arms from the neck and its legs from the spine. Hang them one bone lower."""
+        for bone in self.order:
+            if (parent := self.parents[bone]) >= 0 and (lower := self.parents[parent]) >= 0:
+                own, above, below = (self.meanings[each] for each in (bone, parent, lower))
+                is_leg = (own.part, above.part, below.part) == ("thigh", "spine", "pelvis")
+                if is_leg or (own.side and above == ("neck", "")):
+                    self.parents[bone] = lower
+        self._index()
 
     def _index(self) -> None:
         self.children: dict[int, list[int]] = {bone: [] for bone in (-1, *self.parents)}

@@ -99,7 +99,9 @@ def creature_draft(file: SkeletonFile, up: Array | None) -> tuple[Draft, dict[st
         ends = ends or [r.rotate(back, tree.tips.get(last, tree.heads[last]))]
         if name in skin:
             middle = r.mean(np.array(ends)) - origin
-            rods[name] = [fitted(skin[name] + origin, middle if middle.any() else r.mean(skin[name]) + 1e-12 * r.X)]
+            rod = fitted(skin[name] + origin, middle if middle.any() else r.mean(skin[name]) + 1e-12 * r.X)
+            is_slim = len(ends) == 1 and r.length(middle) > 3 * rod.radius  # A limb must reach both of its joints.
+            rods[name] = [fitted(skin[name] + origin, middle, (origin, ends[0])) if is_slim else rod]
         else:
             radius = float(np.clip(0.2 * r.length(ends - origin).max(), 0.015 * size, 0.06 * size))
             rods[name] = [Rod(origin, end, radius) for end in ends[:8]]

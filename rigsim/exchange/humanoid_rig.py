@@ -1,6 +1,9 @@
 """A humanoid skeleton as a rig with the bundled humanoid's names, slots, rest pose and joint frames."""
 
+from collections.abc import Callable
 from math import sqrt
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +15,7 @@ from rigsim.exchange.skeleton import SkeletonFile
 from rigsim.exchange.stance import Stance
 from rigsim.model import Angular, Cone, Drive, Joint, Rig, load_rig
 from rigsim.model.geometry import DEGREE
+from rigsim.model.values import Range
 
 _HEIGHT, _MASS = 1.8, 75.0
 """The bundled humanoid's."""
@@ -45,19 +49,21 @@ def humanoid_draft(file: SkeletonFile, stance: Stance) -> Draft:
     return Draft(stance.bones, stance.fits, origins, rods, stance.axes, stance.frame, middle)
 
 
-def _widened(blocks: list[Angular], extra: float, torque: float, damping: float) -> Angular:
-    """Return the first block with the ranges of all, which are those of the empty slots above it, and some more."""
-    own = blocks[0].replace(friction=figures(blocks[0].friction * torque), damping=figures(blocks[0].damping * damping))
+def _widened(merged: list[Joint], extra: float, torque: float, damping: float) -> Angular:
+    """Return one block for both modes. It has the ranges of the empty slots above the first joint too."""
+    usual = merged[0].angular
+    own = usual.replace(friction=figures(usual.friction * torque), damping=figures(usual.damping * damping))
 
-    def total(ranges: list[tuple[float, float]]) -> list[float]:
-        degrees = np.round(np.sum(ranges, axis=0) / DEGREE) + np.array([-extra, extra])
-        return [float(bound) * DEGREE for bound in np.clip(degrees, -_WIDEST, _WIDEST)]
+    def total(pick: Callable[[Any], Range]) -> list[float]:
+        normal = np.sum([pick(joint.angular) for joint in merged], axis=0) / DEGREE
+        limp = np.sum([pick(joint.ragdoll_angular or joint.angular) for joint in merged], axis=0) / DEGREE
+        low, high = max(min(normal[0] - extra, limp[0]), -_WIDEST), min(max(normal[1] + extra, limp[1]), _WIDEST)
+        return [round(low) * DEGREE, round(high) * DEGREE]
 
     if isinstance(own.swing_limit, tuple):
-        return own.replace(swing_limit=total([own.swing_limit]))
-    cones = [block.swing_limit for block in blocks if isinstance(block.swing_limit, Cone)]
-    cone = Cone(y=total([cone.y for cone in cones]), z=total([cone.z for cone in cones]))
-    return own.replace(swing_limit=cone, twist_limit=total([block.twist_limit or (0, 0) for block in blocks]))
+        return own.replace(swing_limit=total(attrgetter("swing_limit")))
+    cone = Cone(y=total(attrgetter("swing_limit.y")), z=total(attrgetter("swing_limit.z")))
+    return own.replace(swing_limit=cone, twist_limit=total(attrgetter("twist_limit")))
 
 
 def humanoid_rig(file: SkeletonFile, draft: Draft, scale: float, mass: float) -> Rig:
@@ -84,8 +90,7 @@ def humanoid_rig(file: SkeletonFile, draft: Draft, scale: float, mass: float) ->
             anchor=bodies[child].position,
             rotation_a=joint.rotation_a,
             rotation_b=joint.rotation_b,
-            angular=_widened([each.angular for each in merged], extra, torque, damping),
-            ragdoll_angular=_widened([each.ragdoll_angular or each.angular for each in merged], extra, torque, damping),
+            angular=_widened(merged, extra, torque, damping),
             drive=Drive(
                 stiffness=figures(drive.stiffness * torque * _STRENGTH),
                 damping=figures(drive.damping * damping * _STRENGTH),

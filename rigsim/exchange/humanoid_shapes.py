@@ -95,7 +95,9 @@ class _Shaper:
     def _foot_box(self, side: str) -> tuple[Array, Array]:
         m, ankle = self.metre, self.at[f"foot_{side}"]
         if points := [self.skin[body] for body in (f"foot_{side}", f"toe_{side}") if body in self.skin]:
-            return bounds(np.concatenate(points))
+            low, high = bounds(np.concatenate(points))
+            low[0] = min(low[0], ankle[0] - 0.07 * m)  # The heel may follow the shin's bone, and standing needs one.
+            return low, high
         ball = self.at.get(f"toe_{side}", ankle + m * np.array([0.14, 0, -0.05]))
         sole, y = min(ball[2] - 0.02 * m, ankle[2] - 0.05 * m), (ankle[1] + ball[1]) / 2
         tip = max(ball[0] + 0.06 * m, ankle[0] + 0.16 * m)
@@ -110,7 +112,7 @@ class _Shaper:
             y, half = (low[1] + high[1]) / 2, max((high[1] - low[1]) / 2, 0.02 * m)
             radius = float(0.66 * half)
             heel, tip = low[0] + radius, max(high[0] - radius, low[0] + radius)
-            ball = np.clip(self.at[toe][0] - radius / 2, (heel + tip) / 2, tip) if toe in self.at else tip
+            ball = max(tip - 1.3 * radius, (heel + tip) / 2) if toe in self.at else tip
             z, out = floor + radius, half - radius
             self.rods[foot] = [Rod(np.array([heel, y + d, z]), np.array([ball, y + d, z]), radius) for d in (out, -out)]
             if toe in self.at:

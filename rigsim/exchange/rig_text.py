@@ -51,6 +51,12 @@ def _flow(value: Any, key: str = "") -> str:
 def _entry(key: str, value: Any, indent: str) -> list[str]:
     """Return one key on one line, or spread over several if it is too long."""
     line = f"{indent}{_name(key)}: {_flow(value, key)}"
+    if len(line) > _WIDTH and key.endswith("angular"):
+        rows = [f"{indent}{key}: {{"]
+        for part in (f"{k}: {_flow(item, k)}, " for k, item in value.items()):
+            rows += [f"{indent}  "] * (len(rows[-1] + part) > _WIDTH or part.startswith("twist:"))
+            rows[-1] += part
+        return [row.rstrip() for row in (*rows[:-1], rows[-1][:-2] + "}")]
     if len(line) > _WIDTH and isinstance(value, Mapping):
         return [f"{indent}{_name(key)}:", *(row for k, item in value.items() for row in _entry(k, item, indent + "  "))]
     if len(line) > _WIDTH and isinstance(value, list):

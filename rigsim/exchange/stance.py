@@ -23,6 +23,8 @@ _LEVEL = 0.9
 """The cosine of the angle within which a figure is taken to stand along one of the file's axes."""
 _BENT = 0.25
 """The sine of a bend that shows which way a knee or an elbow folds."""
+_LEAN = 0.05
+"""The most, in radians, that the trunk leans forward or back in the standard pose."""
 _AXES = np.concatenate([np.eye(3), -np.eye(3)])
 _SQUARE_TURNS = np.array([r.from_axes(x, y) for x, y in permutations(_AXES, 2) if not r.dot(x, y)])
 
@@ -118,6 +120,12 @@ def _fits(
         # Such a file lays its bones along their own axes, so a bone that is nearly square to its body is meant to be.
         nearness = abs(r.dot(_SQUARE_TURNS, fits[name]))
         fits[name] = _SQUARE_TURNS[np.argmax(nearness)] if nearness.max() > 0.95 else fits[name]
+
+    trunk = r.rotate(r.inverse(body), still.trunk[0])
+    lean = r.atan2(trunk[:1], trunk[2:])
+    if excess := float((lean - np.clip(lean, -_LEAN, _LEAN))[0]):  # It could not stand so.
+        for name in (name for name in bones if name in SPINE or "clavicle" in name):
+            fits[name] = r.multiply(r.about(r.Y, [-excess]), fits[name])
 
     def follow(name: str, parent: str) -> Array:
         return r.multiply(fits[parent], r.inverse(still.turn(parent)[0]), still.turn(name)[0])
