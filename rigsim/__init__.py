@@ -12,7 +12,7 @@ from rigsim import hooks as _hooks
 
 
 def _read_take(path: _Path, name: str | None) -> object:
-    from rigsim.exchange.clips import read_take
+    from rigsim.exchange.motion.clips import read_take
 
     return read_take(path, name)
 

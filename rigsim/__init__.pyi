@@ -6,8 +6,8 @@ from .errors import SimulationError as SimulationError
 from .errors import SnapshotError as SnapshotError
 from .errors import UnknownNameError as UnknownNameError
 from .errors import UsageError as UsageError
-from .exchange.bake import bake as bake
-from .exchange.importing import import_rig as import_rig
+from .exchange.baking.command import bake as bake
+from .exchange.importing.command import import_rig as import_rig
 from .model import Angle as Angle
 from .model import Angular as Angular
 from .model import AnyJoint as AnyJoint

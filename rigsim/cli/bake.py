@@ -24,6 +24,6 @@ def bake(
     as_json: AsJson = False,
 ) -> None:
     """Write a recording as glTF or BVH, or its measures as CSV or NPZ."""
-    from rigsim.exchange.bake import bake
+    from rigsim.exchange.baking.command import bake
 
     terminal.report(bake(recording, output, rate=rate, character=character, skeleton=skeleton, shapes=shapes), as_json)

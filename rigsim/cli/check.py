@@ -32,7 +32,7 @@ def check(
     report = Report(files, [finding for finding in found if finding.code not in (ignore or ())])
     is_invalid, motion = any(finding.code == INVALID for finding in report.findings), None
     if clip and not is_invalid:
-        from rigsim.exchange.limits_fit_report import ClipReport
+        from rigsim.exchange.motion.limits_fit_report import ClipReport
 
         motion = ClipReport.of_files(files, clip, report)
     terminal.report(motion or report, as_json)

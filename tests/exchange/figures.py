@@ -47,8 +47,8 @@ STYLES = {
         pelvis *ThighBend@hip *ThighTwist@lap *Shin@knee *Foot@ankle *Metatarsals@ankle *Toe@ball @tip;
         chestUpper *Collar@collar *ShldrBend@shoulder *ShldrTwist@biceps *ForearmBend@elbow *ForearmTwist@ulna
         *Hand@wrist *Mid1@palm @nail""",
-    "smpl": """m_avg_L_ m_avg_R_; - m_avg_root@floor Pelvis@hips Spine1@waist Spine2@back Spine3@ribs Neck@neck Head@head;
-        Pelvis *Hip@hip *Knee@knee *Ankle@ankle *Foot@ball;
+    "smpl": """m_avg_L_ m_avg_R_; - m_avg_root@floor Pelvis@hips Spine1@waist Spine2@back Spine3@ribs Neck@neck
+        Head@head; Pelvis *Hip@hip *Knee@knee *Ankle@ankle *Foot@ball;
         Spine3 *Collar@collar *Shoulder@shoulder *Elbow@elbow *Wrist@wrist *Hand@palm""",
     "rigify": """.L .R; - spine@hips spine.001@waist spine.002@back spine.003@chest spine.004@neck spine.005@nape
         spine.006@head; spine pelvis*@hips; spine thigh*@hip shin*@knee foot*@ankle toe*@ball; foot* heel.02*@heel;

@@ -10,9 +10,9 @@ from scipy.spatial.transform import Rotation
 
 import rigsim
 from rigsim.cli import main
-from rigsim.exchange.bake_bvh import euler_angles
-from rigsim.exchange.bake_measures import as_text
-from rigsim.exchange.bake_shapes import surface_of
+from rigsim.exchange.baking.bvh import euler_angles
+from rigsim.exchange.baking.measures import as_text
+from rigsim.exchange.baking.shapes import surface_of
 from rigsim.model import mass_frame
 
 Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])

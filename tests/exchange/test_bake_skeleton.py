@@ -11,7 +11,7 @@ from exchange.baked import Bvh, Glb, recorded, validate, worst_miss
 from scipy.spatial.transform import Rotation
 
 import rigsim
-from rigsim.exchange.formats import read_skeleton_file
+from rigsim.exchange.readers.formats import read_skeleton_file
 
 PNG = base64.b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg==")
 CHAIN = ["hip", "upper arm", "fore", "hand"]

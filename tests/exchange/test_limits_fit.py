@@ -9,8 +9,8 @@ from scipy.spatial.transform import Rotation
 
 import rigsim
 from rigsim.cli import main
-from rigsim.exchange.limits_fit import fit_limits
-from rigsim.exchange.limits_fit_report import ClipReport
+from rigsim.exchange.motion.limits_fit import fit_limits
+from rigsim.exchange.motion.limits_fit_report import ClipReport
 from rigsim.model.checks.finding import Report
 
 RIG = """format: rig/1

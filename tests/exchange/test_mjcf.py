@@ -8,7 +8,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import rigsim
-from rigsim.exchange.mjcf import import_mjcf
+from rigsim.exchange.mjcf.rig import import_mjcf
 from rigsim.model import mass_frame
 from rigsim.model.checks.angles import joint_angles
 from rigsim.model.checks.posing import relative_rotation

@@ -1,0 +1,1 @@
+"""Finding the humanoid in a skeleton: which bone is which, and how each lies."""

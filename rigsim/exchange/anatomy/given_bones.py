@@ -1,0 +1,47 @@
+"""Reading a bone map: the bones that a user gives for the standard bodies."""
+
+import os
+from collections.abc import Mapping
+
+from rigsim.errors import DefinitionError, Problem
+from rigsim.exchange.anatomy.bone_map import BODIES, LEG
+from rigsim.exchange.readers.skeleton import SkeletonFile, refuse
+from rigsim.model import files, load_rig
+from rigsim.model.faults import shown, suggestion
+from rigsim.model.parsing import parse
+from rigsim.replay.outputs import PathLike, as_path
+
+BoneMap = Mapping[str, str | None] | PathLike
+
+
+def read_bone_map(given: BoneMap, file: SkeletonFile) -> dict[str, int | None]:
+    """Return the bone that a map gives each standard body, or None for one that it leaves empty."""
+    data, source, problems = given, None, list[Problem]()
+    if not isinstance(given, Mapping):
+        data, source, problems = parse(files.read_bytes(as_path(given)), os.fspath(given))
+    if not isinstance(data, Mapping):
+        refuse(as_path(given), "a bone map has one `body: bone` on each line, such as `thigh_l: LeftUpLeg`.")
+    bodies = {name: joint.body_a for name, joint in load_rig("humanoid").joints.items()} | {b: b for b in BODIES}
+    skeleton, found = file.skeleton, dict[str, int | None]()
+    for key, value in data.items():
+        body, fault = bodies.get(key, ""), None
+        bone = skeleton.names.index(str(value)) if value is not None and str(value) in skeleton.names else None
+        if not body:
+            fault = f"this is not one of the humanoid's bodies or joints. {suggestion(key, bodies)}"
+        elif body in found:
+            fault = f"{body} is given twice, once by the name of its joint. Keep one."
+        elif bone is None and value not in (None, "none"):
+            fault = f"{file.path.name} has no bone named {shown(value)}. {suggestion(value, skeleton.names)}"
+        elif bone is None and body.partition("_")[0] in ("pelvis", *LEG[:2]):
+            fault = "a humanoid cannot do without this. Name a bone."
+        elif bone in skeleton.holders:
+            fault = f"{value} only holds the skeleton. Name one of the skin's joints."
+        elif bone is not None and bone in found.values():
+            fault = f"{value} is given to another body too. Give each bone to one."
+        if fault is None:
+            found[body] = bone
+        else:
+            problems.append(source.problem((str(key),), fault, not body) if source else Problem(fault, str(key)))
+    if problems:
+        raise DefinitionError(problems)
+    return found

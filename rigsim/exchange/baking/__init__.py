@@ -1,0 +1,1 @@
+"""Writing a recording for other programs."""

@@ -1,0 +1,151 @@
+"""Going through a recording, and keeping every body's poses for as long as it exists."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from rigsim.errors import RecordingError, UsageError
+from rigsim.exchange import rotations as r
+from rigsim.exchange.readers.skeleton import Transforms
+from rigsim.exchange.rotations import Array
+from rigsim.model import Body, Character, Rig
+from rigsim.model.faults import suggestion
+from rigsim.replay.checks import replay_recording
+from rigsim.replay.recording import Recording
+
+if TYPE_CHECKING:
+    from rigsim.world.simulation import Simulation
+    from rigsim.world.units import Unit
+
+_MOST_ROWS = 10_000_000
+
+
+def played(recording: Recording) -> Iterator[Simulation]:
+    """Yield a world at each frame. It is run again, and given the recorded state if the recording has it."""
+    from rigsim.replay.capture import Capture  # The solver loads only once the input is known to be good.
+    from rigsim.replay.seeking import seek, step_as_recorded
+
+    first, last, is_full = recording.first_frame, recording.last_frame, recording.level == "full"
+    if not is_full and first < last and replay_recording(recording).first:
+        raise RecordingError(
+            f"{recording.path} holds only hashes, and does not replay the same, so its motion is lost. "
+            "Record the scene again, or use the rigsim that made it."
+        )
+    simulation = seek(recording, first, None, 1)
+    capture = Capture(simulation, hashes=False)
+    for chunk in recording._chunks(first, last):
+        for frame in chunk.frames:
+            if frame > first:
+                step_as_recorded(simulation, chunk)
+            if is_full:
+                if capture.is_stale:
+                    capture = Capture(simulation, hashes=False)
+                capture.impose(chunk, frame)
+            yield simulation
+
+
+def check_size(frames: float, rows: int) -> None:
+    if frames * max(rows, 1) > _MOST_ROWS:
+        raise UsageError(
+            f"{frames:,.0f} frames of {rows:,} parts pass the limit of {_MOST_ROWS:,} in all. "
+            "Choose a lower rate, one character or a shorter recording."
+        )
+
+
+def check_character(recording: Recording, character: str | None, found: Collection[str]) -> None:
+    if character is not None and character not in found:
+        advice = suggestion(character, found) if found else "It has no characters."
+        raise UsageError(f"{recording.path} has no character named {character}. {advice}")
+
+
+@dataclass(frozen=True)
+class Clock:
+    """The moments to write."""
+
+    rate: float
+    frames: Array
+    """Each moment as a number of frames from the recording's first. It need not be whole."""
+
+    @classmethod
+    def of(cls, recording: Recording, rate: float | None) -> Clock:
+        own = recording.scene.rate
+        step = own / (rate or own)
+        count = int((recording.last_frame - recording.first_frame) / step + 1e-6) + 1
+        check_size(count, 1)
+        return cls(rate or own, np.round(np.arange(count) * step, 6))
+
+    @property
+    def times(self) -> Array:
+        return np.arange(len(self.frames)) / self.rate
+
+    def sample(self, keyed: Transforms) -> Transforms:
+        """Return transforms at these moments, given them at every frame. No rotation changes its sign."""
+        before = np.minimum(self.frames.astype(np.int64), len(keyed.rotations) - 1)
+        start, share = keyed.at(before), (self.frames - before)[:, None, None]
+        if share.any():
+            end = keyed.at(np.minimum(before + 1, len(keyed.rotations) - 1))
+            moved = start.translations + (end.translations - start.translations) * share
+            start = Transforms(moved, r.slerp(start.rotations, end.rotations, share), start.scales)
+        return start._replace(rotations=r.continuous(r.unit(start.rotations)))
+
+
+@dataclass(frozen=True)
+class Life:
+    """A character or a prop through a whole recording. While it is not in the world, it keeps still."""
+
+    name: str
+    rig: Rig | None
+    bodies: Mapping[str, Body]
+    poses: Transforms
+    """(frames, bodies): the authored frames."""
+    gaps: Array
+    """(frames, bodies) m: the gap of the joint that each hangs from."""
+    present: Array
+    """(frames,) bool"""
+
+
+class _Diary:
+    """What is seen of one name with one definition, which may leave the world and join it again."""
+
+    def __init__(self, unit: Unit) -> None:
+        self.name = unit.name
+        self.rig = unit.definition.rig if isinstance(unit.definition, Character) else None
+        self.bodies = dict(zip(self.rig.bodies if self.rig else [unit.name], unit.template.definitions, strict=True))
+        self.rows: dict[int, Array] = {}
+
+    def life(self, frames: int) -> Life:
+        seen, every = np.array(list(self.rows)), np.arange(frames)
+        table = np.array(list(self.rows.values()), float)[np.maximum(np.searchsorted(seen, every, "right") - 1, 0)]
+        poses = Transforms(table[..., :3], r.unit(table[..., 3:7]), np.broadcast_to(1.0, table[..., :3].shape))
+        return Life(self.name, self.rig, self.bodies, poses, table[..., 7], np.isin(every, seen))
+
+
+def lives_of(recording: Recording, clock: Clock, character: str | None) -> list[Life]:
+    """Return the props, and one character or all."""
+    frames = recording.last_frame - recording.first_frame + 1
+    by_unit: dict[Unit, _Diary] = {}
+    diaries: dict[tuple[str, object], _Diary] = {}
+    characters: dict[str, None] = {}
+    count = 0
+    for index, simulation in enumerate(played(recording)):
+        layout, authored = simulation.layout, simulation.authored(slice(None))
+        table = np.column_stack([authored["position"], authored["rotation"], np.zeros(len(authored), np.float32)])
+        gaps = simulation.reports(slice(None))["gap"]
+        for name, actor in layout.characters.items():
+            characters[name] = None
+            table[actor.first_body + actor.template.ends[:, 0], 7] = gaps[actor.joints]
+        for name, unit in layout.units.items():
+            if not unit.first_body or (name in layout.characters and character not in (None, name)):
+                continue
+            if unit not in by_unit:
+                diary = _Diary(unit)
+                by_unit[unit] = diaries.setdefault((name, diary.rig or unit.definition), diary)
+                count += len(diary.bodies) * (by_unit[unit] is diary)
+                check_size(max(len(clock.frames), frames), count)
+            by_unit[unit].rows[index] = table[unit.bodies].copy()
+    check_character(recording, character, characters)
+    return [diary.life(frames) for diary in diaries.values()]

@@ -1,0 +1,108 @@
+"""Collision shapes as an animated glTF scene."""
+
+from collections.abc import Iterable, Sequence
+from math import pi, sqrt, tau
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rigsim.exchange import rotations as r
+from rigsim.exchange.baking.glb import INDICES, VERTICES, Glb
+from rigsim.exchange.baking.run import Clock, Life
+from rigsim.exchange.rotations import Array
+from rigsim.model import Body, Shape
+from rigsim.model.overlap import solid
+
+Y_UP = np.array([-sqrt(0.5), 0.0, 0.0, sqrt(0.5)])
+"""Takes the world's (x, y, z) to (x, z, −y)."""
+_SIDES = 16
+_COLOURS = {"character": (0.3, 0.41, 0.61), "prop": (0.61, 0.3, 0.12), "scenery": (0.25, 0.25, 0.27)}
+
+
+class Surface(NamedTuple):
+    points: Array
+    normals: Array
+    faces: Array
+
+    def placed(self, position: r.Like, rotation: r.Like) -> "Surface":
+        return Surface(r.rotate(rotation, self.points) + position, r.rotate(rotation, self.normals), self.faces)
+
+
+def merged(parts: Sequence[Surface]) -> Surface:
+    starts = np.cumsum([0, *(len(part.points) for part in parts)])
+    shifted = (part._replace(faces=part.faces + start) for part, start in zip(parts, starts, strict=False))
+    return Surface(*map(np.concatenate, zip(*shifted, strict=True)))
+
+
+def _box(half_size: Array) -> Surface:
+    corners, faces = np.array([(1, -1, -1), (1, 1, -1), (1, 1, 1), (1, -1, 1)]), np.array([(0, 1, 2), (0, 2, 3)])
+    return merged(
+        [
+            Surface(np.roll(way * corners, n, 1) * half_size, np.tile(np.roll(way * r.X, n), (4, 1)), faces[:, ::way])
+            for n in range(3)
+            for way in (1, -1)
+        ]
+    )
+
+
+def _capsule(half_length: float, radius: float) -> Surface:
+    """Rings of points about X, from one pole to the other."""
+    cap = np.linspace(0, pi / 2, _SIDES // 4 + 1)
+    rise, turn = np.r_[-cap[::-1], cap][:, None], np.linspace(0, tau, _SIDES, endpoint=False)
+    normals = r.joined((np.sin(rise), np.cos(rise) * np.cos(turn), np.cos(rise) * np.sin(turn)))
+    points = radius * normals + np.repeat([-half_length, half_length], len(cap))[:, None, None] * r.X
+    own = np.arange(normals.size // 3).reshape(-1, _SIDES)
+    beside = np.roll(own, -1, 1)
+    lower, upper = (
+        np.stack([own[1:-1], beside[1:-1], own[2:]], -1),
+        np.stack([beside[:-2], beside[1:-1], own[1:-1]], -1),
+    )
+    return Surface(points.reshape(-1, 3), normals.reshape(-1, 3), np.concatenate([lower, upper]).reshape(-1, 3))
+
+
+def surface_of(shapes: Iterable[Shape]) -> Surface:
+    parts = []
+    for part in map(solid, shapes):
+        plain = _capsule(part.half_size[0], part.radius) if part.radius else _box(np.array(part.half_size))
+        parts.append(plain.placed(part.center, part.rotation))
+    return merged(parts)
+
+
+def add_mesh(glb: Glb, surface: Surface, kind: str, **attributes: int) -> int:
+    names = [material["name"] for material in glb.document.get("materials", ())]
+    if kind not in names:
+        look = {"baseColorFactor": [*_COLOURS[kind], 1], "metallicFactor": 0, "roughnessFactor": 0.7}
+        glb.add("materials", {"name": kind, "pbrMetallicRoughness": look})
+    attributes["POSITION"] = glb.accessor(surface.points, target=VERTICES, bounded=True)
+    attributes["NORMAL"] = glb.accessor(r.unit(surface.normals), target=VERTICES)
+    indices, material = glb.accessor(surface.faces.ravel(), "<u4", INDICES), [*names, kind].index(kind)
+    return glb.add("meshes", {"primitives": [{"attributes": attributes, "indices": indices, "material": material}]})
+
+
+def _kind(life: Life, body: Body) -> str:
+    return "character" if life.rig else "scenery" if body.motion == "static" else "prop"
+
+
+def shapes_glb(lives: Sequence[Life], clock: Clock, title: str) -> bytes:
+    """Return a node for each body. One that is not in the world has a scale of 0."""
+    glb, tracks, tops = Glb(), [], []
+    meshes: dict[tuple[object, str], int] = {}
+    for life in lives:
+        poses, nodes = clock.sample(life.poses), []
+        sizes = life.present[clock.frames.astype(np.int64), None] * np.ones(3)
+        for index, (name, body) in enumerate(life.bodies.items()):
+            own = {"translation": r.rotate(Y_UP, poses.translations[:, index])}
+            own["rotation"] = r.multiply(Y_UP, poses.rotations[:, index])
+            node: dict[str, Any] = {"name": f"{life.name}.{name}" if life.rig else name}
+            node |= {path: values[0].tolist() for path, values in own.items()}
+            if body.shapes:
+                if (key := (body.shapes, _kind(life, body))) not in meshes:
+                    meshes[key] = add_mesh(glb, surface_of(body.shapes), key[1])
+                node["mesh"] = meshes[key]
+            nodes.append(glb.add("nodes", node))
+            own |= {} if sizes.all() else {"scale": sizes}
+            tracks += [(nodes[-1], path, values) for path, values in own.items()]
+        tops += [glb.add("nodes", {"name": life.name, "children": nodes})] if life.rig else nodes
+    glb.set_scene(tops)
+    glb.animate(title, clock.times, tracks)
+    return glb.to_bytes()

@@ -1,0 +1,121 @@
+"""Making a rig from a BVH or glTF skeleton: its kind, size and mass, and what was chosen on the way."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rigsim.errors import UsageError
+from rigsim.exchange import rotations as r
+from rigsim.exchange.anatomy.bone_map import PARENTS
+from rigsim.exchange.anatomy.given_bones import BoneMap, read_bone_map
+from rigsim.exchange.anatomy.stance import Stance, find_stance
+from rigsim.exchange.importing.creature_rig import creature_draft, creature_rig, volume_mass
+from rigsim.exchange.importing.draft import Draft
+from rigsim.exchange.importing.humanoid_rig import humanoid_draft, humanoid_rig, usual_mass
+from rigsim.exchange.readers.skeleton import SkeletonFile, refuse
+from rigsim.exchange.rotations import Array
+from rigsim.model import Rig, load_rig
+from rigsim.model.faults import shown
+
+_AXES: dict[str, Array] = {
+    sign + name: factor * np.eye(3)[index] + 0.0
+    for index, name in enumerate("xyz")
+    for sign, factor in (("+", 1), ("-", -1))
+}
+_UNITS = {
+    "metres": 1.0,
+    "centimetres": 0.01,
+    "millimetres": 0.001,
+    "inches": 0.0254,
+    "decimetres": 0.1,
+    "feet": 0.3048,
+    "CMU units": 0.0254 / 0.45,
+}
+_USUAL_HEIGHT, _HUMAN_HEIGHTS, _MODELLED_HEIGHTS = 1.75, (1.0, 2.2), (0.3, 4.0)  # m
+
+
+class Imported(NamedTuple):
+    rig: Rig
+    notes: list[str]
+    """What was chosen, approximated or dropped."""
+    doubts: list[str]
+    """The guesses that may well be wrong, each with what to pass."""
+
+
+def read_axis(name: object) -> Array:
+    for spelling in (str(name).strip().lower(), f"+{str(name).strip().lower()}"):
+        if spelling in _AXES:
+            return _AXES[spelling]
+    raise UsageError(f"up must be x, y, z, -x, -y or -z, not {shown(name)}.")
+
+
+def _axis_name(direction: Array) -> str:
+    return max(_AXES, key=lambda name: float(r.dot(_AXES[name], direction)[0])).upper()
+
+
+def _guess_unit(file: SkeletonFile, draft: Draft, is_humanoid: bool) -> str | None:
+    """Return the unit that makes the figure a likely size."""
+    is_modelled = file.path.suffix.lower() != ".bvh"  # glTF is meant to be in metres.
+    if not is_humanoid:
+        extent = float(np.subtract(*draft.box()[::-1]).max())
+        return next((name for name in list(_UNITS)[:3] if 0.1 <= extent * _UNITS[name] <= 10), None)
+    if is_modelled and _MODELLED_HEIGHTS[0] <= draft.height <= _MODELLED_HEIGHTS[1]:
+        return "metres"
+    likely = [name for name, unit in _UNITS.items() if _HUMAN_HEIGHTS[0] <= draft.height * unit <= _HUMAN_HEIGHTS[1]]
+    return min(likely, key=lambda name: abs(draft.height * _UNITS[name] - _USUAL_HEIGHT), default=None)
+
+
+def _describe(stance: Stance, notes: list[str], doubts: list[str]) -> None:
+    names = stance.tree.names
+    riding = len(stance.tree.order) - len(stance.bones)
+    notes.append(f"A humanoid: {len(stance.bones)} bones became bodies, and {riding} more ride along.")
+    notes.append("Bones: " + ", ".join(f"{body}={names[bone]}" for body, bone in stance.bones.items()) + ".")
+    empty = [name for name, joint in load_rig("humanoid").joints.items() if joint.body_a not in stance.bones]
+    if empty:
+        notes.append(f"Slots left empty: {', '.join(empty)}.")
+    if stance.frame is not None:
+        notes.append(f"The file's zero pose is not a human pose, so the figure was measured in frame {stance.frame}.")
+    if stance.sides_swapped:
+        doubts.append("Knees and toes show that the bones named left are on the right. Pass --bones to keep the names.")
+    if not stance.facing_is_known:
+        doubts.append("Nothing shows which way it faces. If the knees bend backwards, pass --bones with thigh_l.")
+
+
+def skeleton_rig(
+    file: SkeletonFile,
+    height: float | None = None,
+    mass: float | None = None,
+    up: Array | None = None,
+    bones: BoneMap | None = None,
+) -> Imported:
+    path, notes, doubts = file.path, list[str](), list[str]()
+    given = {} if bones is None else read_bone_map(bones, file)
+    stance = find_stance(file.skeleton, file.motion() if file.clips else None, given, up)
+    if stance is not None:
+        draft, parents = humanoid_draft(file, stance), PARENTS
+        _describe(stance, notes, doubts)
+    elif given:
+        refuse(path, "even with the map, no humanoid was found. Give thigh, shin and upper_arm for both sides.")
+    else:
+        draft, parents = creature_draft(file, up)
+        notes.append(
+            f"Not a humanoid: {len(draft.bones)} bones became bodies, with ball joints. If it is one, pass --bones."
+        )
+    axes = [_axis_name(r.rotate(draft.axes, axis)) for axis in (r.Z, r.X)]
+    notes.append(f"In the file, up is {axes[0]}{'' if up is None else ' as given'} and forward is {axes[1]}.")
+    if stance is None and up is None and path.suffix.lower() == ".bvh":
+        doubts.append(f"That {axes[0]} is up is a guess. Pass --up if it is not.")
+    unit = None if height else _guess_unit(file, draft, stance is not None)
+    scale = _UNITS[unit] if unit else (height or (_USUAL_HEIGHT if stance else 1.0)) / draft.height
+    tall = f"{draft.height:.4g} units tall, which is {draft.height * scale:.3g} m"
+    notes.append(f"It is {tall} {f'in {unit}' if unit else 'as given' if height else 'by default'}.")
+    is_odd = not 1.4 <= draft.height * scale <= 2.1 if stance else path.suffix.lower() == ".bvh" or unit != "metres"
+    if height is None and (unit is None or (is_odd and (unit != "metres" or not stance))):
+        doubts.append(f"The height of {draft.height * scale:.3g} m is a guess. Pass --height to set it.")
+    weight = mass or (usual_mass(draft.height * scale) if stance else volume_mass(draft.bodies(scale)))
+    notes.append(f"It weighs {weight:g} kg{' as given' if mass else ', going by its size. Pass --mass to set that'}.")
+    rig = humanoid_rig(file, draft, scale, weight) if stance else creature_rig(file, draft, parents, scale, weight)
+    notes.append(f"Capsules are {'fitted to the skin' if file.skin() else 'sized from the bones'}.")
+    if file.clips and path.suffix.lower() != ".bvh":
+        notes.append(f"Clips: {', '.join(f'{path.name}#{name}' for name in file.clips)}.")
+    return Imported(rig, notes, doubts)

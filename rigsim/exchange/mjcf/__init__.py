@@ -1,0 +1,1 @@
+"""Making a rig from a MuJoCo model."""

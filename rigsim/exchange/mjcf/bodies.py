@@ -1,0 +1,106 @@
+"""MuJoCo's bodies and geoms as a rig's bodies and shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rigsim.exchange.mjcf.model import Notes, figures, quaternion, vector
+from rigsim.model import Body, Box, Capsule, MassFrame, Shape, Sphere, limits, mass_frame
+from rigsim.model import geometry as g
+from rigsim.model.joint import Pose
+
+_PLANE, _HEIGHT_FIELD, _SPHERE, _CAPSULE, _ELLIPSOID, _CYLINDER, _BOX = range(7)
+_AXES = (g.X, g.Y, g.Z)
+
+
+def pose_of(data: Any, body: int) -> Pose:
+    return Pose(vector(data.xpos[body]), quaternion(data.xquat[body]))
+
+
+def collides(model: Any, geom: int) -> bool:
+    paired = geom in model.pair_geom1 or geom in model.pair_geom2
+    return bool(model.geom_contype[geom] or model.geom_conaffinity[geom] or paired)
+
+
+def _shape(model: Any, data: Any, geom: int, owner: Pose, notes: Notes) -> Shape | None:
+    holder, kind = int(model.geom_bodyid[geom]), int(model.geom_type[geom])
+    name, placed = model.geom(geom).name or f"geom {geom}", pose_of(data, holder)
+    own = Pose(
+        owner.point_inward(placed.point_outward(vector(model.geom_pos[geom]))),
+        owner.frame_inward(placed.frame_outward(quaternion(model.geom_quat[geom]))),
+    )
+    size = vector(np.maximum(model.geom_size[geom], limits.SIZE[0]))
+    grip = {"friction": figures(model.geom_friction[geom, 0])} if collides(model, geom) else {}
+
+    def capsule(axis: int, half_length: float, radius: float) -> Shape:
+        if half_length < 1e-9:
+            return Sphere(radius=radius, center=vector(own.position), **grip)
+        start, end = (vector(own.point_outward(g.scale(_AXES[axis], way * half_length))) for way in (1, -1))
+        return Capsule(start=start, end=end, radius=radius, **grip)
+
+    def box(center: g.Vector, half: g.Vector) -> Shape:
+        edges = vector(max(2 * part, limits.SIZE[0]) for part in half)
+        return Box(size=edges, center=vector(own.point_outward(center)), rotation=own.rotation, **grip)
+
+    if kind in (_PLANE, _HEIGHT_FIELD):
+        notes.add("Dropped planes and height fields", name)
+        return None
+    if kind in (_SPHERE, _CAPSULE):
+        return capsule(2, size[1] if kind == _CAPSULE else 0.0, size[0])
+    if kind == _BOX:
+        return box(g.ZERO, size)
+    if kind == _CYLINDER and size[1] >= size[0]:
+        notes.add("Long cylinders became capsules of the same length", name)
+        return capsule(2, size[1] - size[0], size[0])
+    least, middle, most = sorted(size)
+    if kind == _ELLIPSOID and middle < 2 * least:
+        notes.add("Ellipsoids became capsules or spheres", name)
+        return capsule(size.index(most), most - (least + middle) / 2, figures((least + middle) / 2))
+    notes.add("Meshes, discs and flat ellipsoids became their bounding boxes", name)
+    return box(vector(model.geom_aabb[geom, :3]), vector(model.geom_aabb[geom, 3:]))
+
+
+def _tensor(frame: MassFrame) -> Any:
+    axes = np.array([g.rotate(frame.rotation, axis) for axis in _AXES])
+    return np.einsum("k,ki,kj->ij", frame.inertia, axes, axes)
+
+
+def make_body(model: Any, data: Any, members: Sequence[int], is_fixed: bool, notes: Notes) -> Body:
+    """Return the first of some bodies, with the shapes of them all. The others have no mass."""
+    index, pose = members[0], pose_of(data, members[0])
+    geoms = np.flatnonzero(np.isin(model.geom_bodyid, members)).tolist()
+    solid = [geom for geom in geoms if collides(model, geom)]
+    if solid and len(solid) < len(geoms):
+        notes.add("Dropped geoms that are only for show, on", model.body(index).name or f"body {index}")
+    shapes = [shape for geom in solid or geoms if (shape := _shape(model, data, geom, pose, notes))]
+    keys: dict[str, Any] = {"position": pose.position, "rotation": pose.rotation, "shapes": shapes}
+    keys["collide"] = bool(solid) or not shapes
+    if is_fixed:
+        return Body(motion="static", **keys)
+    wanted = MassFrame(
+        figures(model.body_mass[index]),
+        vector(model.body_ipos[index]),
+        quaternion(model.body_iquat[index]),
+        tuple(map(figures, model.body_inertia[index])),  # type: ignore[arg-type]
+    )
+    if wanted.mass < limits.MASS[0] or min(wanted.inertia) < limits.INERTIA[0]:
+        notes.add("Raised a mass or inertia to the least that a rig allows", model.body(index).name or f"body {index}")
+        x, y, z = (max(moment, limits.INERTIA[0]) for moment in wanted.inertia)
+        wanted = wanted._replace(mass=max(wanted.mass, limits.MASS[0]), inertia=(x, y, z))
+    body = Body(
+        mass=wanted.mass,
+        center_of_mass=wanted.center,
+        inertia=wanted.inertia,
+        inertia_rotation=wanted.rotation,
+        **keys,
+    )
+    if shapes and min(wanted.inertia) > 1e3 * limits.INERTIA[0]:
+        plain = Body(mass=wanted.mass, **keys)
+        derived = mass_frame(plain)
+        same_inertia = abs(_tensor(derived) - _tensor(wanted)).max() < 1e-6 * min(wanted.inertia)
+        if same_inertia and g.norm(g.sub(derived.center, wanted.center)) < 1e-8:
+            return plain
+    return body

@@ -1,0 +1,1 @@
+"""Reading the skeletons, skins and motion in BVH and glTF files."""

@@ -1,0 +1,16 @@
+"""Choosing the reader for a file with a skeleton."""
+
+from pathlib import Path
+
+from rigsim.exchange.readers.bvh import read_bvh
+from rigsim.exchange.readers.gltf import read_gltf
+from rigsim.exchange.readers.skeleton import SkeletonFile, refuse
+
+
+def read_skeleton_file(path: Path) -> SkeletonFile:
+    suffix = path.suffix.lower()
+    if suffix == ".bvh":
+        return read_bvh(path)
+    if suffix in (".gltf", ".glb", ".vrm"):
+        return read_gltf(path)
+    refuse(path, "this kind of file is not read. Give BVH (.bvh), glTF (.gltf, .glb) or, for a rig, MJCF (.xml).")
