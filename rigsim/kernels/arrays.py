@@ -61,6 +61,7 @@ class Arrays:
     # Shared: set when the world is packed.
     constants = Slot(np.float32, WIDTH)
     options = Slot(tables.Options.dtype)
+    realms = Slot(tables.Realm.dtype)
     masses = Slot(tables.BodyMass.dtype)
     body_links = Slot(tables.BodyLinks.dtype)
     excluded = Slot(np.int32)

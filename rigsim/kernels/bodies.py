@@ -6,7 +6,7 @@ v, ω: velocity and spin.  h: the substep.  I: inertia about the principal axes.
 from __future__ import annotations
 
 from rigsim.kernels.arrays import Arrays
-from rigsim.kernels.constraint import constants
+from rigsim.kernels.constraint import constants, realms_of
 from rigsim.kernels.lanes.core import (
     WIDTH,
     Lanes,
@@ -70,9 +70,8 @@ def load_bodies(w: Arrays, row: int, batch: int, last: int) -> None:
         mass.inverse_inertia,
         mass.gyration,
     )
-    flight.kick = select(
-        mass.inverse_mass > 0.0, (world.gravity + state.force * mass.inverse_mass) * world.substep, ZERO
-    )
+    gravity = realms_of(w, homes).gravity
+    flight.kick = select(mass.inverse_mass > 0.0, (gravity + state.force * mass.inverse_mass) * world.substep, ZERO)
     flight.twirl, flight.strain = state.torque * world.substep, HUGE
     # Adding 0 turns −0 into +0, and no sum brings it back. So applying a zero impulse, or skipping it, is the same.
     velocity, spin = (Vec3(*(part + 0.0 for part in vector)) for vector in (state.velocity, state.spin))

@@ -15,7 +15,7 @@ from rigsim.kernels.lanes.core import Bundle, Lanes, Rows, lookup, rows_at
 from rigsim.kernels.lanes.vectors import ZERO, Sym3, Vec3
 from rigsim.kernels.native.linker import address_of
 from rigsim.kernels.native.marks import Entry
-from rigsim.kernels.tables import BodyState, Constants, Inertia, Motion, Pose
+from rigsim.kernels.tables import BodyState, Constants, Inertia, Motion, Pose, Realm
 
 LOAD, PREPARE, SOLVE, RELAX, STORE, WATCH, BOUNCE, WORDS, LINKS = range(9)
 """The columns of `kinds`."""
@@ -58,6 +58,10 @@ class Kind(ABC):
 
     def addresses(self, bounces: bool) -> list[int]:
         return [address_of(phase) for phase in self.phases(bounces)]
+
+
+def realms_of(w: Arrays, bodies: Rows) -> Realm:
+    return Realm.gather(w.realms, lookup(w.clusters, "realm", lookup(w.body_links, "cluster", bodies)))
 
 
 def constants(w: Arrays) -> Constants:

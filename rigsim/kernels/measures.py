@@ -21,9 +21,7 @@ from rigsim.kernels.joints.words import JointSettings
 from rigsim.kernels.lanes.core import WIDTH, consecutive, lookup
 from rigsim.kernels.lanes.trig import rotation_vector
 from rigsim.kernels.native.marks import lane_kernel, scalar_kernel
-from rigsim.kernels.tables import BodyState, Constants
-
-_GRAVITY = Constants.gravity.start
+from rigsim.kernels.tables import BodyState
 
 
 @lane_kernel
@@ -119,10 +117,10 @@ def _broken(w: Arrays, probe: Any) -> tuple[float, int]:
 def _energy(w: Arrays, probe: Any) -> float:
     """E = Σ m·(v²/2 − g·x) + ω·Iω/2"""
     total = 0.0
-    gravity = triple((w.constants[_GRAVITY, 0], w.constants[_GRAVITY + 1, 0], w.constants[_GRAVITY + 2, 0]))
     for place in range(probe.first_row, probe.last_row):
         body, gauge = w.bodies[w.probed[place]], w.gauges[w.probed[place]]
         position, velocity = along(triple(body.position), triple(body.position_rest), 1.0), triple(body.velocity)
+        gravity = triple(w.realms[w.clusters[w.body_links[w.probed[place]].cluster].realm].gravity)
         x, y, z = into(axes_of(body.rotation), triple(body.spin))
         total += gauge.mass * (0.5 * dot(velocity, velocity) - dot(gravity, position))
         total += 0.5 * dot(triple(gauge.inertia), (x * x, y * y, z * z))

@@ -16,8 +16,15 @@ class Constants(Words):
     frame_time = Word(float, "s")
     substep = Word(float, "s")
     substep_rate = Word(float, "1/s")
+
+
+class Realm(Words):
+    """The settings of one of the scenes that share a world. A `World` has only realm 0."""
+
     gravity = Word(Vec3, "m/s²")
     fall = Word(float, "m", "how far gravity alone moves a body in a frame, at most")
+    root_friction = Word(float, "", "of the ground, as in a `Shape`")
+    restitution = Word(float)
 
 
 class BodyState(Words):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rigsim.model import geometry as g
 from rigsim.model.geometry import Quaternion, Vector
+from rigsim.model.remembering import remembered
 from rigsim.model.shapes import Box, Shape, Sphere
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class MassFrame(NamedTuple):
     inertia: Vector
 
 
+@remembered
 def mass_frame(body: "Body") -> MassFrame:
     """Return a body's mass frame. Static and kinematic bodies have no mass, and keep their authored frame.
 

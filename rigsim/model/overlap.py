@@ -9,6 +9,7 @@ from rigsim.model import geometry as g
 from rigsim.model.body import Body
 from rigsim.model.geometry import Quaternion, Vector
 from rigsim.model.joint import Pose
+from rigsim.model.remembering import remembered
 from rigsim.model.shapes import Box, Capsule, Shape
 
 _AXES = (g.X, g.Y, g.Z)
@@ -86,13 +87,21 @@ def depth(a: Solid, b: Solid) -> float:
     return inside(low)
 
 
+@remembered
+def _bounded(body: Body) -> list[tuple[Solid, list[float]]]:
+    return [(part, [part.reach(axis) for axis in _AXES]) for part in solids(body)]
+
+
+_known_depth = remembered(depth)
+
+
 def overlaps(bodies: Sequence[Body]) -> Iterator[tuple[int, int, float]]:
     """Yield the indices of two bodies and the depth in metres, for each pair of their shapes that overlaps."""
-    owned = [(index, part) for index, body in enumerate(bodies) for part in solids(body)]
-    centers = np.array([part.center for _, part in owned]).reshape(-1, 3)
-    reaches = np.array([[part.reach(axis) for axis in _AXES] for _, part in owned]).reshape(-1, 3)
-    for place, (index, part) in enumerate(owned):
+    owned = [(index, *bounded) for index, body in enumerate(bodies) for bounded in _bounded(body)]
+    centers = np.array([part.center for _, part, _ in owned]).reshape(-1, 3)
+    reaches = np.array([reach for _, _, reach in owned]).reshape(-1, 3)
+    for place, (index, part, _) in enumerate(owned):
         near = (abs(centers[:place] - centers[place]) < reaches[:place] + reaches[place]).all(axis=1)
-        for other, other_part in (owned[earlier] for earlier in np.flatnonzero(near)):
-            if other != index and (amount := depth(part, other_part)) > 1e-9:
+        for other, other_part, _ in (owned[earlier] for earlier in np.flatnonzero(near)):
+            if other != index and (amount := _known_depth(part, other_part)) > 1e-9:
                 yield other, index, amount

@@ -18,9 +18,10 @@ from rigsim.world import world  # noqa: F401  (it registers the commands that a 
 from rigsim.world.commands import Command, carry_out
 from rigsim.world.directing import commands_of
 from rigsim.world.simulation import Simulation, describe_failure
+from rigsim.world.templates import SURFACE, realms
 
 M = TypeVar("M", bound=Model)
-_SETTINGS = ("rate", "substeps", "gravity", "friction", "restitution", "ground", "sleep", "dimension")
+_SETTINGS = ("rate", "substeps", "ground", "sleep", "dimension")
 _NAMING_KEYS = ("body_a", "body_b", "fixed_body_a", "fixed_body_b", "character", "body", "joint")
 
 
@@ -40,7 +41,7 @@ def shared_settings(scenes: Iterable[Scene]) -> list[Hashable]:
         rigs = [character.rig for character in scene.characters.values()]
         known.update({id(rig): _bounces(rig.bodies.values()) for rig in rigs if id(rig) not in known})
         bouncy = _bounces(scene.bodies.values()) or any(known[id(rig)] for rig in rigs)
-        return *(getattr(scene, setting) for setting in _SETTINGS), bouncy
+        return *(getattr(scene, setting) for setting in _SETTINGS), bouncy or scene.restitution > 0
 
     return [key(scene) for scene in scenes]
 
@@ -94,13 +95,23 @@ class Copies(Simulation):
             self.joint_owners[tie.row] = int(name.partition("/")[0])
         self.body_rows = _rows_by_owner(self.body_owners, count)
         """For each copy, in the order of a `World`."""
-        w.clusters["realm"] = self.cluster_owners + 1
+        self._settle_realms()
         self._first_states = w.bodies.copy()
         self._scripts = [self._script(copy, scene) for copy, scene in enumerate(scenes)]
         self._due: dict[int, dict[int, list[Command]]] = {}
         self._is_stale = False
         for copy in range(count):
             self.restart(copy)
+
+    def _settle_realms(self) -> None:
+        """Give each copy its own gravity, ground, and default surface. Realm 0 is the fixed world's."""
+        w = self.arrays
+        w.clusters["realm"], w.realms = self.cluster_owners + 1, realms([self.scene, *self.scenes])
+        self.solver.share()
+        shapes = w.shapes[1:]
+        for field in SURFACE:
+            inherited = np.concatenate([unit.template.inherited[field] for unit in self.layout.packed])
+            shapes[field][inherited] = w.realms[field][self.body_owners[shapes["body"][inherited]] + 1]
 
     def _script(self, copy: int, scene: Scene) -> dict[int, list[Command]]:
         script: dict[int, list[Command]] = {}

@@ -11,6 +11,7 @@ from rigsim.kernels.constraint import PINNED, SLIDING
 from rigsim.kernels.joints.words import OPEN, JointSettings, JointState
 from rigsim.kernels.lanes.core import Array
 from rigsim.model import WORLD, Angular, Cone, Joint, MassFrame
+from rigsim.model.remembering import remembered
 from rigsim.world.templates import inward
 
 _UNCAPPED = 1e15
@@ -27,6 +28,7 @@ def _swing(angular: Angular) -> tuple[tuple[float, float], tuple[float, float], 
     return span, span if angular.swing in ("cone", "free") else (0.0, 0.0), (0.0, 0.0)
 
 
+@remembered
 def joint_settings(joint: Joint, angular: Angular, frame_a: MassFrame, frame_b: MassFrame) -> Array:
     """Return one record. Every frame goes through its body's mass frame, so moving that moves no joint."""
     a, b = inward(frame_a), inward(frame_b)
@@ -63,6 +65,7 @@ def joint_settings(joint: Joint, angular: Angular, frame_a: MassFrame, frame_b: 
     record = np.zeros(1, JointSettings.dtype)
     for name, value in values.items():
         record[name] = np.add(value, 0.0)  # −0 and 0 are one setting
+    record.flags.writeable = False
     return record
 
 

@@ -12,7 +12,6 @@ import numpy as np
 from rigsim.errors import UnknownNameError
 from rigsim.kernels import tables
 from rigsim.kernels.arrays import Arrays
-from rigsim.kernels.lanes.vectors import Vec3
 from rigsim.kernels.solver import lay_out_cache
 from rigsim.kernels.tuning import DEFAULT_SUBSTEPS, SLEEP_TIME
 from rigsim.model import WORLD, AnyJoint, Body, Character, MassFrame, Rig, Scene
@@ -30,7 +29,7 @@ from rigsim.world.conduct import Conduct
 from rigsim.world.joint_records import fresh_states, joint_kinds
 from rigsim.world.records import fill, runs
 from rigsim.world.repertoire import Repertoire
-from rigsim.world.templates import Template, shape_row
+from rigsim.world.templates import Template, realms, shape_row
 from rigsim.world.tie_records import pack_ties
 from rigsim.world.units import Actor, RigTemplate, Tie, Unit
 
@@ -154,10 +153,10 @@ class Layout:
         self.is_packed = True
 
     def _pack_bodies(self) -> None:
-        w, units, scene = self.arrays, list(self.units.values()), self.scene
+        w, units = self.arrays, list(self.units.values())
         fill(w, "masses", [unit.template.masses for unit in units])
         w.allocate(bodies=len(w.masses))
-        ground = shape_row(Solid(g.ZERO, g.IDENTITY, g.ZERO, 0.0), scene.friction, scene.restitution, 0)
+        ground = shape_row(Solid(g.ZERO, g.IDENTITY, g.ZERO, 0.0), 0.0, 0.0)  # Its surface is its realm's.
         shapes = fill(w, "shapes", [np.array([ground], tables.Shape.dtype), *(u.template.shapes for u in units)])
         w.allocate(clusters=len(units), body_links=len(w.bodies))
         clusters = w.clusters
@@ -244,8 +243,8 @@ class Layout:
         options, constants = w.options[0], tables.Constants.at(w.constants, 0)
         options.substeps, options.has_ground = scene.substeps or DEFAULT_SUBSTEPS, scene.ground
         options.is_planar = scene.dimension == "2d"
-        options.has_bounce = w.shapes["restitution"].any()
+        options.has_bounce = bool(scene.restitution) or w.shapes["restitution"].any()
         options.sleep_frames = ceil(SLEEP_TIME * scene.rate) if scene.sleep else 0
         constants.substep_rate = rate = scene.rate * int(options.substeps)
-        constants.frame_time, constants.substep, constants.gravity = 1 / scene.rate, 1 / rate, Vec3(*scene.gravity)
-        constants.fall = g.norm(scene.gravity) / (scene.rate * scene.rate)
+        constants.frame_time, constants.substep = 1 / scene.rate, 1 / rate
+        w.realms = realms([scene])

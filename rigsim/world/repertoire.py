@@ -14,7 +14,7 @@ from rigsim.model.character import posture_of
 from rigsim.model.checks.posing import posture_at
 from rigsim.model.footage import fitted
 from rigsim.world.records import fill
-from rigsim.world.tracks import Tracks, pack_clip
+from rigsim.world.tracks import Tracks, pack_clip, rest_rotation
 
 
 class Shelved(NamedTuple):
@@ -36,6 +36,8 @@ class Repertoire:
         self.clips: dict[str, Clip] = {}
         self._poses: dict[tuple[int, object], Clip] = {}
         self._shelves: dict[tuple[int, str], Shelved] = {}
+        self._packed: dict[tuple[str, tuple[str, ...], bytes], Shelved] = {}
+        """By all that decides a clip's tracks, so that the variants of a rig share them."""
         self._keys = self._tracks = 0
 
     def clip_of(self, rig: Rig, given: Character | Cue) -> Clip:
@@ -54,13 +56,16 @@ class Repertoire:
     def shelve(self, rig: Rig, digest: str) -> Shelved:
         """Return a clip as packed for a rig, and where it will be in the arrays."""
         if (id(rig), digest) not in self._shelves:
-            tracks = pack_clip(self.clips[digest], rig)
-            self._shelves[id(rig), digest] = Shelved(tracks, self._keys, self._tracks)
-            self._keys, self._tracks = self._keys + len(tracks.keys), self._tracks + tracks.tracks.size
+            rest = np.array([rest_rotation(rig, joint) for joint in rig.joints.values()])
+            if (key := (digest, tuple(rig.joints), rest.tobytes())) not in self._packed:
+                tracks = pack_clip(self.clips[digest], rig)
+                self._packed[key] = Shelved(tracks, self._keys, self._tracks)
+                self._keys, self._tracks = self._keys + len(tracks.keys), self._tracks + tracks.tracks.size
+            self._shelves[id(rig), digest] = self._packed[key]
         return self._shelves[id(rig), digest]
 
     def stock(self, w: Arrays) -> None:
         """Bring the arrays up to date with the shelves."""
         if "keys" not in w.held or len(w.keys) != self._keys:
-            fill(w, "keys", [shelf.tracks.keys for shelf in self._shelves.values()])
-            fill(w, "tracks", [np.ravel(shelf.tracks.tracks) for shelf in self._shelves.values()])
+            fill(w, "keys", [shelf.tracks.keys for shelf in self._packed.values()])
+            fill(w, "tracks", [np.ravel(shelf.tracks.tracks) for shelf in self._packed.values()])

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from math import sqrt
-from typing import Any, TypeAlias
+from math import nan, sqrt
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -16,10 +16,13 @@ from rigsim.model import Body, Character, Joint, MassFrame, Rig, Scene, mass_fra
 from rigsim.model import geometry as g
 from rigsim.model.joint import Pose
 from rigsim.model.overlap import Solid, overlaps, solid
+from rigsim.model.remembering import remembered
+from rigsim.world.records import stack
 
 Motions: TypeAlias = tuple[Vec3, Quat, Vec3, Vec3]
 """Bodies' centres, mass frames, velocities and spins, in float64."""
 _MOTIONS = {"static": tables.STATIC, "kinematic": tables.KINEMATIC, "dynamic": tables.DYNAMIC}
+SURFACE = ("root_friction", "restitution")
 _SMALLEST_RADIUS = 0.05
 """m: a body with no shapes still counts as moving when it spins."""
 
@@ -51,7 +54,8 @@ def _mass_row(body: Body, frame: MassFrame, parts: Sequence[Solid]) -> tuple[obj
     return (*inverse, radius, half_size, *inward(frame))
 
 
-def shape_row(part: Solid, friction: float, restitution: float, body: int) -> tuple[object, ...]:
+def shape_row(part: Solid, friction: float | None, restitution: float | None) -> tuple[object, ...]:
+    """Return a shape of body 0. A friction or restitution that is left to the scene is NaN."""
     axis = g.rotate(part.rotation, g.X)
     return (
         part.center,
@@ -59,10 +63,41 @@ def shape_row(part: Solid, friction: float, restitution: float, body: int) -> tu
         axis,
         *part.half_size,
         part.rotation,
-        sqrt(friction),
-        restitution,
-        body,
+        nan if friction is None else sqrt(friction),
+        nan if restitution is None else restitution,
+        0,
         not part.radius,
+    )
+
+
+def realms(scenes: Sequence[Scene]) -> Array:
+    rows = [(s.gravity, g.norm(s.gravity) / (s.rate * s.rate), sqrt(s.friction), s.restitution) for s in scenes]
+    return np.array(rows, tables.Realm.dtype)
+
+
+class _Packed(NamedTuple):
+    """One body's share of a template."""
+
+    frame: MassFrame
+    pose: Pose
+    """Of its mass frame."""
+    mass: Array
+    shapes: Array
+
+
+@remembered
+def _packed(body: Body, is_planar: bool) -> _Packed:
+    frame = _planar_frame(body) if is_planar else mass_frame(body)
+    parts, authored = [solid(shape).placed(inward(frame)) for shape in body.shapes], Pose(body.position, body.rotation)
+    shapes = [
+        shape_row(part, shape.friction, shape.restitution)
+        for shape, part in zip(body.shapes if body.collide else (), parts, strict=False)
+    ]
+    return _Packed(
+        frame,
+        Pose(authored.point_outward(frame.center), authored.frame_outward(frame.rotation)),
+        np.array([_mass_row(body, frame, parts)], tables.BodyMass.dtype),
+        np.array(shapes, tables.Shape.dtype),
     )
 
 
@@ -74,20 +109,16 @@ class Template:
         self.joints: Mapping[str, Joint] = rig.joints if rig else {}
         self.index = {name: number for number, name in enumerate(bodies)}
         is_planar = scene.dimension == "2d"
-        self.frames = [_planar_frame(body) if is_planar else mass_frame(body) for body in self.definitions]
+        frames, poses, masses, shapes = zip(*(_packed(body, is_planar) for body in self.definitions), strict=True)
+        self.frames: list[MassFrame] = list(frames)
         self.motion = max(_MOTIONS[body.motion] for body in self.definitions)
-        masses, shapes, centres, rotations = [], [], [], []
-        for number, (body, frame) in enumerate(zip(self.definitions, self.frames, strict=True)):
-            parts = [solid(shape).placed(inward(frame)) for shape in body.shapes]
-            masses.append(_mass_row(body, frame, parts))
-            for shape, part in zip(body.shapes if body.collide else (), parts, strict=False):
-                friction = scene.friction if shape.friction is None else shape.friction
-                restitution = scene.restitution if shape.restitution is None else shape.restitution
-                shapes.append(shape_row(part, friction, restitution, number))
-            authored = Pose(body.position, body.rotation)
-            centres.append(authored.point_outward(frame.center))
-            rotations.append(authored.frame_outward(frame.rotation))
-        self.masses, self.shapes = np.array(masses, tables.BodyMass.dtype), np.array(shapes, tables.Shape.dtype)
+        self.masses, self.shapes = stack(masses, tables.BodyMass.dtype), stack(shapes, tables.Shape.dtype)
+        self.shapes["body"] = np.repeat(np.arange(len(shapes)), [len(own) for own in shapes])
+        self.inherited = {field: np.isnan(self.shapes[field]) for field in SURFACE}
+        """Which shapes take each field from the scene."""
+        for field, value in zip(SURFACE, (sqrt(scene.friction), scene.restitution), strict=True):
+            self.shapes[field][self.inherited[field]] = value
+        centres, rotations = zip(*poses, strict=True)
         if is_planar:
             self.masses["inverse_inertia"][:, ::2] = 0
         self.centres, self.rotations = Vec3(*np.transpose(centres)), Quat(*np.transpose(rotations))

@@ -72,10 +72,31 @@ def test_scenes_share_a_world_unless_their_settings_differ(monkeypatch):
     base = rigsim.Scene(ground=True, frames=50, bodies={"ball": ball(position=(0, 0, 1), velocity=(1, 0, 0))})
     bouncy = rigsim.Body(position=(0, 0, 1), mass=1, shapes=[rigsim.Sphere(0.1, restitution=0.5)])
     changes = [{}, {"frames": 9}, {"bodies": {"a": block((1, 1, 1), (0, 0, 0)), "b": crate(position=(0, 0, 1))}}]
-    changes += [{"friction": 0.1}, {"rate": 30}, {"substeps": 4}, {"ground": False}, {"bodies": {"ball": bouncy}}]
+    changes += [{"friction": 0.1}, {"gravity": (3, 0, -40)}, {"restitution": 0.3}, {"restitution": 0.8}]
+    changes += [{"rate": 30}, {"substeps": 4}, {"ground": False}, {"bodies": {"ball": bouncy}}]
     scenes = [base.replace(**change) for change in changes]
     assert [outcome.digest for outcome in measure_scenes(scenes, [])] == [alone(scene) for scene in scenes]
-    assert sorted(sizes) == [1, 1, 1, 1, 1, 3]
+    assert sorted(sizes) == [1, 1, 1, 3, 5]
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_copies_keep_their_own_gravity_and_surfaces(threads):
+    icy = rigsim.Body(position=(2, 0, 0.3), velocity=(2, 0, 0), mass=1, shapes=[rigsim.Box((0.2,) * 3, friction=0.05)])
+    base = rigsim.load_scene("drop").replace(frames=60, bodies={"icy": icy, "step": block((1, 1, 0.2), (0, 0, 0.1))})
+    scenes = [base.replace(friction=n / 10, gravity=(0, n % 2, -5 - n), restitution=0.1 + n / 30) for n in range(20)]
+    outcomes = measure_scenes(scenes, MEASURES, threads=threads)[::3]
+    assert [outcome.digest for outcome in outcomes] == [alone(scene) for scene in scenes[::3]]
+    assert outcomes == [measure_scenes([scene], MEASURES)[0] for scene in scenes[::3]]
+
+
+@pytest.mark.filterwarnings("ignore:.*outside its limits")
+def test_variants_of_a_rig_keep_their_own_bits():
+    values = {"rider.rig.bodies.shin_l.mass": [2, 5], "rider.rig.bodies.shin_l.rotation.angle": [0, 0.3]}
+    values |= {"rider.rig.bodies.thigh_l.shapes[0].radius": [0.07, 0.15], "rider.mode": ["normal"]}
+    result = rigsim.sweep("drop", values, frames=40, threads=1)
+    apart = [alone(rigsim.Scene.from_document(result.scene(row).to_document())) for row in range(8)]
+    assert [row["digest"] for row in result.rows] == apart
+    assert len(set(apart)) == 8
 
 
 def test_a_failure_harms_no_other_scene():

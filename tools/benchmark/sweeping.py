@@ -13,12 +13,19 @@ from engine_rigsim import Rigsim
 from scene import FRAMES, Scene
 
 DROPS = 1000
-VALUES = {
+POSES = {
     "c0.rotation.euler.x": "uniform(-55deg,55deg)",
     "c0.rotation.euler.y": "uniform(-55deg,55deg)",
     "c0.angular_velocity.x": "normal(0,1.15)",
     "c0.angular_velocity.y": "normal(0,1.15)",
     "c0.angular_velocity.z": "normal(0,1.15)",
+}
+VARIED = {
+    "poses": POSES,
+    "friction": {"friction": "uniform(0.2,1)"},
+    "gravity": {"gravity.z": "uniform(-12,-7.6)"},
+    "override": {"c0.overrides.15.angular.friction": "uniform(0,4)"},
+    "rig": {"c0.rig.bodies.head.mass": "uniform(3,7)"},
 }
 
 
@@ -31,7 +38,11 @@ class InTurn(Executor):
         return future
 
 
-def compare(seed=1, **settings):
+def compare(**settings):
+    return {name: _race(values, **settings) for name, values in VARIED.items()}
+
+
+def _race(values, seed=1, **settings):
     import rigsim
 
     crowd, scene = Scene("crowd", seed), Rigsim(Scene("single", seed), **settings).world.scene
@@ -42,15 +53,16 @@ def compare(seed=1, **settings):
         world.step(FRAMES * done // total - world.frame)
         turns.append(time.process_time() - start)
 
-    rigsim.sweep(scene, VALUES, samples=8, frames=2)  # compiling is not timed
+    rigsim.sweep(scene, values, samples=8, frames=2)  # compiling is not timed
     with tempfile.TemporaryDirectory() as folder:
         options = {"output": Path(folder, "drops.csv"), "executor": InTurn(), "progress": crowds_turn}
         start = time.process_time()
-        rows = rigsim.sweep(scene, VALUES, samples=DROPS, seed=seed, **options).rows
+        rows = rigsim.sweep(scene, values, samples=DROPS, seed=seed, **options).rows
         seconds = time.process_time() - start - sum(turns)
     speed, crowd_speed = FRAMES * sum(not row["error"] for row in rows) / seconds, FRAMES * crowd.count / sum(turns)
     return {"speed": round(speed), "crowd_speed": round(crowd_speed), "speed_ratio": round(speed / crowd_speed, 2)}
 
 
 def table(name, report):
-    return "\n".join([name, *(f"  {figure:<20}{value:>24}" for figure, value in report.items())]) + "\n"
+    rows = {name: next(iter(report.values())).keys()} | {f"  {varied}": row.values() for varied, row in report.items()}
+    return "".join(f"{label:<12}{''.join(f'{cell:>14}' for cell in cells)}\n" for label, cells in rows.items())

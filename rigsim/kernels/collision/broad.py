@@ -17,7 +17,7 @@ ID_BITS = 24
 ID_MASK = (1 << ID_BITS) - 1
 """A sort key keeps a cluster's number in its low bits."""
 _FAR = float(1 << 36)
-_FRAME_TIME, _FALL = Constants.frame_time.start, Constants.fall.start
+_FRAME_TIME = Constants.frame_time.start
 
 
 @scalar_kernel
@@ -28,7 +28,7 @@ def frame_time(w: Arrays) -> float:
 @scalar_kernel
 def whip_reach(w: Arrays, cluster: Any) -> float:
     """Return how far any point of a cluster may go in this frame, in any direction."""
-    return WHIP * np.float64(cluster.risk) * frame_time(w) + np.float64(w.constants[_FALL, 0])
+    return WHIP * np.float64(cluster.risk) * frame_time(w) + np.float64(w.realms[cluster.realm].fall)
 
 
 @lane_kernel

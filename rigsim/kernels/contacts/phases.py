@@ -6,7 +6,7 @@ from abc import abstractmethod
 from typing import Any, Generic, NamedTuple
 
 from rigsim.kernels.arrays import Arrays
-from rigsim.kernels.constraint import STILL, Kind, Moving, constants, ends, offset_between
+from rigsim.kernels.constraint import STILL, Kind, Moving, constants, ends, offset_between, realms_of
 from rigsim.kernels.contacts.point import Point, Side, build_point, normal_impulse, solve_bounce, solve_point
 from rigsim.kernels.lanes.core import Lanes, lookup, maximum, only_if, rows_at, select
 from rigsim.kernels.lanes.vectors import ZERO, Quat, Sym3, Vec3, Z
@@ -97,8 +97,10 @@ class ContactKind(Kind, Generic[Table]):
         a, b = (Shape.gather(w.shapes, lookup(w.contacts, end, records)) for end in ("shape_a", "shape_b"))
         self.describe(batch.geometry, a, b, contact)
         batch.pair.offset = offset_between(batch.ends[0].start(), batch.ends[1].start())
-        batch.pair.friction = a.root_friction * b.root_friction
-        batch.pair.restitution = maximum(a.restitution, b.restitution)
+        body = lookup(w.shapes, "body", lookup(w.contacts, "shape_a", records))
+        surface = realms_of(w, body) if self.on_ground else b
+        batch.pair.friction = a.root_friction * surface.root_friction
+        batch.pair.restitution = maximum(a.restitution, surface.restitution)
         carried = (contact.impulse, contact.friction), (contact.second_impulse, contact.second_friction)
         for point, (impulse, friction) in zip(batch.points, carried, strict=False):
             point.impulse, point.friction = impulse, friction
