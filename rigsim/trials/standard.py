@@ -121,11 +121,13 @@ def _stairs(subject: _Subject) -> Iterator[Trial]:
 
 
 def _shove(subject: _Subject) -> Iterator[Trial]:
+    """It goes limp once it is down, as nothing would stop a stiff body from rocking like a log."""
     masses = subject.masses
     target = max(masses, key=lambda name: masses[name] * (subject.centres[name][2] + subject.reach((0.0, 0.0, -1.0))))
     impulse = subject.pace * min(1.2 * subject.mass, 8 * masses[target])
     cue = Cue(frame=10, body=f"{NAME}.{target}", impulse=(-0.8 * impulse, 0.6 * impulse, 0))
-    yield subject.falling("shove", subject.above(0, mode="normal"), timeline=[cue])
+    limp = Cue(frame=subject.frames(2), character=NAME, mode="ragdoll")
+    yield subject.falling("shove", subject.above(0, mode="normal"), timeline=[cue, limp])
 
 
 def _hang(subject: _Subject) -> Iterator[Trial]:
