@@ -3,6 +3,7 @@
 import json
 import struct
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from exchange.baked import matrices
@@ -102,12 +103,19 @@ def walking(times, segment, side):
     return _turn(*turns.get(segment, ("x", 0 * swing)))
 
 
+@cache
 def standing(droop):
     return lambda times, segment, side: _turn("x", np.full(len(times), -side * droop * (segment == "arm")))
 
 
 def place(point, side, pose, times):
     """Return where a point is and how its segment is turned. The hips go forward at 1 m/s."""
+    return _place(point, side, pose, tuple(times))
+
+
+@cache
+def _place(point, side, pose, times):
+    times = np.array(times)
     segment, at = POINTS[point]
     parent, own = SEGMENTS[segment]
     pivot = next(iter(own))

@@ -120,7 +120,9 @@ def _limb_joints(
             return np.inf
         total = abs((2 * middle - first - last) / (last - first) - _UPPER_LEAD[limb]) + 0.2 * (places[2] >= len(chain))
         total += 2 * _outside((last - first) / leg, _ARM_TO_LEG) if leg else 0.0
-        total -= 0.1 * any(len(tree.children[bone]) > 1 for bone in chain[places[2] : places[2] + 1])  # fingers
+        total += 0.1 * (len(set(along[places[0] : places[2] + 1])) - 3) + 0.2 * (first == 0)  # Few joints are skipped.
+        forks = [len(tree.children[bone]) > 1 for bone in chain[places[1] + 1 : places[2] + 1]]
+        total += 0.2 * any(forks[:-1]) - 0.1 * any(forks[-1:])  # The fingers part at the wrist.
         total += _outside(first / (last - first), _BEFORE[limb]) + 1e-3 * (places[0] - places[2])
         total += _outside((along[-1] - last) / (last - first), _BEYOND[limb])
         for place, part, bone in zip(places, limb, fixed, strict=True):
@@ -153,7 +155,7 @@ def _head(tree: BoneTree, chest: int, bones: Bones, leg: float) -> int | None:
     if not (free := [child for child in free if not tree.meanings[child].side]):
         return None
     line = tree.onward(max(free, key=lambda child: (len(tree.below(child)), tree.extent(child))))
-    head = next((bone for bone in line if len(tree.children[bone]) > 1), line[-1])
+    head = next((bone for bone in line if len(tree.children[bone]) + (bone in tree.tips) > 1), line[-1])
     is_far = len(line) > 2 and head not in tree.tips and tree.distance(head, tree.parents[head]) > 0.19 * leg
     is_marker = head != line[0] and not tree.children[head] and (is_far or tree.meanings[head].part == "end")
     return tree.parents[head] if is_marker else head

@@ -13,6 +13,7 @@ from rigsim.exchange.rotations import Array
 
 _RADII = {"neck": 0.05, "clavicle": 0.048, "upper_arm": 0.044, "forearm": 0.036, "thigh": 0.075, "shin": 0.052}
 """In metres, for a figure of 1.8 m, as are all the lengths that are multiplied by `metre` below."""
+_HEEL = 0.085
 _ANKLE_TO = {"upper_arm_l": 1.37, "upper_arm_r": 1.37, "head": 1.52}
 
 
@@ -96,12 +97,12 @@ class _Shaper:
         m, ankle = self.metre, self.at[f"foot_{side}"]
         if points := [self.skin[body] for body in (f"foot_{side}", f"toe_{side}") if body in self.skin]:
             low, high = bounds(np.concatenate(points))
-            low[0] = min(low[0], ankle[0] - 0.07 * m)  # The heel may follow the shin's bone, and standing needs one.
+            low[0] = min(low[0], ankle[0] - _HEEL * m)  # The heel may follow the shin's bone, and standing needs one.
             return low, high
         ball = self.at.get(f"toe_{side}", ankle + m * np.array([0.14, 0, -0.05]))
         sole, y = min(ball[2] - 0.02 * m, ankle[2] - 0.05 * m), (ankle[1] + ball[1]) / 2
         tip = max(ball[0] + 0.06 * m, ankle[0] + 0.16 * m)
-        return np.array([ankle[0] - 0.07 * m, y - 0.053 * m, sole]), np.array([tip, y + 0.053 * m, ankle[2]])
+        return np.array([ankle[0] - _HEEL * m, y - 0.053 * m, sole]), np.array([tip, y + 0.053 * m, ankle[2]])
 
     def feet(self) -> None:
         """Give each foot two capsules side by side, for a flat sole, and put both soles on one floor."""
@@ -115,6 +116,8 @@ class _Shaper:
             ball = max(tip - 1.3 * radius, (heel + tip) / 2) if toe in self.at else tip
             z, out = floor + radius, half - radius
             self.rods[foot] = [Rod(np.array([heel, y + d, z]), np.array([ball, y + d, z]), radius) for d in (out, -out)]
+            if (ankle := self.at[foot])[2] > floor + 0.11 * m:  # A high ankle would leave a gap.
+                self.rods[foot].append(Rod(ankle, np.array([ankle[0], y, z + radius]), radius))
             if toe in self.at:
                 self.rods[toe] = [Rod(np.array([tip, y - out, z]), np.array([tip, y + out, z]), radius)]
             rod = self.rods[shin][0]  # The shin must stay clear of the floor.

@@ -65,11 +65,13 @@ def _guess_unit(file: SkeletonFile, draft: Draft, is_humanoid: bool) -> str | No
     return min(likely, key=lambda name: abs(draft.height * _UNITS[name] - _USUAL_HEIGHT), default=None)
 
 
-def _describe(stance: Stance, notes: list[str], doubts: list[str]) -> None:
+def _describe(stance: Stance, is_mapped: bool, notes: list[str], doubts: list[str]) -> None:
     names = stance.tree.names
     riding = len(stance.tree.order) - len(stance.bones)
     notes.append(f"A humanoid: {len(stance.bones)} bones became bodies, and {riding} more ride along.")
     notes.append("Bones: " + ", ".join(f"{body}={names[bone]}" for body, bone in stance.bones.items()) + ".")
+    if not is_mapped and not all(stance.tree.meanings[stance.bones[body]].part for body in ("thigh_l", "shin_l")):
+        notes.append("The limbs' names are not familiar, so proportions decided. Pass --bones if one is wrong.")
     empty = [name for name, joint in load_rig("humanoid").joints.items() if joint.body_a not in stance.bones]
     if empty:
         notes.append(f"Slots left empty: {', '.join(empty)}.")
@@ -93,7 +95,7 @@ def skeleton_rig(
     stance = find_stance(file.skeleton, file.motion() if file.clips else None, given, up)
     if stance is not None:
         draft, parents = humanoid_draft(file, stance), PARENTS
-        _describe(stance, notes, doubts)
+        _describe(stance, bool(given), notes, doubts)
     elif given:
         refuse(path, "even with the map, no humanoid was found. Give thigh, shin and upper_arm for both sides.")
     else:
