@@ -253,9 +253,11 @@ class Figure:
         attributes = {
             "POSITION": add(points, "VEC3", min=points.min(0).tolist(), max=points.max(0).tolist()),
             "JOINTS_0": add(np.outer(owners, (1, 0, 0, 0)), "VEC4", "<u2"),
-            "WEIGHTS_0": add(np.tile((1, 0, 0, 0), (len(points), 1)), "VEC4"),
+            "WEIGHTS_0": add(np.tile((0.8, 0, 0, 0), (len(points), 1)), "VEC4"),  # as old exporters leave them
         }
         binds = np.linalg.inv(rest[0]).transpose(0, 2, 1).round(7)
+        binds = add(binds, "MAT4")
+        views[-1]["byteStride"] = 64  # as old exporters do
         upright = (AXES["y"] * AXES[self.axes].inv()).as_quat().tolist()
         animation = {
             "samplers": [{"input": clock, "output": output} for _, _, output in tracks],
@@ -269,7 +271,7 @@ class Figure:
                 {"name": "Armature", "scale": [self.unit] * 3, "rotation": upright, "children": [0]},
                 {"name": "Body", "mesh": 0, "skin": 0},
             ],
-            "skins": [{"joints": list(range(len(nodes))), "inverseBindMatrices": add(binds, "MAT4")}],
+            "skins": [{"joints": list(range(len(nodes))), "inverseBindMatrices": binds}],
             "meshes": [{"primitives": [{"attributes": attributes, "material": 0}]}],
             "materials": [{"name": "skin"}],
             **({"animations": [animation | {"name": name} for name in clips]} if animated else {}),

@@ -160,6 +160,9 @@ def test_real_files_import_check_and_settle(path):
         mark = re.compile(r"((?:ROOT|JOINT)\s+)(\S+)")
         Path("nameless.bvh").write_text(mark.sub(lambda m: f"{m[1]}j{m[2].encode().hex()[::-1]}", path.read_text()))
         assert rigsim.import_rig("nameless.bvh").bodies == rig.bodies
+    else:
+        recorded(rigsim.Scene(characters={"c": walker(rig, clip=f"{path}#0")}), "run.rigrec", 10)
+        validate(rigsim.bake("run.rigrec", "run.glb").file)
 
 
 @pytest.mark.skipif(not DATA.is_dir(), reason="the real files are not here")

@@ -135,10 +135,20 @@ def test_the_command_writes_a_rig_and_takes_its_options(cli):
     assert cli("check", "rigs/hero.yaml", "--clip", "walk.bvh", "--strict").status == 0
 
 
+def test_a_map_holds_for_other_takes_of_the_skeleton():
+    first, second = (Figure("daz", seconds=seconds).bvh(Path(f"{seconds}.bvh")) for seconds in (0.5, 0.6))
+    rig = rigsim.import_rig(first, bones={"upper_arm_l": "lCollar", "forearm_l": "lForeArm"})
+    own, other = (rigsim.load_clip(path, rig).keys[5].joints["elbow_l"] for path in (first, second))
+    assert other == pytest.approx(own, abs=0.01)
+
+
 def test_a_map_overrules_the_names():
     path = Figure("daz").bvh(Path("daz.bvh"))
     rig = rigsim.import_rig(path, bones={"hand_l": "lMid1", "hip_l": "lButtock"})
     assert [rig.skeleton.bones[body].bone for body in ("hand_l", "thigh_l", "hand_r")] == ["lMid1", "lButtock", "rHand"]
+    for bones, words in (({"neck_1": "abdomen"}, "the other way round"), ({"head": "hip"}, "no humanoid is found")):
+        with pytest.raises(rigsim.DefinitionError, match=words):
+            rigsim.import_rig(path, bones=bones)
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,7 @@ PARENTS = {child: parent for chain in (SPINE, NECK) for parent, child in pairwis
 }
 """The standard bodies but the pelvis, in slot order, each with its parent."""
 BODIES = ("pelvis", *PARENTS)
+ESSENTIAL = {"pelvis", "thigh_l", "shin_l", "thigh_r", "shin_r"}
 
 Limb = tuple[str, str, str]
 Bones = dict[str, int]
@@ -173,6 +174,8 @@ def _toe(tree: BoneTree, foot: int, leg: float) -> int | None:
 
 def find_bones(tree: BoneTree, given: Given) -> Bones | None:
     """Return the bone of each standard body that has one, or None if there are not two legs and something above."""
+    if not set(given.values()) <= {None, *tree.order}:
+        return None
     chains, bones = _chains(tree, given), Bones()
     if len(chains[LEG]) < 2:
         return None
@@ -212,4 +215,4 @@ def find_bones(tree: BoneTree, given: Given) -> Bones | None:
     merged = {body: bone for body, bone in (extra | bones).items() if bone not in chosen.values()} | dict(given)
     result = {body: bone for body in BODIES if (bone := merged.get(body)) is not None}
     has_top = any(body in result for body in ("head", "upper_arm_l", "upper_arm_r"))
-    return result if has_top and all(f"{part}_{side}" in result for part in LEG[:2] for side in "lr") else None
+    return result if has_top and result.keys() >= ESSENTIAL else None

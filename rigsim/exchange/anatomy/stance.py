@@ -92,10 +92,10 @@ def _limb_fits(
         turn = still.turn(name)[0]
         axis = r.rotate(r.multiply(r.between(r.rotate(body, along), direction), body), hinge)
         seen = r.rotate(turn, r.mean(r.rotate(r.inverse(moving.turn(name)), folds * r.dot(folds, folds))))
-        if hint is not None:
-            axis = hint
-        elif r.length(folds).max() > _BENT and r.length(r.without(seen, direction)) > 1e-9:
+        if r.length(folds).max() > _BENT and r.length(r.without(seen, direction)) > 1e-9:
             axis = seen
+        elif hint is not None:
+            axis = hint
         frame = r.multiply(r.from_axes(direction, axis), r.inverse(r.from_axes(along, hinge)))
         fits[name] = r.multiply(r.inverse(frame), turn)
     return fits

@@ -30,6 +30,8 @@ class Grip(NamedTuple):
     body: int
     position: Array
     rotation: Array
+    is_passenger: bool = False
+    """Whether the body has another bone of its own."""
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,7 @@ def _loose_grips(skeleton: Skeleton, held: Transforms, grips: Mapping[int, Grip]
             grip, turns = grips[carriers[-1]], tree.world.rotations
             inward = r.multiply(grip.rotation, r.inverse(turns[carriers[-1]]))
             away = (tree.heads[bone] - tree.heads[carriers[-1]]) * scale
-            found[bone] = Grip(grip.body, r.rotate(inward, away), r.multiply(inward, turns[bone]))
+            found[bone] = Grip(grip.body, r.rotate(inward, away), r.multiply(inward, turns[bone]), True)
     return found
 
 

@@ -40,7 +40,32 @@ def _packed(data: Container) -> Glb:
                 image.fail("uri", "is not a PNG, JPEG, WebP or KTX2 image. Convert it to one.")
             own |= {"bufferView": glb.view(content), "mimeType": kind}
             del own["uri"]
+    _normalize_weights(data, glb)
+    for index, skin in enumerate(data.root.entries("skins")):
+        if "inverseBindMatrices" in skin and "bufferView" in (binds := data.accessor(skin, "inverseBindMatrices")):
+            matrices = data.array(skin, "inverseBindMatrices", 16)
+            if "byteStride" in data.views[binds.index("bufferView", len(data.views))]:  # The format now forbids it.
+                glb.document["skins"][index]["inverseBindMatrices"] = glb.accessor(matrices)
     return glb
+
+
+def _normalize_weights(data: Container, glb: Glb) -> None:
+    """Make each vertex's weights add up to 1. The format demands it, though old exporters left it to the reader."""
+    for mesh, copied in zip(data.root.entries("meshes"), glb.document.get("meshes") or (), strict=True):
+        for number, primitive in enumerate(mesh.entries("primitives")):
+            given = primitive.entry("attributes")
+            keys = [key for key in given.data if key.startswith("WEIGHTS_")]
+            if not keys or any(data.is_compressed(data.accessor(given, key)) for key in keys):
+                continue
+            sets = [data.array(given, key, 4) for key in keys]
+            if len(set(map(len, sets))) > 1:
+                given.fail("", "its sets of weights must have the same count.")
+            weights = np.hstack(sets)
+            if (abs(weights.sum(axis=1) - 1) > 2e-7).any():
+                weights[weights.sum(axis=1) <= 0] = np.eye(weights.shape[1])[0]
+                weights /= weights.sum(axis=1, keepdims=True)
+                for key, part in zip(keys, np.hsplit(weights, len(keys)), strict=True):
+                    copied["primitives"][number]["attributes"][key] = glb.accessor(part, target=VERTICES)
 
 
 def _add_bones(glb: Glb, binding: Binding, life: Life) -> range:
@@ -62,7 +87,7 @@ def _add_bones(glb: Glb, binding: Binding, life: Life) -> range:
     parts = {
         bone: surface_of(shapes).placed(heads[bone], r.multiply(turns[bone], r.inverse(grip.rotation)))
         for bone, grip in binding.grips.items()
-        if (shapes := bodies[grip.body].shapes)
+        if (shapes := bodies[grip.body].shapes) and not grip.is_passenger
     }
     if parts:
         bones, first = np.repeat(list(parts), [len(part.points) for part in parts.values()]), np.eye(4)[0]

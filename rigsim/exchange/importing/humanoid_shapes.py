@@ -49,7 +49,7 @@ class _Shaper:
         cuts = [bottom, *(np.clip(self.at[body][2], bottom + 0.1 * m, top - 0.1 * m) for body in bodies[1:]), top]
         skin = np.concatenate([np.zeros((0, 3)), *(self.skin[body] for body in bodies if body in self.skin)])
         for body, low, high in zip(bodies, cuts, cuts[1:], strict=False):
-            count = max(round((high - low) / (0.15 * m)), 1)
+            count = min(max(round((high - low) / (0.15 * m)), 1), 8)
             self.rods[body] = []
             for z in low + (high - low) * (np.arange(count) + 0.5) / count:
                 x = self.hips[0] + (self.top[0] - self.hips[0]) * (z - bottom) / (top - bottom)

@@ -7,7 +7,7 @@ import numpy as np
 from rigsim.errors import UsageError
 from rigsim.exchange import rotations as r
 from rigsim.exchange.anatomy.bone_map import PARENTS
-from rigsim.exchange.anatomy.given_bones import BoneMap, read_bone_map
+from rigsim.exchange.anatomy.given_bones import BoneMap, check_order, read_bone_map
 from rigsim.exchange.anatomy.stance import Stance, find_stance
 from rigsim.exchange.importing.creature_rig import creature_draft, creature_rig, volume_mass
 from rigsim.exchange.importing.draft import Draft
@@ -94,10 +94,13 @@ def skeleton_rig(
     given = {} if bones is None else read_bone_map(bones, file)
     stance = find_stance(file.skeleton, file.motion() if file.clips else None, given, up)
     if stance is not None:
+        check_order(file, stance.tree, stance.bones if given else {})
         draft, parents = humanoid_draft(file, stance), PARENTS
         _describe(stance, bool(given), notes, doubts)
     elif given:
-        refuse(path, "even with the map, no humanoid was found. Give thigh, shin and upper_arm for both sides.")
+        refuse(
+            path, "with this map, no humanoid is found. Check it, and add pelvis and each thigh, shin and upper_arm."
+        )
     else:
         draft, parents = creature_draft(file, up)
         notes.append(

@@ -1,13 +1,13 @@
 """Passing a file's motion to a rig's bodies: between any two humanoids, or to the rig made from that skeleton."""
 
 from collections.abc import Mapping
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
 
 from rigsim.exchange import rotations as r
-from rigsim.exchange.anatomy.bone_map import ARM, BODIES, LEG, NECK, SPINE, parent_among
+from rigsim.exchange.anatomy.bone_map import ARM, BODIES, ESSENTIAL, LEG, NECK, SPINE, Given, parent_among
 from rigsim.exchange.anatomy.landmarks import Landmarks
 from rigsim.exchange.anatomy.stance import Stance, find_stance, limb_axes
 from rigsim.exchange.readers.skeleton import Motion, Skeleton, SkeletonFile, Transforms, refuse
@@ -132,21 +132,37 @@ def _aim_own(rig: Rig, skeleton: Skeleton, bones: Mapping[str, int], motion: Mot
     return Aim(rotations, [rig.root], r.rotate(block.rotation, world.translations[:, bones[rig.root]]) * block.scale)
 
 
+def _has_same_limbs(rig: Rig, skeleton: Skeleton, bones: Mapping[str, int]) -> bool:
+    """Say whether some bones have the proportions of the limbs that they are named for."""
+    heads = skeleton.forward(skeleton.rest).translations
+    pairs = [(f"{a}_{side}", f"{b}_{side}") for limb in (ARM, LEG) for a, b in pairwise(limb) for side in "lr"]
+    pairs = [(a, b) for a, b in pairs if a in bones and b in bones]
+    ours = [r.length(np.subtract(rig.bodies[a].position, rig.bodies[b].position))[0] for a, b in pairs]
+    theirs = [r.length(heads[bones[a]] - heads[bones[b]])[0] for a, b in pairs]
+    return bool(pairs and r.length(r.unit(ours) - r.unit(theirs))[0] < 0.005)
+
+
+def _source_stance(rig: Rig, file: SkeletonFile, motion: Motion, shared: Mapping[str, int]) -> Stance | None:
+    """Find the humanoid in a file. On the rig's own skeleton, keep the bones that were chosen for the rig."""
+    skeleton, block, chosen = file.skeleton, rig.skeleton, dict.fromkeys(BODIES) | dict(shared)
+    if shared and block is not None and block.digest == file.digest:
+        return find_stance(skeleton, file.motion(), chosen, r.nearest_axis(r.rotate(r.inverse(block.rotation), r.Z)))
+    attempts: list[Given] = [{}, chosen] if shared else [{}]
+    for given in reversed(attempts) if _has_same_limbs(rig, skeleton, shared) else attempts:
+        if stance := find_stance(skeleton, motion, given):
+            return stance
+    return None
+
+
 def aim(rig: Rig, file: SkeletonFile, motion: Motion) -> Aim:
     skeleton, block = file.skeleton, rig.skeleton
     shared: dict[str, int] = {}
     if block is not None and all(entry.bone in skeleton.names for entry in block.bones.values()):
         shared = {body: skeleton.names.index(entry.bone) for body, entry in block.bones.items()}
-    is_standard = "thigh_l" in shared and shared.keys() <= set(BODIES)
+    is_standard = ESSENTIAL <= shared.keys() <= set(BODIES)
     if rig.root in shared and not is_standard:
         return _aim_own(rig, skeleton, shared, motion)
-    is_same = block is not None and block.digest == file.digest and is_standard
-    up = r.nearest_axis(r.rotate(r.inverse(block.rotation), r.Z)) if block and is_same else None
-    source = find_stance(
-        skeleton, file.motion() if is_same else motion, dict.fromkeys(BODIES) | shared if is_same else {}, up
-    )
-    if source is None and is_standard:  # It took a bone map to import this skeleton.
-        source = find_stance(skeleton, motion, dict.fromkeys(BODIES) | shared)
+    source = _source_stance(rig, file, motion, shared if is_standard else {})
     if source is None or (target := _rig_stance(rig)) is None:
         which = "this skeleton is" if source is None else "the rig is"
         advice = "Play it on the rig that `rigsim import` makes from this file."
