@@ -34,9 +34,10 @@ def load(model: type[M], path_or_name: str | os.PathLike[str], folder: Path) -> 
     if not isinstance(path_or_name, str | os.PathLike):
         raise UsageError(f"Expected a path or a bundled name, not {type(path_or_name).__name__}.")
     kind = model.FORMAT.partition("/")[0]
-    if reference := split_reference(os.fspath(path_or_name)):
-        if kind != "clip":
-            _refuse(reference[0], f"this is not a {kind}. Make a rig from it with `rigsim import`, and use that.")
+    reference = split_reference(os.fspath(path_or_name))
+    if kind != "clip" and (reference or os.fspath(path_or_name).lower().endswith((".xml", ".mjcf"))):
+        _refuse(path_or_name, f"this is not a {kind}. Make a rig from it with `rigsim import`, and use that.")
+    if reference:
         clip: M = hooks.read_take(find(reference[0], kind, folder), reference[1]).clip_for(None)
         return clip
     path = find(os.fspath(path_or_name), kind, folder)
