@@ -6,6 +6,7 @@ Numba itself is imported only to compile.
 from __future__ import annotations
 
 import ctypes
+import gc
 import hashlib
 import os
 import sys
@@ -67,15 +68,26 @@ def _notice(text: str) -> None:
     print(f"rigsim: {text}", file=sys.stderr, flush=True)
 
 
+def _compiled(entry: Entry, symbol: str) -> bytes:
+    """The garbage collector waits: compiling makes millions of objects, and it would keep visiting them."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        from rigsim.kernels.native.compiler import compile_module
+
+        return target_machine().emit_object(compile_module(entry, symbol))
+    finally:
+        if collecting:
+            gc.enable()
+
+
 def _load(entry: Entry) -> int:
     symbol = f"rigsim.{getattr(entry, '__self__', entry.__module__)}.{entry.__name__}"
     name = f"{_build()}/{symbol}.o"
     code = disk.read(name)
     if code is None:
         _notice("compiling the solver for this processor. This happens once, and takes about half a minute.")
-        from rigsim.kernels.native.compiler import compile_module
-
-        code = target_machine().emit_object(compile_module(entry, symbol))
+        code = _compiled(entry, symbol)
         if not disk.write(name, code):
             _notice(f"cannot write to {disk.folder()}, so every run will compile. Set RIGSIM_CACHE_DIR.")
     _engine().add_object_file(llvm.ObjectFileRef.from_data(code))

@@ -108,6 +108,8 @@ class TracedArrays:
 class Tracer(Backend):
     def __init__(self, context: Any, builder: Any, arrays: Any) -> None:
         self.context, self.builder, self.arrays = context, builder, arrays
+        self._first_block = builder.block
+        self._found: dict[str, tuple[Any, Any]] = {}
 
     def argument(self, value: Any) -> Number | Floats:
         """Wrap an integer, or round a float to float32 and spread it over the lanes."""
@@ -217,8 +219,13 @@ class Tracer(Backend):
 
     def _pointer(self, name: str, row: Any, offset: int, kind: Any) -> Any:
         builder, slot, index = self.builder, Arrays.slots[name], Number.coerce(row)
-        address, length = directory_entry(builder, self.arrays, name)
+        if name not in self._found:  # once, where every branch can see it, which shortens the compile
+            with builder.goto_block(self._first_block):
+                address, length = directory_entry(builder, self.arrays, name)
+                self._found[name] = builder.inttoptr(address, _BYTES), length
+        data, length = self._found[name]
         if self.context.enable_boundscheck:
             cgutils.do_boundscheck(self.context, builder, index, length)
-        start = builder.add(builder.mul(index, I64(slot.dtype.itemsize * max(slot.columns, 1))), I64(offset))
-        return builder.bitcast(builder.gep(builder.inttoptr(address, _BYTES), [start]), kind.as_pointer())
+        start = builder.mul(index, I64(slot.dtype.itemsize * max(slot.columns, 1)))
+        start = builder.add(start, I64(offset)) if offset else start
+        return builder.bitcast(builder.gep(data, [start]), kind.as_pointer())
