@@ -22,6 +22,8 @@ DEFAULT_SUBSTEPS = 16
 CORRECTING = Sweep(linear=Softness(0.8, 1.0, 0.3), angular=Softness(0.8, 1.0, 0.3))
 """A load parts a row by leak / bias · h · λ / m. Unless leak > bias / (2 + bias), a mode that the sweeps converge on
 slowly, such as a light body between heavy ones, grows. So a high bias gives the stiffest joint that is stable."""
+LINKING = Softness(0.3, 1.0, 0.14)
+"""Corrects joints that are built from rows. It is gentler, since a rope's direction flips as it runs out."""
 RELAXING = Sweep(linear=Softness(0.0, 1.0, 0.0), angular=Softness(0.0, 1.0, 0.0))
 """Takes back the speed that the bias added."""
 CLOSING_SPEED, CLOSING_SPIN = 3.0, 20.0

@@ -17,6 +17,7 @@ def test_a_dropped_humanoid_lies_still_with_its_weight_on_the_floor(seed):
     assert speeds(world).max() < 0.01
     before = world.positions
     world.step(240)
+    assert abs(world.angular_velocities).max() < 0.05
     assert abs(world.positions - before).max() < 0.002
     carried = sum(contact.impulse for contact in world.contacts if contact.body_b == "world") * 60
     assert carried == pytest.approx(75 * G, rel=0.01)

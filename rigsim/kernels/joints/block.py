@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from rigsim.kernels.joints.resistance import LEAST_RESPONSE
 from rigsim.kernels.lanes.core import Lanes, maximum, minimum, reciprocal, select
-from rigsim.kernels.lanes.vectors import minus, plus, times
+from rigsim.kernels.lanes.vectors import Vec3, minus, plus, times
 from rigsim.kernels.tuning import Softness
 
 _ROUNDING = 4e-6
@@ -25,6 +25,19 @@ class Bounded(NamedTuple):
     rate: Lanes
     low: Lanes
     high: Lanes
+
+
+def speeds_allowed(impulse: Vec3, low: Vec3, high: Vec3, soft: Softness) -> tuple[Vec3, Vec3]:
+    """Return three rows' bounds for a sweep. Once the bodies have moved, a stop that pushes has no room left.
+
+    Otherwise a loaded row that rests a hair inside its limit is let go in every substep, and never comes to rest.
+    """
+    if soft.bias:
+        return low, high
+    return (
+        Vec3(*(select(push > 0.0, 0.0, bound) for push, bound in zip(impulse, low, strict=True))),
+        Vec3(*(select(push < 0.0, 0.0, bound) for push, bound in zip(impulse, high, strict=True))),
+    )
 
 
 def bounded_impulse(impulse: Lanes, rate: Lanes, low: Lanes, high: Lanes, mass: Lanes, soft: Softness) -> Lanes:

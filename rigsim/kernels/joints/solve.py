@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from rigsim.kernels.constraint import Moving
-from rigsim.kernels.joints.block import Bounded, bounded_impulse, solve_block
+from rigsim.kernels.joints.block import Bounded, bounded_impulse, solve_block, speeds_allowed
 from rigsim.kernels.joints.drive import solve_drive
 from rigsim.kernels.joints.resistance import (
     LEAST_RESPONSE,
@@ -70,7 +70,8 @@ def _solve_rows(joint: Workspace, spin: Vec3, anchor_leak: Vec3, soft: Softness,
             bias,
         )
     (rate_t, rate_o, rate_s), (leak_t, leak_o, leak_s) = rates, leaks
-    row_t, row_o, row_s = zip(joint.angular_impulse, joint.angular_min_speed, joint.angular_max_speed, strict=True)
+    bounds = speeds_allowed(joint.angular_impulse, joint.angular_min_speed, joint.angular_max_speed, soft)
+    row_t, row_o, row_s = zip(joint.angular_impulse, *bounds, strict=True)
     locked_t, locked_o, locked_s = locked_rows(joint)
     least_t, least_o = tt * LEAST_RESPONSE, oo * LEAST_RESPONSE
 
@@ -168,9 +169,10 @@ def solve_sliding(joint: Workspace, a: Moving, b: Moving, sweep: Sweep, world: C
         bias = linear.transposed() @ (joint.linear_error * urgency)
         sliding = sliding + _correction(bias, Vec3(*leaks[:3]), _CLOSING_SPEEDS)
         turning = turning + _correction(joint.angular_error * urgency, Vec3(*leaks[3:]), _CLOSING_SPINS)
+    bounds = speeds_allowed(joint.angular_impulse, joint.angular_min_speed, joint.angular_max_speed, soft)
     rows = [
         *map(Bounded, carried, sliding, joint.linear_min_speed, joint.linear_max_speed),
-        *map(Bounded, joint.angular_impulse, turning, joint.angular_min_speed, joint.angular_max_speed),
+        *map(Bounded, joint.angular_impulse, turning, *bounds),
     ]
     changes = solve_block(rows, response, soft)
     impulse, turn = linear @ Vec3(*changes[:3]), Vec3(*changes[3:])

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from rigsim.kernels.joints.solve import bounded_impulse
+from rigsim.kernels.joints.block import bounded_impulse
 from rigsim.kernels.lanes.core import Lanes, clamp, maximum, reciprocal, sqrt
 from rigsim.kernels.lanes.words import Cells
 from rigsim.kernels.links.law import Duty

@@ -23,7 +23,7 @@ from rigsim.kernels.links.words import (
     RowState,
     RowWords,
 )
-from rigsim.kernels.tuning import CORRECTING
+from rigsim.kernels.tuning import LINKING
 
 
 def _own(w: Arrays, link: int, first: str, index: int) -> Rows:
@@ -82,7 +82,7 @@ class Linked(Kind):
 
     def _load_header(self, w: Arrays, batch: Batch) -> None:
         """A soft joint is a spring and damper, in proportion to its own mass, taken at the end of the substep."""
-        header, world, stiff = batch.header, constants(w), CORRECTING.linear
+        header, world, stiff = batch.header, constants(w), LINKING
         frequency, is_soft = batch.compliance.frequency, batch.compliance.frequency > 0.0
         damped = 2.0 * batch.compliance.damping_ratio + world.substep * frequency
         leak = 1.0 / (1.0 + world.substep * frequency * damped)
