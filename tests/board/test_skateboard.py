@@ -63,10 +63,12 @@ def test_it_coasts(speed, load, mode):
     world = rolling(speed, load, mode=mode)
     world.step(300)
     deck = world.bodies["board.deck"]
-    assert deck.velocity[0] == pytest.approx(speed, rel=0.01)
+    assert np.linalg.norm(deck.velocity) == pytest.approx(speed, rel=0.01)
     assert deck.position[0] == pytest.approx(5 * speed, rel=0.01)
+    assert mode == "ragdoll" or abs(deck.position[1]) < 0.1  # slack bushings let a fast board wander
     for wheel in WHEELS:
-        assert world.bodies[f"board.{wheel}"].angular_velocity[1] * RADIUS == pytest.approx(speed, rel=0.02)
+        spin = world.bodies[f"board.{wheel}"].angular_velocity @ axis(world, wheel, (0, 1, 0))
+        assert spin * RADIUS == pytest.approx(speed, rel=0.02)
 
 
 def wobble_after_a_nudge(speed, ahead, substeps):

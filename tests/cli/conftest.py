@@ -1,10 +1,7 @@
-import os
-from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
-import rigsim
 from rigsim.cli import main
 
 
@@ -17,7 +14,6 @@ class Outcome(NamedTuple):
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(Path(rigsim.__file__).parents[1]), prepend=os.pathsep)
 
 
 @pytest.fixture

@@ -44,12 +44,8 @@ def test_help_and_file_errors_never_load_the_compiler(cli):
 @posix
 def test_ctrl_c_stops_between_frames_and_leaves_a_recording():
     command, path = [*RIGSIM, "run", "drop", "--frames", "1000000000", "--record", "r"], Path("r")
-
-    def heed_ctrl_c():  # A shell's background jobs inherit it as ignored.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-
     pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True, preexec_fn=heed_ctrl_c) as process:
+    with subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True) as process:
         try:
             while process.poll() is None and not (path.exists() and path.stat().st_size > 100_000):
                 time.sleep(0.01)

@@ -59,6 +59,16 @@ CHANGES = {
         "anchor": [0.1, 0.05, 0.1],
         "twist_axis": [1, 1, 0],
         "hinge_axis": [1, 1, 0],
+        "world_anchor_a": [0.25, 0.01, 0.1],
+        "world_anchor_b": [0.25, 0.01, 0.1],
+        "enabled": False,
+        "softness": {"frequency": 2},
+        "max_force": 1,
+        "max_torque": 0.01,
+        "break_force": 1,
+        "break_torque": 0.01,
+        "break_error": 1e-7,
+        "break_window": 0.1,
     },
     Angular: {
         "swing": "free",
@@ -78,7 +88,7 @@ PLACES = {
     Angular: ["joints", "j", "angular"],
     Linear: ["joints", "j", "linear"],
 }
-REFUSED = {"slot", "ragdoll_angular", "anchor", "inertia_rotation", "swing", "twist"}
+REFUSED = {"slot", "ragdoll_angular", "anchor", "world_anchor_b", "inertia_rotation", "swing", "twist"}
 
 
 def changed(document, kind, **keys):
@@ -98,18 +108,20 @@ def outcome(document):
 @pytest.mark.filterwarnings("ignore::rigsim.RigsimWarning")
 @pytest.mark.parametrize(("kind", "field"), [(kind, field) for kind in CHANGES for field in kind.model_fields])
 def test_changing_a_field_changes_the_motion_or_is_refused(kind, field):
-    document = changed(SCENE, kind, **{field: CHANGES[kind][field]})
+    scene = changed(SCENE, Joint, break_force=100) if field == "break_window" else SCENE
+    document = changed(scene, kind, **{field: CHANGES[kind][field]})
     if field in REFUSED:
         with pytest.raises(DefinitionError, match=field):
             outcome(document)
     else:
-        assert outcome(document) != outcome(SCENE)
+        assert outcome(document) != outcome(scene)
 
 
 @pytest.mark.parametrize(
     ("kind", "field", "document"),
     [
         (Joint, "anchor", SCENE | SHORT),
+        (Joint, "world_anchor_b", SCENE | {"joints": {"j": {"body_a": "a", "body_b": "b"}}}),
         (Body, "inertia_rotation", changed(SCENE, Body, inertia=[0.02, 0.03, 0.04])),
         (Angular, "swing", changed(SCENE, Joint, angular={})),
         (Angular, "twist", changed(SCENE, Joint, angular={})),

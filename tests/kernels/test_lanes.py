@@ -3,13 +3,11 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 from pytest import approx
 
-import rigsim
 from rigsim import Body, Box, Capsule, Character, Joint, Scene, Sphere, World
 from rigsim.kernels.lanes.trig import atan2, rotation_vector, unwrapped
 from rigsim.kernels.lanes.vectors import Quat, Sym3, Vec3
@@ -73,7 +71,7 @@ def busy_snapshot():
 
 
 def test_numpy_and_compiled_code_give_the_same_bits():
-    variables = {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": str(Path(rigsim.__file__).parents[1])}
+    variables = {"NUMBA_DISABLE_JIT": "1"}
     uncompiled = subprocess.run([sys.executable, __file__], env=os.environ | variables, capture_output=True)
     assert uncompiled.returncode == 0, uncompiled.stderr.decode()
     assert uncompiled.stdout == busy_snapshot()

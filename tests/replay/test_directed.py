@@ -82,6 +82,6 @@ def test_an_entry_that_clashes_with_a_recorded_call_is_reported(tmp_path):
         world.characters["bob"].slots["knee_l"].override(body_b="foot_l")
         world.step(5)
     cue = {"frame": 2, "character": "bob", "overrides": {"knee_l": {"body_a": "foot_l"}}}
-    found = rigsim.replay_recording(tmp_path / "run.rigrec", scene(timeline=[cue]))
-    assert (found.verdict, found.frames) == ("different", 2)
-    assert "frame 3" in found.notes[0] and "at both ends" in found.notes[0]
+    with pytest.warns(rigsim.RigsimWarning, match="knee_l at frame 2 is skipped.*at both ends"):
+        found = rigsim.replay_recording(tmp_path / "run.rigrec", scene(timeline=[cue]))
+    assert (found.verdict, found.frames) == ("identical", 5)

@@ -3,9 +3,6 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
-
-import rigsim
 
 TESTS = """
 def test_ball(check_recording):
@@ -25,7 +22,7 @@ def test_the_fixture_writes_passes_and_fails(tmp_path):
     (tmp_path / "checks").mkdir()
     (tmp_path / "checks/test_scenes.py").write_text(TESTS)
     (tmp_path / "checks/ball.yaml").write_text(SCENE)
-    env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONPATH": str(Path(rigsim.__file__).parents[1])}
+    env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 
     def pytest(*flags):
         command = [sys.executable, "-m", "pytest", "-p", "rigsim.replay.pytest_plugin", *flags]

@@ -31,7 +31,6 @@ def sample(count, **options):
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(Path(rigsim.__file__).parents[1]), prepend=os.pathsep)
 
 
 @pytest.fixture(scope="module")

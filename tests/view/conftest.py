@@ -1,5 +1,4 @@
 import contextlib
-import os
 import shutil
 import signal
 import subprocess
@@ -7,8 +6,6 @@ import sys
 from pathlib import Path
 
 import pytest
-
-import rigsim
 
 FLAGS = [
     "--use-angle=swiftshader",
@@ -23,7 +20,6 @@ BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("PYTHONPATH", str(Path(rigsim.__file__).parents[1]), prepend=os.pathsep)
 
 
 @pytest.fixture(scope="module")
