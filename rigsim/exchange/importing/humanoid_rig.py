@@ -31,6 +31,8 @@ _EXTRA = {
     "toe": 10,
 }
 """Degrees added to each range: captured motion carries its markers' errors, and piles some bends into one joint."""
+_TOE_FRICTION = 0.4
+"""In N·m. With less, the light toes of a figure that lies on its face may never come to rest."""
 _WIDEST = 160
 _STRENGTH = 2.0
 """Captured motion is brisker than the bundled humanoid's drives are made for."""
@@ -52,7 +54,8 @@ def humanoid_draft(file: SkeletonFile, stance: Stance) -> Draft:
 def _widened(merged: list[Joint], extra: float, torque: float, damping: float) -> Angular:
     """Return one block for both modes. It has the ranges of the empty slots above the first joint too."""
     usual = merged[0].angular
-    own = usual.replace(friction=figures(usual.friction * torque), damping=figures(usual.damping * damping))
+    friction = max(usual.friction, _TOE_FRICTION if merged[0].body_a.startswith("toe") else 0.0)
+    own = usual.replace(friction=figures(friction * torque), damping=figures(usual.damping * damping))
 
     def total(pick: Callable[[Any], Range]) -> list[float]:
         normal = np.sum([pick(joint.angular) for joint in merged], axis=0) / DEGREE
