@@ -1,7 +1,7 @@
 """Ragdoll simulation that replays bit for bit.
 
 Every public name is here; the modules below are not public. Each is imported when first used,
-so that `rigsim --help` starts at once. `__init__.pyi` lists them.
+so that `rigsim --help` starts at once. `__init__.pyi` lists them, and docs/api.md says what is promised.
 """
 
 from pathlib import Path as _Path

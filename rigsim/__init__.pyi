@@ -1,4 +1,5 @@
 from .errors import DefinitionError as DefinitionError
+from .errors import Problem as Problem
 from .errors import RecordingError as RecordingError
 from .errors import RigsimError as RigsimError
 from .errors import RigsimWarning as RigsimWarning
@@ -6,6 +7,7 @@ from .errors import SimulationError as SimulationError
 from .errors import SnapshotError as SnapshotError
 from .errors import UnknownNameError as UnknownNameError
 from .errors import UsageError as UsageError
+from .exchange.baking.command import Baked as Baked
 from .exchange.baking.command import bake as bake
 from .exchange.importing.command import import_rig as import_rig
 from .model import Angle as Angle
@@ -44,16 +46,17 @@ from .model import Weld as Weld
 from .model import load_clip as load_clip
 from .model import load_rig as load_rig
 from .model import load_scene as load_scene
-from .model import resolve_joint as resolve_joint
 from .model.checks import Finding as Finding
 from .model.checks import check as check
 from .replay.checks import diff_recordings as diff_recordings
 from .replay.checks import replay_recording as replay_recording
 from .replay.comparison import Comparison as Comparison
 from .replay.frames import RecordedFrames as RecordedFrames
+from .replay.recorder import Recorder as Recorder
 from .replay.recorder import record as record
 from .replay.recording import Recording as Recording
 from .trials.batch import Batch as Batch
+from .trials.batch import BatchCharacter as BatchCharacter
 from .trials.sweep import Sweep as Sweep
 from .trials.sweep import sweep as sweep
 from .trials.trial_report import TrialReport as TrialReport

@@ -15,17 +15,17 @@ from rigsim.errors import RigsimError
 
 _COMMANDS: list[Callable[..., None]] = [
     run.run,
+    view.view,
+    check.check,
+    slots.slots,
     replay.replay,
     diff.diff,
-    view.view,
-    sweep.sweep,
     test.test,
-    slots.slots,
-    check.check,
-    schema.schema,
-    migrate.migrate,
+    sweep.sweep,
     import_.import_,
     bake.bake,
+    migrate.migrate,
+    schema.schema,
 ]
 
 app = typer.Typer(

@@ -5,11 +5,11 @@ from typing import Annotated
 import typer
 
 from rigsim.cli import terminal
-from rigsim.cli.options import AsJson
+from rigsim.cli.options import AsJson, RecordingFile
 
 
 def bake(
-    recording: Annotated[str, typer.Argument(metavar="RECORDING", help="A file from `rigsim run --record`.")],
+    recording: RecordingFile,
     output: Annotated[
         str, typer.Option("--output", "-o", metavar="FILE", help="Motion as .glb or .bvh; measures as .csv or .npz.")
     ],

@@ -6,6 +6,11 @@ import typer
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 Threads = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Threads to use. The bits stay the same.")]
+SceneFile = Annotated[str, typer.Argument(metavar="SCENE", help="A scene's file, or a bundled name such as drop.")]
+RecordingFile = Annotated[str, typer.Argument(metavar="RECORDING", help="A file from rigsim run --record.")]
+Frames = Annotated[
+    int | None, typer.Option(min=0, max=10**9, metavar="N", help="How many frames. Default: the scene's own.")
+]
 First = Annotated[int | None, typer.Option("--from", metavar="FRAME", help="The first frame to compare.")]
 Last = Annotated[int | None, typer.Option("--to", metavar="FRAME", help="The last frame to compare.")]
 ToleranceMm = Annotated[float | None, typer.Option(metavar="MM", help="Pass if no body drifts further than this.")]

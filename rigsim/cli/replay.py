@@ -5,11 +5,11 @@ from typing import Annotated
 import typer
 
 from rigsim.cli import terminal
-from rigsim.cli.options import AsJson, First, Last, Rebuild, Threads, ToleranceDeg, ToleranceMm
+from rigsim.cli.options import AsJson, First, Last, Rebuild, RecordingFile, Threads, ToleranceDeg, ToleranceMm
 
 
 def replay(
-    recording: Annotated[str, typer.Argument(metavar="RECORDING", help="A file from rigsim run --record.")],
+    recording: RecordingFile,
     scene: Annotated[
         str | None, typer.Option("--scene", metavar="SCENE", help="Run this scene in place of the recorded one.")
     ] = None,

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from rigsim.cli import terminal
-from rigsim.cli.options import AsJson, Html, Threads
+from rigsim.cli.options import AsJson, Frames, Html, SceneFile, Threads
 from rigsim.errors import SimulationError, UsageError
 
 
@@ -18,10 +18,8 @@ class Level(StrEnum):
 
 
 def run(
-    scene: Annotated[str, typer.Argument(metavar="SCENE", help="A scene's file, or a bundled name such as drop.")],
-    frames: Annotated[
-        int | None, typer.Option(min=0, max=10**9, metavar="N", help="How many frames. Default: the scene's own.")
-    ] = None,
+    scene: SceneFile,
+    frames: Frames = None,
     record: Annotated[str | None, typer.Option(metavar="FILE", help="Write a recording.")] = None,
     level: Annotated[
         Level | None, typer.Option(help="What to record: every word (the default), or only hashes.")

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rigsim.cli import terminal
-from rigsim.cli.options import AsJson
+from rigsim.cli.options import AsJson, Frames, SceneFile
 from rigsim.errors import RigsimError, UsageError
 
 if TYPE_CHECKING:
@@ -23,12 +23,12 @@ _MEASURE = "A column, such as joint_gap or limit_excess,slot=knee_l. Default: th
 
 
 def sweep(
-    scene: Annotated[str, typer.Argument(metavar="SCENE", help="A scene's file, or a bundled name such as drop.")],
+    scene: SceneFile,
     settings: Annotated[list[str] | None, typer.Option("--set", metavar="PATH=VALUES", help=_SET)] = None,
     measures: Annotated[list[str] | None, typer.Option("--measure", metavar="MEASURE", help=_MEASURE)] = None,
     samples: Annotated[int | None, typer.Option(metavar="N", help="Draw N random runs, in place of a grid.")] = None,
     seed: Annotated[int | None, typer.Option(metavar="S", help="Which random runs. Default: 0.")] = None,
-    frames: Annotated[int | None, typer.Option(metavar="N", help="How many frames. Default: the scene's own.")] = None,
+    frames: Frames = None,
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="FILE", help="The CSV file to write, or to continue.")
     ] = None,

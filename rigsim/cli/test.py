@@ -34,9 +34,7 @@ def test(
     from rigsim.trials import trials
     from rigsim.trials.junit import junit_xml
 
-    plans = [trials.Plan.of(file, variations, seed or 0, against) for file in dict.fromkeys(files)]
-    if seed is not None and plans[0].variations == 1:
-        raise UsageError("--seed chooses among variations, so it needs --variations N.")
+    plans = [trials.Plan.of(file, variations, seed, against) for file in dict.fromkeys(files)]
     inputs = {file for plan in plans for scene in plan.scenes for file in outputs.files_of(scene)}
     xml = None if junit is None else outputs.check_output(junit, inputs)
     folder = None if record_failures is None else outputs.as_path(record_failures)

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from rigsim.errors import UsageError
 from rigsim.model import files
 from rigsim.model.animation import Clip
 from rigsim.model.footage import fitted
@@ -27,6 +28,16 @@ def load_clip(path_or_name: str | os.PathLike[str], rig: Rig | str | os.PathLike
     """
     clip = files.load(Clip, path_or_name, Path())
     return clip if rig is None else fitted(clip, rig if isinstance(rig, Rig) else load_rig(rig))
+
+
+def scene_of(given: object) -> Scene:
+    """Return the scene that a caller means by a definition, a path or a bundled name."""
+    if isinstance(given, Scene):
+        return given
+    if not isinstance(given, str | os.PathLike):
+        advice = " Place it as the `rig` of a Character in a Scene." if isinstance(given, Rig) else ""
+        raise UsageError(f"scene: expected a Scene, a path or a bundled name, not {type(given).__name__}.{advice}")
+    return load_scene(given)
 
 
 def load_rig_or_scene(path_or_name: str | os.PathLike[str]) -> Rig | Scene:

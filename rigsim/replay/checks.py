@@ -6,7 +6,8 @@ from collections.abc import Iterable
 
 from rigsim.errors import SimulationError, UsageError
 from rigsim.kernels import SOLVER_REVISION
-from rigsim.model import Scene, load_scene
+from rigsim.model import Scene
+from rigsim.model.loading import scene_of
 from rigsim.replay.comparison import Comparison
 from rigsim.replay.frames import Chunk, aligned
 from rigsim.replay.judge import Judge, tolerance_of
@@ -69,8 +70,7 @@ def replay_recording(
     tolerance = tolerance_of(tolerance_mm, tolerance_deg, rebuild)
     if type(threads) is not int or not 1 <= threads <= _MOST_THREADS:
         raise UsageError(f"threads: {threads!r} is not a whole number from 1 to {_MOST_THREADS}.")
-    if scene is not None and not isinstance(scene, Scene):
-        scene = load_scene(scene)
+    scene = None if scene is None else scene_of(scene)
     first, last = _steps(recording, first, last)
     if recording.stopped and recording.first_frame == recording.last_frame:
         raise UsageError(f"{recording.path} ends before its first step, so there is nothing to replay.")

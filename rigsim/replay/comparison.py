@@ -78,7 +78,7 @@ class Drift:
     """How far apart the bodies' authored frames get."""
 
     mm: Peak
-    degrees: Peak
+    deg: Peak
     frames: int
     """How many frames had poses to measure."""
 
@@ -88,14 +88,14 @@ class Tolerance:
     """How far bodies may drift. None sets no bound."""
 
     mm: float | None
-    degrees: float | None
+    deg: float | None
 
     def allows(self, drift: Drift) -> bool:
-        bounds = ((self.mm, drift.mm), (self.degrees, drift.degrees))
+        bounds = ((self.mm, drift.mm), (self.deg, drift.deg))
         return all(most is None or peak.amount <= most for most, peak in bounds)
 
     def __str__(self) -> str:
-        bounds = ((self.mm, "mm"), (self.degrees, "deg"))
+        bounds = ((self.mm, "mm"), (self.deg, "deg"))
         return " and ".join(f"{most:g} {unit}" for most, unit in bounds if most is not None)
 
 
@@ -180,7 +180,7 @@ class Comparison:
         joints = [f"{entry.first}; differs in {counted(entry.frames, 'frame')}" for entry in self.affected]
         yield from _listed("Affected joints:", joints)
         if self.drift and self.verdict != "identical":
-            far, turned = self.drift.mm, self.drift.degrees
+            far, turned = self.drift.mm, self.drift.deg
             sampled = f", in the {counted(self.drift.frames, 'frame')} with poses" if self.hashes else ""
             yield (
                 f"Bodies drift by up to {far.amount:,.4g} mm ({far.name}, frame {far.frame}) "

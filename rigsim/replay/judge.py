@@ -18,7 +18,7 @@ from rigsim.replay.edits import Edit, find_edits
 from rigsim.replay.frames import ByFrame, Chunk
 from rigsim.replay.roster import BODIES, COMPARED, FRAME_WORDS, HASHES, PADDING, WORKSPACES, Row, shared
 
-ACROSS_REVISIONS = Tolerance(mm=1.0, degrees=1.0)
+ACROSS_REVISIONS = Tolerance(mm=1.0, deg=1.0)
 _SIGN = 1 << 31
 _FAR = float(np.finfo(np.float32).max)
 
@@ -203,7 +203,7 @@ class Judge:
             name = recorded.roster.bodies[rows[0][column]].name
             peaks.append(Peak(float(amounts[index, column]), name, int(frames[index])))
         known = self._drift or Drift(peaks[0], peaks[1], 0)
-        far, turned = (max(p, key=lambda peak: peak.amount) for p in ((known.mm, peaks[0]), (known.degrees, peaks[1])))
+        far, turned = (max(p, key=lambda peak: peak.amount) for p in ((known.mm, peaks[0]), (known.deg, peaks[1])))
         self._drift = Drift(far, turned, known.frames + len(frames))
 
     def conclude(self, recorded_scene: Mapping[str, Any], current_scene: Mapping[str, Any]) -> Comparison:

@@ -31,8 +31,8 @@ class Summary:
     joints: int = 0
     seconds: float = 0.0
     """Spent on stepping, and on recording if any; not on taking these measures."""
-    gap_mm: Peak | None = None
-    excess_deg: Peak | None = None
+    joint_gap_mm: Peak | None = None
+    limit_excess_deg: Peak | None = None
     rest_frame: int | None = None
     """The frame since which nothing has moved."""
     outputs: dict[str, str] = field(default_factory=dict)
@@ -66,7 +66,8 @@ class Summary:
                 return known
             return Peak(amount, simulation.layout.joint_names[row], simulation.frame)
 
-        self.gap_mm, self.excess_deg = worst(self.gap_mm, "gap", 1000), worst(self.excess_deg, "excess", degrees(1))
+        self.joint_gap_mm = worst(self.joint_gap_mm, "gap", 1000)
+        self.limit_excess_deg = worst(self.limit_excess_deg, "excess", degrees(1))
 
     @property
     def frames_per_second(self) -> float | None:
@@ -86,7 +87,8 @@ class Summary:
     def _rows(self) -> Iterator[tuple[str, str]]:
         if speed := self.frames_per_second:
             yield "speed", f"{speed:,.0f} frames a second, {speed / self.rate:,.1f} times real time"
-        for label, peak, unit in (("joint gap", self.gap_mm, "mm"), ("limit excess", self.excess_deg, "deg")):
+        peaks = (("joint gap", self.joint_gap_mm, "mm"), ("limit excess", self.limit_excess_deg, "deg"))
+        for label, peak, unit in peaks:
             if peak:
                 worst = f"at most {peak.amount:,.2f} {unit} ({peak.name}, frame {peak.frame})"
                 yield label, worst if peak.amount else "none"

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 from rigsim.errors import UsageError
 from rigsim.kernels.lanes.core import Array
 from rigsim.model import Scene, limits, scalars
+from rigsim.model.loading import scene_of
+from rigsim.replay.outputs import PathLike
 from rigsim.trials.batch_simulation import BatchSimulation
 from rigsim.trials.copies import prefixed, unprefixed
 from rigsim.world.characters import checked_targets
@@ -65,9 +67,8 @@ class Batch:
     State arrays are read-only float32, shaped (copies, bodies, ...), in the order of `body_names`.
     """
 
-    def __init__(self, scene: Scene, copies: int, threads: int = 1) -> None:
-        if not isinstance(scene, Scene):
-            raise UsageError(f"Batch needs a Scene, not a {type(scene).__name__}. Get one from rigsim.load_scene.")
+    def __init__(self, scene: Scene | PathLike, copies: int, threads: int = 1) -> None:
+        scene = scene_of(scene)
         bodies = len(scene.bodies) + sum(len(character.rig.bodies) for character in scene.characters.values())
         most = min(limits.SCENE_BODIES // max(bodies, 1), _MOST_COPIES)
         copies = argument("copies", copies, lambda given: scalars.whole(given, 1, most))

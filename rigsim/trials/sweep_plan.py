@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
-import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from rigsim.errors import DefinitionError, UsageError
-from rigsim.model import Expectation, Measure, Scene, load_clip, load_rig, load_scene, scalars
+from rigsim.model import Expectation, Measure, Scene, load_clip, load_rig, scalars
 from rigsim.model.expectations import subjects_of
 from rigsim.model.faults import Refusal, shown
+from rigsim.model.loading import scene_of
 from rigsim.replay.outputs import PathLike, files_of
 from rigsim.trials.sweep_paths import Template
 from rigsim.trials.sweep_values import MOST_ROWS, Axis, fingerprint, read_axis, read_list
@@ -111,9 +111,7 @@ class Plan:
         seed: int | None = None,
         frames: int | None = None,
     ) -> None:
-        if not isinstance(scene, Scene | str | os.PathLike):
-            raise UsageError(f"A sweep needs a scene or its path, not a {type(scene).__name__}.")
-        scene = scene if isinstance(scene, Scene) else load_scene(scene)
+        scene = scene_of(scene)
         if not settings:
             raise UsageError("There is nothing to vary. Give a path and its values, as in --set friction=0.2,0.8.")
         self.inputs = files_of(scene)

@@ -45,7 +45,7 @@ def describe(check: Check) -> str:
 
 @dataclass
 class TrialReport:
-    """Print it for a table."""
+    """The outcome of some trials. It is true if they passed, and prints as the command's table."""
 
     name: str
     trials: list[TrialResult]
@@ -57,6 +57,9 @@ class TrialReport:
     def passed(self) -> bool:
         """Whether every expectation held, in every variation."""
         return all(trial.status != "failed" for trial in self.trials)
+
+    def __bool__(self) -> bool:
+        return self.passed
 
     def to_document(self) -> dict[str, Any]:
         return vars(self) | {"passed": self.passed, "trials": [trial.to_document() for trial in self.trials]}

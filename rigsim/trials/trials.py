@@ -101,14 +101,16 @@ class Plan(NamedTuple):
 
     @classmethod
     def of(
-        cls, subject: Rig | Scene | PathLike, variations: int | None, seed: int, against: Rig | PathLike | None
+        cls, subject: Rig | Scene | PathLike, variations: int | None, seed: int | None, against: Rig | PathLike | None
     ) -> Plan:
         name = _name_of(subject, type(subject).__name__.lower())
         loaded = subject if isinstance(subject, Rig | Scene) else load_rig_or_scene(subject)
         other = against if against is None or isinstance(against, Rig) else load_rig(against)
         given = (_USUAL_TO_COMPARE if other else 1) if variations is None else variations
         count = argument("variations", given, lambda value: scalars.whole(value, 1, _MOST_VARIATIONS))
-        seed = argument("seed", seed, lambda value: scalars.whole(value, 0, 1 << 52))
+        if seed is not None and count == 1:
+            raise UsageError("seed: it chooses among variations, so ask for 2 or more variations too.")
+        seed = argument("seed", 0 if seed is None else seed, lambda value: scalars.whole(value, 0, 1 << 52))
         if other and count < _FEWEST_TO_COMPARE:
             raise UsageError(f"variations: comparing rigs needs their spread, so ask for {_FEWEST_TO_COMPARE} or more.")
         if isinstance(loaded, Scene):
@@ -148,7 +150,7 @@ def run_trials(
     subject: Rig | Scene | PathLike,
     *,
     variations: int | None = None,
-    seed: int = 0,
+    seed: int | None = None,
     against: Rig | PathLike | None = None,
     threads: int = 1,
 ) -> TrialReport:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from rigsim.errors import UsageError
 from rigsim.kernels.lanes.core import Array
 from rigsim.model import WORLD, AnyJoint, Body, Character, Scene, limits, scalars
+from rigsim.model.loading import scene_of
 from rigsim.world import snapshots
 from rigsim.world.bodies import LiveBody
 from rigsim.world.cautions import warn_about_start
@@ -47,10 +49,8 @@ class World(Emitter):
 
     EVENTS = ("break", *WATCHED)
 
-    def __init__(self, scene: Scene, threads: int = 1) -> None:
-        if not isinstance(scene, Scene):
-            raise UsageError(f"World needs a Scene, not a {type(scene).__name__}. Get one from rigsim.load_scene.")
-        self._attach(Simulation(scene, thread_count(threads)))
+    def __init__(self, scene: Scene | str | os.PathLike[str], threads: int = 1) -> None:
+        self._attach(Simulation(scene_of(scene), thread_count(threads)))
         warn_about_start(self._simulation)
 
     def _attach(self, simulation: Simulation) -> None:

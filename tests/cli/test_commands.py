@@ -31,12 +31,12 @@ def test_the_report_gives_the_landing_and_the_worst_joint(cli):
     Path("ball.yaml").write_text(BALL % ("ball", 1.1))
     report = json.loads(cli("run", "ball.yaml", "--frames", 60, "--json").out)
     assert 27 <= report["rest_frame"] <= 31  # A metre takes 27.1 frames.
-    assert (report["frames"], report["bodies"], report["gap_mm"]) == (60, 1, None)
+    assert (report["frames"], report["bodies"], report["joint_gap_mm"]) == (60, 1, None)
     assert "still moving" in cli("run", "ball.yaml", "--frames", 10).out
     assert cli("run", "ball.yaml", "--frames", 0).status == 0
     with Path("ball.yaml").open("a") as file:
         file.write("joints:\n  pin: {body_a: ball, body_b: world, anchor_b: [0, 0, 2.1]}\n")
-    gap = json.loads(cli("run", "ball.yaml", "--frames", 3, "--json").out)["gap_mm"]
+    gap = json.loads(cli("run", "ball.yaml", "--frames", 3, "--json").out)["joint_gap_mm"]
     assert (gap["name"], gap["frame"]) == ("pin", 1) and 900 < gap["amount"] <= 1000
 
 

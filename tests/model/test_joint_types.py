@@ -45,7 +45,7 @@ def test_resolved_joints_load_back(kind, dimension):
     made = joint(kind, dimension, **GIVEN[kind])
     scene = Scene(dimension=dimension, bodies=BODIES, joints={"j": made})
     assert Scene.from_document(json.loads(json.dumps(scene.to_document()))) == scene
-    assert rigsim.resolve_joint(made, pose_of, dimension) is made
+    assert rigsim.model.resolve_joint(made, pose_of, dimension) is made
     assert kind == made.TYPE
     assert not any(getattr(made, key) for key in made.SHORTHAND)
 

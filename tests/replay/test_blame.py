@@ -112,7 +112,7 @@ def test_drift_is_measured_and_tolerances_bound_it(make):
     path = make(scene(), 5)
     moved = scene(position=(0.003, 0.004, 0), rotation={"axis": (0, 0, 1), "angle": np.radians(2)})
     drift = rigsim.replay_recording(path, moved).drift
-    assert (drift.mm.amount, drift.degrees.amount) == pytest.approx((5, 2), rel=1e-4)
+    assert (drift.mm.amount, drift.deg.amount) == pytest.approx((5, 2), rel=1e-4)
     for mm, deg, verdict in ((6, 3, "close"), (6, None, "close"), (4, 3, "different"), (6, 1, "different")):
         assert rigsim.replay_recording(path, moved, tolerance_mm=mm, tolerance_deg=deg).verdict == verdict
     assert rigsim.replay_recording(path, tolerance_mm=0).verdict == "identical"

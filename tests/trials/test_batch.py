@@ -182,7 +182,7 @@ def test_bad_arguments_are_refused():
     batch = rigsim.Batch(scene, 2)
     rider = batch.characters["rider"]
     for message, call in {
-        "needs a Scene": lambda: rigsim.Batch("drop", 2),
+        "expected a Scene": lambda: rigsim.Batch(7, 2),
         "copies: 0 is out of range": lambda: rigsim.Batch(scene, 0),
         "frames": lambda: batch.step(-1),
         "from 0 to 1": lambda: batch.reset([2]),

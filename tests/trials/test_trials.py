@@ -244,7 +244,7 @@ def test_a_bad_expectation_is_refused(cli, entry, message):
     [
         (["drop"], "nothing to test"),
         (["--variations", 0], "out of range"),
-        (["--seed", 1], "needs --variations"),
+        (["--seed", 1], "chooses among variations"),
         (["--against", "humanoid", "--variations", 2], "8 or more"),
         (["--against", "skateboard"], "does not fit this scene"),
         (["--junit", "fall.yaml"], "is an input"),
@@ -263,3 +263,11 @@ def test_expectations_survive_a_document_and_are_no_part_of_the_state():
     assert rigsim.Scene.from_document(json.loads(json.dumps(scene.to_document()))) == scene
     assert scene.expect[0].label == "limit_excess:p99.5:5-end"
     assert rigsim.World(scene).snapshot() == rigsim.World(drop).snapshot()
+
+
+def test_a_report_is_true_only_if_it_passed():
+    def report(most):
+        expect = [rigsim.Expectation("position", axis="z", max=most)]
+        return rigsim.run_trials(rigsim.load_scene("drop").replace(frames=2, expect=expect))
+
+    assert report(10) and not report(0)

@@ -100,7 +100,7 @@ def test_a_state_that_stops_being_finite_names_the_body_and_the_frame(threads):
         (lambda w: w.bodies["wall"].apply_force((1, 2, 3)), "wall is static"),
         (lambda w: w.bodies["wall"].set_state(velocity=(1, 2, 3)), "kinematic"),
         (lambda w: w.bodies["ball"].set_state(rotation=(0, 0, 0, 5)), "length 1"),
-        (lambda w: rigsim.World("drop"), "load_scene"),
+        (lambda w: rigsim.World(rigsim.load_rig("humanoid")), "of a Character"),
         (lambda w: rigsim.World(w.scene, threads=0), "threads"),
     ],
 )
@@ -108,3 +108,7 @@ def test_misuse_is_explained(misuse, message):
     world = world_of(bodies={"ball": ball(), "wall": block((1, 1, 1), (5, 0, 0))})
     with pytest.raises(rigsim.RigsimError, match=message):
         misuse(world)
+
+
+def test_a_bundled_name_stands_for_its_scene():
+    assert rigsim.World("drop").scene == rigsim.Batch("drop", 1).scene == rigsim.load_scene("drop")

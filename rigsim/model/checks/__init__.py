@@ -24,12 +24,11 @@ _LOADERS: dict[str, Callable[[str | os.PathLike[str]], Rig | Scene | Clip]] = {
 }
 
 
-def check(path_or_definition: str | os.PathLike[str] | Rig | Scene | Clip) -> list[Finding]:
+def check(subject: str | os.PathLike[str] | Rig | Scene | Clip) -> list[Finding]:
     """Return what looks wrong in a rig, scene or clip, given as a path, a bundled name or a definition.
 
     A file that does not load gives findings too, with the code `invalid`.
     """
-    subject: object = path_or_definition
     if isinstance(subject, str | os.PathLike):
         try:
             subject = _LOADERS[files.kind_of(subject)](subject)
