@@ -57,12 +57,12 @@ joints:
     drive: *bushings
 
   # `hinge` turns without end about Y and holds the wheel square on its axle; `free` would let it flop over.
-  # The speed limits are in rad/s, and 2000 is 60 m/s. Zero would be a brake.
+  # The speed limit is in rad/s, and 2000 is 60 m/s. Zero would be a brake.
   wheel_front_l:
     body_a: wheel_front_l
     body_b: truck_front
     anchor: [0.22, 0.09, 0.03]
-    angular: &bearing {swing: hinge, twist: locked, swing_speed_limit: 2000, twist_speed_limit: 2000}
+    angular: &bearing {swing: hinge, twist: locked, swing_speed_limit: 2000}
   wheel_front_r: {body_a: wheel_front_r, body_b: truck_front, anchor: [0.22, -0.09, 0.03], angular: *bearing}
   wheel_rear_l: {body_a: wheel_rear_l, body_b: truck_rear, anchor: [-0.22, 0.09, 0.03], angular: *bearing}
   wheel_rear_r: {body_a: wheel_rear_r, body_b: truck_rear, anchor: [-0.22, -0.09, 0.03], angular: *bearing}

@@ -45,6 +45,8 @@ def one(key, value, code, amount, also=None):
         one("bodies.toe_l.density", 1, "mass-ratio", 3790, {"bodies.toe_l.mass": None}),
         one(f"{KNEE}.angular.swing_speed_limit", 0, "zero-speed-limit", 0),
         one(f"{HIP}.ragdoll_angular.twist_speed_limit", 0, "zero-speed-limit", 0),
+        one(f"{KNEE}.angular.twist_speed_limit", 20, "unused-setting", 1),
+        one(f"{KNEE}.break_window", 0.1, "unused-setting", 1),
         one(f"{ARM}.angular.swing_limit", "175deg", "twist-near-180", 175),
         one(f"{ARM}.angular.swing_limit", {"y": [0, "179deg"], "z": [0, "20deg"]}, "twist-near-180", 179),
         one(f"{ARM}.angular", {"swing": "free"}, "twist-near-180", 180),
@@ -162,7 +164,6 @@ def test_a_measured_skeleton_without_drives_passes(seed):
 @pytest.mark.parametrize(
     "edits",
     [
-        {f"{KNEE}.angular.twist_speed_limit": 0},
         {f"{KNEE}.angular.swing_limit": ["-1.5deg", "3deg"]},
         {f"{KNEE}.angular.swing_limit": ["-0.01rad", "0.01rad"]},
         {f"{KNEE}.angular.swing_limit": ["-720deg", "720deg"]},

@@ -48,6 +48,21 @@ def tie(**keys):
             0,
         ),
         ({f"{KNEE}.angular": {"swing": "hinge"}}, "unused-override", f"{KNEE}.angular", 1),
+        ({f"{KNEE}.break_window": 0.1}, "unused-override", f"{KNEE}.break_window", 1),
+        (tie(type="distance", break_error=1, break_window=0.1), "unused-setting", "joints.tie.break_window", 1),
+        (
+            tie(type="distance")
+            | {"timeline": [{"frame": 9, "joint": "tie", "set": {"length": 3, "break_window": 1}}]},
+            "unused-setting",
+            "timeline[0].set.break_window",
+            1,
+        ),
+        (
+            tie(anchor=[3, 0, 1], angular={"twist": "free", "swing_speed_limit": 0}),
+            "unused-setting",
+            "joints.tie.angular.swing_speed_limit",
+            1,
+        ),
         ({f"{KNEE}.ragdoll_angular": BENT}, "unused-override", f"{KNEE}.ragdoll_angular", 1),
         ({f"{KNEE}.linear_rotation_b": TURNED}, "unused-override", f"{KNEE}.linear_rotation_b", 1),
         ({KNEE: {"enabled": False, "anchor_b": [0, 0, -0.5]}}, "unused-override", f"{KNEE}.anchor_b", 1),
@@ -117,6 +132,15 @@ def test_a_slip_is_found_and_its_suggestion_mends_it(draft, edits, code, key, am
 def test_a_key_that_a_later_entry_puts_to_use_passes(draft):
     later = [{"frame": 9, "character": "rider", "overrides": {"knee_l": {"enabled": True}}}]
     assert draft(SCENE, {KNEE: {"enabled": False, "anchor_b": [0, 0, -0.5]}, "timeline": later}).check() == []
+
+
+def test_a_window_passes_if_a_rating_comes_later(draft):
+    later = [
+        {"frame": 9, "joint": "tie", "set": {"break_force": 50}},
+        {"frame": 9, "character": "rider", "overrides": {"knee_l": {"break_torque": 50}}},
+    ]
+    edits = tie(type="distance", break_window=0.1) | {f"{KNEE}.break_window": 0.1, "timeline": later}
+    assert draft(SCENE, edits).check() == []
 
 
 def test_pasted_slots_pass(draft, capsys):

@@ -27,6 +27,7 @@ SEVERITIES: dict[str, Severity] = {
     "angle-unit": "warning",
     "centimetres": "warning",
     "unused-override": "warning",
+    "unused-setting": "warning",
 }
 _BARE = re.compile(r"-?[\w.]+")
 

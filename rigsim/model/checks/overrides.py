@@ -8,7 +8,7 @@ from rigsim.model.character import Character
 from rigsim.model.checks.finding import Finding
 from rigsim.model.checks.masses import Limbs
 from rigsim.model.checks.scale import CENTIMETRE
-from rigsim.model.checks.settings import check_angular
+from rigsim.model.checks.settings import check_angular, check_window
 from rigsim.model.checks.site import Site
 from rigsim.model.freedom import Linear
 from rigsim.model.overrides import Override, apply_edit, effective_slot, slot_name, unused_keys
@@ -44,6 +44,8 @@ def _check_unused(rig: Rig, name: str, edit: _Edit, states: list[Override]) -> I
             yield site.at(key).finding(_UNUSED, message, 1, "keys", None)
         elif key in changed and not any(slot.angular_source == "authored" for slot in slots):
             yield site.at(key).finding(_UNUSED, message, 1, "keys", "authored", site.at("angular_source"))
+    if "break_window" in changed:
+        yield from check_window(slots, site, _UNUSED)
     turned = "linear_rotation_b" in changed and given.linear_rotation_b != "angular"
     if turned and all(slot.linear == Linear() for slot in slots):
         message = "has no effect, because all three linear axes are locked. Open one with `linear`, or remove this."

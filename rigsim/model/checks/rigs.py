@@ -11,6 +11,7 @@ from rigsim.model.checks.masses import Limbs, check_inertia, check_ratios
 from rigsim.model.checks.placement import DEPTH
 from rigsim.model.checks.posing import rest_poses
 from rigsim.model.checks.scale import check_body_scale, check_rig_scale, extent
+from rigsim.model.checks.settings import check_window
 from rigsim.model.checks.site import Site
 from rigsim.model.checks.symmetry import check_symmetry
 from rigsim.model.overlap import overlaps, solids
@@ -76,6 +77,8 @@ def check_rig(rig: Rig, site: Site, stands_alone: bool = False) -> Iterator[Find
     for name, joint in rig.joints.items():
         if site.original("joints", name) == name:  # A mirror image starts as its original does.
             yield from check_joint(joint, poses, site.at("joints", name))
+            if joint.break_window is not None:
+                yield from check_window([joint], site.at("joints", name))
     if huge:
         yield from huge
         return

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from rigsim.model import geometry as g
 from rigsim.model.animation import Clip
+from rigsim.model.changes import changed
 from rigsim.model.character import Character
 from rigsim.model.checks.angles import joint_angles, widened
 from rigsim.model.checks.finding import Finding
@@ -14,6 +15,7 @@ from rigsim.model.checks.placement import Unit, check_crowding, check_ground
 from rigsim.model.checks.posing import is_posed, relative_rotation, rest_poses, start_poses
 from rigsim.model.checks.rigs import check_rig
 from rigsim.model.checks.scale import check_body_scale, check_clip_scale
+from rigsim.model.checks.settings import check_window
 from rigsim.model.checks.site import Site
 from rigsim.model.joint import Joint, Pose
 from rigsim.model.joint_types import Spring
@@ -21,6 +23,7 @@ from rigsim.model.overrides import angular_in, apply_edit, effective_slot, slot_
 from rigsim.model.references import WORLD
 from rigsim.model.rig import Rig
 from rigsim.model.scene import Scene
+from rigsim.model.timeline import in_order
 
 
 def _check_shared(scene: Scene, site: Site) -> Iterator[Finding]:
@@ -87,10 +90,27 @@ def _check_props(scene: Scene, site: Site) -> Iterator[Finding]:
     yield from Limbs(scene.bodies, general, scene.gravity).check(general, {n: site.at("joints", n) for n in general})
 
 
+def _check_windows(scene: Scene, site: Site) -> Iterator[Finding]:
+    """Follow each joint through the timeline, which may give it a rating later."""
+    lives = {
+        name: [(joint, site.at("joints", name), joint.break_window is not None)] for name, joint in scene.joints.items()
+    }
+    for index, cue in in_order(scene.timeline):
+        if cue.joint:
+            joint = changed(lives[cue.joint][-1][0], cue.set)
+            is_given = "break_window" in cue.set and joint.break_window is not None
+            lives[cue.joint].append((joint, site.at("timeline", index, "set"), is_given))
+    for life in lives.values():
+        for index, (_, place, is_given) in enumerate(life):
+            if is_given:
+                yield from check_window((joint for joint, _, _ in life[index:]), place)
+
+
 def check_scene(scene: Scene, site: Site) -> Iterator[Finding]:
     yield from _check_shared(scene, site)
     yield from check_overrides(scene, site)
     yield from _check_props(scene, site)
+    yield from _check_windows(scene, site)
     poses = rest_poses(scene.bodies) | {WORLD: Pose()}
     units = [Unit({name: body}, poses, body.position, site.at("bodies", name)) for name, body in scene.bodies.items()]
     for name, character in scene.characters.items():

@@ -1,6 +1,6 @@
-"""Angular settings that are allowed, but seldom meant."""
+"""Settings of joints that are allowed, but seldom meant."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import inf, pi
 
 from rigsim.model.checks.angles import swing_reach
@@ -8,6 +8,7 @@ from rigsim.model.checks.finding import Finding
 from rigsim.model.checks.site import Site, in_degrees
 from rigsim.model.freedom import DEFAULT_SPEED_LIMIT, Angular, Cone
 from rigsim.model.geometry import DEGREE
+from rigsim.model.joint_keys import JointBase
 from rigsim.model.values import Range
 
 _POLE, _SAFE_SWING = 166 * DEGREE, 160 * DEGREE
@@ -64,11 +65,22 @@ def _check_pole(angular: Angular, site: Site) -> Iterator[Finding]:
     yield place.finding("twist-near-180", message, reach / DEGREE, "deg", value)
 
 
+def check_window(states: Iterable[JointBase], site: Site, code: str = "unused-setting") -> Iterator[Finding]:
+    """Blame the `break_window` at a site, unless one of the `states` that the joint goes through has a use for it."""
+    if all(joint.break_force is None and joint.break_torque is None for joint in states):
+        message = "has no effect, because there is no `break_force` or `break_torque`. Add one, or remove this."
+        yield site.at("break_window").finding(code, message, 1, "keys", None)
+
+
 def check_angular(angular: Angular, site: Site) -> Iterator[Finding]:
     for part, mode in (("swing", angular.swing), ("twist", angular.twist)):
-        if mode != "locked" and getattr(angular, f"{part}_speed_limit") == 0:
+        speed, place = getattr(angular, f"{part}_speed_limit"), site.at(f"{part}_speed_limit")
+        if mode == "locked" and speed != DEFAULT_SPEED_LIMIT:
+            message = f"has no effect, because {part} is locked. Open it, or remove this."
+            yield place.finding("unused-setting", message, 1, "keys", None)
+        elif speed == 0:
             message = f"0 means no motion, not no limit, so this {part} cannot move although it is `{mode}`."
-            yield site.at(f"{part}_speed_limit").finding("zero-speed-limit", message, 0, "rad/s", DEFAULT_SPEED_LIMIT)
+            yield place.finding("zero-speed-limit", message, 0, "rad/s", DEFAULT_SPEED_LIMIT)
     yield from _check_pole(angular, site)
     if isinstance(limit := angular.swing_limit, Cone):
         yield from check_unit(limit.y, site.at("swing_limit", "y"), pi)
