@@ -39,6 +39,11 @@ _WHOLE_TABLES = (
 )
 _DTYPES = {name: np.dtype(name) for name in ("<f4", "<f8", "<i4")}
 _CLUSTER_FIELDS = ("cached", "still_frames", "asleep")
+_ESSENTIAL = (
+    *("bodies.position", "bodies.rotation", "bodies.velocity", "bodies.spin"),
+    *("clusters.cached", "cache.shape_a", "cache.shape_b"),
+)
+"""The columns that every snapshot has. Any other may come or go with the solver."""
 _RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("clocks.time", "clocks.blend", "clocks.blended"), (0, 1e15)),
     **dict.fromkeys(("clocks.rebase", "clocks.busy", "clusters.asleep"), (0, 1)),
@@ -123,11 +128,30 @@ def _within(numbers: Array, low: float, high: float) -> bool:
     return bool(((numbers >= low) & (numbers <= high)).all())
 
 
+def _adapted(simulation: Simulation, header: dict[str, Any], columns: dict[str, Array]) -> dict[str, Array]:
+    """Return the columns of this solver. One that the snapshot lacks starts as it would in a new world."""
+    own, is_foreign = _columns(simulation), header["solver_revision"] != SOLVER_REVISION
+
+    def is_recast(name: str) -> bool:
+        start = int(name.startswith("cache."))  # The number of contacts is the snapshot's to say.
+        return (columns[name].dtype, columns[name].shape[start:]) != (own[name].dtype, own[name].shape[start:])
+
+    kept = {name: columns[name] for name in own if name in columns and not (is_foreign and is_recast(name))}
+    kept |= {name: columns[name] for name in _ESSENTIAL}
+    if len(kept) == len(own):
+        return kept
+    new = Simulation(simulation.scene, 1)
+    new.rebuild(header["contents"])
+    for name, column in _columns(new).items():
+        if name.startswith("cache."):
+            column = np.zeros((len(kept["cache.shape_a"]), *column.shape[1:]), column.dtype)
+        kept.setdefault(name, column)
+    return kept
+
+
 def _check_columns(simulation: Simulation, columns: dict[str, Array]) -> None:
     """Kernels trust their arrays, so bytes from elsewhere must not get to them unchecked."""
     w, own = simulation.arrays, _columns(simulation)
-    if odd := sorted(own.keys() ^ columns.keys()):
-        raise ValueError(f"only one of the two has {odd[0]}")
     counts = columns["clusters.cached"]
     for name, column in columns.items():
         rows = int(counts.sum(dtype=np.int64)) if name.startswith("cache.") else len(own[name])
@@ -161,6 +185,8 @@ def _install(simulation: Simulation, header: dict[str, Any], columns: dict[str, 
     if not trusted:
         _require(type(header["frame"]) is int and 0 <= header["frame"] < 1 << 63, "its frame is not a frame number")
         _check_conduct(simulation)
+    columns = _adapted(simulation, header, columns)
+    if not trusted:
         _check_columns(simulation, columns)
     w = simulation.arrays
     w.clusters["cached"] = 0

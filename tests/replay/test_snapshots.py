@@ -158,7 +158,6 @@ def ann(header):
     "change",
     [
         lambda header, columns: columns.pop("bodies.spin"),
-        lambda header, columns: columns.update({"shapes.body": np.zeros(3, "<i4")}),
         lambda header, columns: columns.update({"clocks.source": np.zeros(2, "<f4")}),
         lambda header, columns: columns.update({"bodies.spin": np.zeros((1, 3), "<f4")}),
         lambda header, columns: header.update(frame=-1),
@@ -177,6 +176,26 @@ def ann(header):
 )
 def test_a_forged_header_is_refused(history, refused, change):
     refused(forge(history[0][45], change), "does not fit")
+
+
+def test_state_words_may_come_and_go_with_the_solver(history):
+    def as_another_solver_has_it(header, columns):
+        header["solver_revision"] -= 1
+        columns["shapes.body"] = np.full(3, 10**6, "<i4")
+        columns["joint_states.drive_impulse"] = np.ones((44, 2), "<f4")
+        del columns["joint_states.normal_y"], columns["cache.friction"]
+
+    (taken, states), world = history, rigsim.World(SCENE)
+    world.restore(taken[100])  # Nothing of this may be left in the words that the snapshot lacks.
+    world.restore(forge(taken[45], as_another_solver_has_it))
+    assert (world.frame, state_of(world)) == (45, states[45])
+    stored, now = snapshots.parse(taken[45])[1], snapshots.parse(world.snapshot())[1]
+    changed = {name: np.unique(now[name]).tolist() for name in now if not np.array_equal(now[name], stored[name])}
+    assert changed == {"joint_states.drive_impulse": [0], "joint_states.normal_y": [1], "cache.friction": [0]}
+    go_on(world, 47)
+    original = rigsim.World(SCENE)
+    original.restore(taken[47])
+    assert world.positions == pytest.approx(original.positions, abs=0.01)
 
 
 def test_a_failed_world_cannot_be_saved_but_can_be_restored(history):
