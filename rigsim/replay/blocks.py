@@ -1,4 +1,4 @@
-"""The container of a recording: a signature, then checksummed, compressed blocks. docs/replay.md gives the format."""
+"""The container of a recording: a signature, then checksummed, compressed blocks. docs/formats.md gives the format."""
 
 from __future__ import annotations
 

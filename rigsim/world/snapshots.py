@@ -1,4 +1,4 @@
-"""Snapshots: a world's whole state as bytes. docs/replay.md gives the format."""
+"""Snapshots: a world's whole state as bytes. docs/formats.md gives the format."""
 
 from __future__ import annotations
 
