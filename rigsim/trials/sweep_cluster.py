@@ -1,12 +1,13 @@
 """A Dask scheduler as an executor."""
 
 import contextlib
-import importlib.util
+import importlib
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from typing import Any
 
+from rigsim import extras
 from rigsim.errors import RigsimWarning, UsageError
 from rigsim.model.faults import shown
 
@@ -15,8 +16,7 @@ from rigsim.model.faults import shown
 def connect(address: str) -> Iterator[Executor]:
     if not address.strip():
         raise UsageError("--scheduler is empty. Give an address such as tcp://127.0.0.1:8786.")
-    if importlib.util.find_spec("distributed") is None:
-        raise UsageError("A cluster needs Dask. Install it with: pip install 'rigsim[cluster]'")
+    extras.require("cluster", "A cluster")
     dask: Any = importlib.import_module("distributed")
     try:
         client = dask.Client(address, set_as_default=False)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib.util
 import io
 import math
 import textwrap
@@ -10,6 +9,7 @@ import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rigsim import extras
 from rigsim.errors import UsageError
 from rigsim.replay.outputs import PathLike, check_output, write_whole
 from rigsim.trials.sweep_plan import Cell, Plan, Row
@@ -32,8 +32,7 @@ def check_plot(plan: Plan, path: PathLike) -> Path:
         raise UsageError(f"{target}: a plot's name must end with one of {', '.join(_KINDS)}.")
     if len(plan.labels) * len(plan.axes) > _MOST_PANELS:
         raise UsageError(f"{target}: this needs more than {_MOST_PANELS} panels. Plot fewer measures.")
-    if importlib.util.find_spec("matplotlib") is None:
-        raise UsageError("A plot needs matplotlib. Install it with: pip install 'rigsim[plot]'")
+    extras.require("plot", "A plot")
     return target
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import errno
-import importlib.util
 import io
 import logging
 import socket
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from rigsim import extras
 from rigsim.errors import UsageError
 
 if TYPE_CHECKING:
@@ -20,8 +20,7 @@ LOOPBACK, USUAL_PORT = "127.0.0.1", 8080
 
 
 def require_viser() -> None:
-    if importlib.util.find_spec("viser") is None:
-        raise UsageError("The viewer needs viser. Install it with: pip install 'rigsim[view]'")
+    extras.require("view", "The viewer")
 
 
 def free_port(host: str, port: int | None) -> int:

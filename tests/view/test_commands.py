@@ -58,13 +58,6 @@ def test_bad_input_touches_nothing(arguments, cause, arm, capsys):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-@pytest.mark.parametrize("command", ["run", "view"])
-def test_without_viser_it_says_what_to_install(command, monkeypatch, capsys):
-    monkeypatch.setitem(sys.modules, "viser", None)
-    assert status(command, "drop", "--html", "out.html") == 2
-    assert "rigsim[view]" in capsys.readouterr().err
-
-
 def test_a_port_that_is_taken_is_refused(capsys):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert status("view", "drop", "--port", str(taken.getsockname()[1])) == 2

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from rigsim.errors import DefinitionError, Problem, UsageError
+from rigsim import extras
+from rigsim.errors import DefinitionError, Problem
 from rigsim.model import geometry as g
 from rigsim.model import limits
 from rigsim.model.geometry import Quaternion, Vector
@@ -72,10 +73,9 @@ def _problem(path: Path, complaint: str) -> Problem:
 
 def compile_model(path: Path, notes: Notes) -> tuple[Any, Any]:
     """Return MuJoCo's model, and its data in the rest pose."""
-    try:
-        import mujoco
-    except ImportError:
-        raise UsageError("Reading MJCF needs MuJoCo. Install it with: pip install 'rigsim[mjcf]'") from None
+    extras.require("mjcf", "Reading MJCF")
+    import mujoco
+
     if not path.is_file():
         raise DefinitionError([Problem("this is not a file." if path.exists() else "no such file.", file=str(path))])
     usual = mujoco.get_mju_user_warning()
