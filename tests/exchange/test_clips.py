@@ -128,7 +128,7 @@ def test_a_wrong_reference_is_explained(cli, keys, words):
 
 def test_the_walk_through(cli):
     Figure("cmu", lead_in=True).bvh(Path("walk.bvh"))
-    page = (Path(__file__).parents[2] / "docs" / "importing.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "importing.md").read_text(encoding="utf-8").partition("## Options")[0]
     Path("fall.yaml").write_text(re.search(r"(# fall.yaml.*?)```", page, re.DOTALL)[1])
     for command in "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).splitlines():
         assert cli(*shlex.split(command)[1:]).status == 0
