@@ -21,7 +21,8 @@ def slots_of(name: str, character: Character, mode: str | None) -> list[SlotDefi
     return [effective_slot(slot, joint, held.get(slot), mode or character.mode) for slot, joint in rig.joints.items()]
 
 
-def _flow(value: object) -> str:
+def one_line(value: object) -> str:
+    """Spell a value as YAML on one line."""
     return str(
         yaml.safe_dump([value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=10**6)
     ).strip()[1:-1]
@@ -58,10 +59,12 @@ class SlotListing:
     def __str__(self) -> str:
         lines, indent = ([], "") if self._is_rig else (["characters:"], "    ")
         for name, slots in self.slots.items():
-            lines += [] if self._is_rig else [f"  {_flow(name)}:"]
+            lines += [] if self._is_rig else [f"  {one_line(name)}:"]
             lines.append(f"{indent}overrides:" + ("" if slots else " {}"))
             for slot in slots:
-                lines.append(f"{indent}  {_flow(slot.name)}:  # {slot.slot}: child {slot.body_a}, parent {slot.body_b}")
+                lines.append(
+                    f"{indent}  {one_line(slot.name)}:  # {slot.slot}: child {slot.body_a}, parent {slot.body_b}"
+                )
                 plain = slot.to_document()
-                lines += [f"{indent}    {key}: {_flow(value)}" for key, value in plain.items() if key != "name"]
+                lines += [f"{indent}    {key}: {one_line(value)}" for key, value in plain.items() if key != "name"]
         return "\n".join(lines)

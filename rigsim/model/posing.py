@@ -1,6 +1,6 @@
-"""Where a character's bodies stand when a scene starts."""
+"""Where a rig's bodies stand in a pose, or at a moment of a clip."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from rigsim.model import geometry as g
@@ -22,6 +22,11 @@ def relative_rotation(joint: Joint, poses: Mapping[str, Pose]) -> Quaternion:
     """Return A's angular frame relative to B's."""
     frame_a, frame_b = poses[joint.body_a].frame_outward(joint.rotation_a), joint.rotation_b
     return g.multiply(g.conjugate(poses[joint.body_b].frame_outward(frame_b)), frame_a)
+
+
+def rest_rotation(rig: Rig, joint: Joint) -> Quaternion:
+    """The same in the rig's rest pose."""
+    return relative_rotation(joint, rest_poses({end: rig.bodies[end] for end in (joint.body_a, joint.body_b)}))
 
 
 def hanging_from(joints: Mapping[str, Joint]) -> dict[str, list[str]]:
@@ -64,25 +69,49 @@ def posture_at(clip: Clip, time: float, wraps: bool = True) -> Posture:
     )
 
 
+def outwards(rig: Rig, joints: Sequence[Joint]) -> Iterator[tuple[str, int | None]]:
+    """Yield each body after its parent, with the index of the joint that places it.
+
+    That is None for the root, and for a part that no joint leads to, which is carried with the root.
+    """
+    hanging: dict[str, list[int]] = {}
+    for index, joint in enumerate(joints):
+        hanging.setdefault(joint.body_b, []).append(index)
+    root, children, placed = rig.root, {joint.body_a for joint in joints}, set[str]()
+    for first in sorted(rig.bodies, key=lambda name: (name != root, name in children)):
+        level: dict[str, int | None] = {} if first in placed else {first: None}
+        while level:
+            yield from level.items()
+            placed.update(level)
+            ready, level = sorted(index for parent in level for index in hanging.get(parent, ())), {}
+            for index in ready:
+                if joints[index].body_a not in placed:
+                    level.setdefault(joints[index].body_a, index)
+
+
+def carried_pose(body: Body, root: Body, whole: Pose) -> Pose:
+    """Return a body's pose once the rest pose is turned about its root, and that is moved to `whole`."""
+    return Pose(whole.point_outward(g.sub(body.position, root.position)), whole.frame_outward(body.rotation))
+
+
+def child_pose(joint: Joint, parent: Pose, turn: Quaternion) -> Pose:
+    """Return A's pose when the anchors meet, and its angular frame is B's turned by `turn`."""
+    frame = g.multiply(parent.frame_outward(joint.rotation_b), turn)
+    rotation = g.normalize(g.multiply(frame, g.conjugate(joint.rotation_a)))
+    return Pose(g.sub(parent.point_outward(joint.anchor_b), g.rotate(rotation, joint.anchor_a)), rotation)
+
+
 def _posed(rig: Rig, joints: Mapping[str, Joint], posture: Posture) -> dict[str, Pose]:
-    rest, root, hanging = rest_poses(rig.bodies), rig.root, hanging_from(joints)
-    whole = Pose(g.add(rest[root].position, posture.offset), posture.rotation)
-    children = {joint.body_a for joint in joints.values()}
+    root, names = rig.bodies[rig.root], list(joints)
+    whole = Pose(g.add(root.position, posture.offset), posture.rotation)
     poses: dict[str, Pose] = {}
-    for first in sorted(rest, key=lambda name: (name != root, name in children)):
-        if first in poses:
-            continue
-        arm = g.sub(rest[first].position, rest[root].position)
-        poses[first], reached = Pose(whole.point_outward(arm), whole.frame_outward(rest[first].rotation)), [first]
-        for parent in reached:
-            for name in hanging.get(parent, ()):
-                if (joint := joints[name]).body_a not in poses:
-                    turn = posture.joints.get(name) or relative_rotation(rig.joints[name], rest)
-                    frame = g.multiply(poses[parent].frame_outward(joint.rotation_b), turn)
-                    rotation = g.multiply(frame, g.conjugate(joint.rotation_a))
-                    anchor = poses[parent].point_outward(joint.anchor_b)
-                    poses[joint.body_a] = Pose(g.sub(anchor, g.rotate(rotation, joint.anchor_a)), rotation)
-                    reached.append(joint.body_a)
+    for body, index in outwards(rig, list(joints.values())):
+        if index is None:
+            poses[body] = carried_pose(rig.bodies[body], root, whole)
+        else:
+            name = names[index]
+            turn = posture.joints.get(name) or rest_rotation(rig, rig.joints[name])
+            poses[body] = child_pose(joints[name], poses[joints[name].body_b], turn)
     return poses
 
 

@@ -7,14 +7,13 @@ from collections.abc import Iterable
 from rigsim.errors import SimulationError, UsageError
 from rigsim.kernels import SOLVER_REVISION
 from rigsim.model import Scene
+from rigsim.model.arguments import thread_count
 from rigsim.model.loading import scene_of
 from rigsim.replay.comparison import Comparison
 from rigsim.replay.frames import Chunk, aligned
 from rigsim.replay.judge import Judge, tolerance_of
 from rigsim.replay.outputs import PathLike
 from rigsim.replay.recording import Recording, opened
-
-_MOST_THREADS = 256
 
 
 def _steps(recording: Recording, first: int | None, last: int | None) -> tuple[int, int]:
@@ -68,8 +67,7 @@ def replay_recording(
     """
     recording = opened(recording)
     tolerance = tolerance_of(tolerance_mm, tolerance_deg, rebuild)
-    if type(threads) is not int or not 1 <= threads <= _MOST_THREADS:
-        raise UsageError(f"threads: {threads!r} is not a whole number from 1 to {_MOST_THREADS}.")
+    threads = thread_count(threads)
     scene = None if scene is None else scene_of(scene)
     first, last = _steps(recording, first, last)
     if recording.stopped and recording.first_frame == recording.last_frame:

@@ -5,11 +5,30 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rigsim.errors import SimulationError
+from rigsim.model import Scene
 from rigsim.replay.capture import Capture
 from rigsim.replay.frames import Chunk
+from rigsim.replay.recording import Recording
 from rigsim.replay.roster import HASHES
-from rigsim.replay.seeking import step_as_recorded
+from rigsim.replay.seeking import seek, step_as_recorded
 from rigsim.world.simulation import Simulation
+
+
+def played(recording: Recording, first: int, last: int, scene: Scene | None = None) -> Iterator[Simulation]:
+    """Yield a world at each frame, run again for its contacts and loads.
+
+    Its state is the recorded one if the recording has that for every frame, unless another scene takes over.
+    """
+    simulation, imposes = seek(recording, first, scene, 1), scene is None and recording.level == "full"
+    capture = Capture(simulation, hashes=False)
+    for chunk in recording._chunks(first, last):
+        for frame in chunk.frames:
+            if frame > first:
+                step_as_recorded(simulation, chunk)
+            if imposes:
+                capture = Capture(simulation, hashes=False) if capture.is_stale else capture
+                capture.impose(chunk, frame)
+            yield simulation
 
 
 class Rerun:

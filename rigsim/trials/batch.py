@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from rigsim.errors import UsageError
 from rigsim.kernels.lanes.core import Array
 from rigsim.model import Scene, limits, scalars
+from rigsim.model.arguments import thread_count
 from rigsim.model.loading import scene_of
 from rigsim.replay.outputs import PathLike
 from rigsim.trials.batch_simulation import BatchSimulation
@@ -19,7 +20,6 @@ from rigsim.world.commands import argument
 from rigsim.world.directory import Directory
 from rigsim.world.simulation import read_only
 from rigsim.world.slots import SlotMeasures, measure
-from rigsim.world.world import thread_count
 
 _MOST_COPIES = 60_000
 """Past this, the broad phase runs out of room to keep realms apart, and slows down."""

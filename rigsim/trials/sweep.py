@@ -12,9 +12,10 @@ from typing import Any
 
 from rigsim.errors import RigsimError, SimulationError, UsageError
 from rigsim.model import Measure, Scene
+from rigsim.model.arguments import thread_count
 from rigsim.replay.outputs import PathLike
 from rigsim.trials import sweep_plot
-from rigsim.trials.sweep_plan import Plan, Row, run_task, whole
+from rigsim.trials.sweep_plan import Plan, Row, run_task
 from rigsim.trials.sweep_table import Table
 
 _LANES = 8
@@ -112,7 +113,7 @@ def sweep(
         raise UsageError("threads has no effect with an executor. Keep one of the two.")
     if progress is not None and not callable(progress):
         raise UsageError("progress must be a function of the rows done and the rows in all.")
-    threads = None if threads is None else whole("threads", threads, 1, 256)
+    threads = None if threads is None else thread_count(threads)
     plan = Plan(scene, list(values.items()), measures, samples, seed, frames)
     with contextlib.ExitStack() as stack:
         table = None if output is None else stack.enter_context(contextlib.closing(Table(plan, output)))

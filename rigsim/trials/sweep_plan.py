@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from rigsim.errors import DefinitionError, UsageError
-from rigsim.model import Expectation, Measure, Scene, load_clip, load_rig, scalars
+from rigsim.model import Expectation, Measure, Scene, load_clip, load_rig
+from rigsim.model.arguments import seed_of, whole
 from rigsim.model.expectations import subjects_of
 from rigsim.model.faults import Refusal, shown
 from rigsim.model.loading import scene_of
@@ -22,13 +23,6 @@ Row: TypeAlias = dict[str, Cell]
 
 _USUAL = ("joint_gap", "limit_excess", "penetration", "settle_time", "peak_acceleration")
 _LOADERS: dict[str, Callable[[str], object]] = {"rig": load_rig, "clip": load_clip}
-
-
-def whole(name: str, value: object, low: int, high: int) -> int:
-    try:
-        return scalars.whole(value, low, high)
-    except Refusal:
-        raise UsageError(f"{name}: {shown(value)} is not a whole number from {low} to {high:,}.") from None
 
 
 def read_measure(given: object) -> Measure:
@@ -122,7 +116,7 @@ class Plan:
             raise UsageError("frames is both fixed and swept. Keep one of the two.")
         self._check_measures()
         self.axes = [read_axis(path, given) for path, given in settings]
-        self.seed = None if samples is None else whole("seed", 0 if seed is None else seed, 0, 2**53 - 1)
+        self.seed = None if samples is None else seed_of(seed)
         self.count = self._grid(seed) if samples is None else whole("samples", samples, 1, MOST_ROWS)
         self._loaded: list[dict[str, Any]] = [self._load(index, axis) for index, axis in enumerate(self.axes)]
         self.expectations = [measure for measure in self.measures if isinstance(measure, Expectation)]

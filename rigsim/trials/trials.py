@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeVar
 from rigsim.errors import DefinitionError, Problem, SimulationError, UsageError
 from rigsim.model import Body, Character, Rig, Scene, load_rig, scalars
 from rigsim.model import geometry as g
+from rigsim.model.arguments import seed_of, thread_count
 from rigsim.model.faults import Fault, dotted
 from rigsim.model.loading import load_rig_or_scene
 from rigsim.model.named import Named
@@ -23,7 +24,7 @@ from rigsim.trials.standard import Trial, standard_trials
 from rigsim.trials.trial_report import TrialReport
 from rigsim.trials.trial_results import Check, TrialResult
 from rigsim.world.commands import argument
-from rigsim.world.world import World, thread_count
+from rigsim.world.world import World
 
 Placed = TypeVar("Placed", Body, Character)
 _NUDGE_SPEED, _NUDGE_SPIN = 0.05, 0.1
@@ -110,7 +111,7 @@ class Plan(NamedTuple):
         count = argument("variations", given, lambda value: scalars.whole(value, 1, _MOST_VARIATIONS))
         if seed is not None and count == 1:
             raise UsageError("seed: it chooses among variations, so ask for 2 or more variations too.")
-        seed = argument("seed", 0 if seed is None else seed, lambda value: scalars.whole(value, 0, 1 << 52))
+        seed = seed_of(seed)
         if other and count < _FEWEST_TO_COMPARE:
             raise UsageError(f"variations: comparing rigs needs their spread, so ask for {_FEWEST_TO_COMPARE} or more.")
         if isinstance(loaded, Scene):

@@ -109,21 +109,10 @@ def _run(scene: Scene, first: int, last: int) -> Iterator[Simulation]:
 
 def _replayed(recording: Recording, edited: Scene | None, first: int, last: int) -> Iterator[Simulation]:
     """Yield each frame, run again for its contacts and torques. The poses are the recorded ones, if it has them all."""
-    from rigsim.replay.capture import Capture
     from rigsim.replay.checks import replay_recording
-    from rigsim.replay.seeking import seek, step_as_recorded
+    from rigsim.replay.rerun import played
 
-    imposed = edited is None and recording.level == "full"
-    if edited is None and not imposed and replay_recording(recording, first=first, last=last).first:
+    if edited is None and recording.level != "full" and replay_recording(recording, first=first, last=last).first:
         message = "holds only hashes, and does not replay the same. What you see is today's run, not the recorded one."
         warnings.warn(f"{recording.path} {message}", RigsimWarning, stacklevel=2)
-    simulation = seek(recording, first, edited, 1)
-    capture = Capture(simulation, hashes=False)
-    for chunk in recording._chunks(first, last):
-        for frame in chunk.frames:
-            if frame > first:
-                step_as_recorded(simulation, chunk)
-            if imposed:
-                capture = Capture(simulation, hashes=False) if capture.is_stale else capture
-                capture.impose(chunk, frame)
-            yield simulation
+    yield from played(recording, first, last, edited)

@@ -11,10 +11,10 @@ from rigsim.kernels.arrays import Arrays
 from rigsim.model import Character, Clip, Cue, Key, Rig
 from rigsim.model.animation import still
 from rigsim.model.character import posture_of
-from rigsim.model.checks.posing import posture_at
 from rigsim.model.footage import fitted
+from rigsim.model.posing import posture_at, rest_rotation
 from rigsim.world.records import fill
-from rigsim.world.tracks import Tracks, pack_clip, rest_rotation
+from rigsim.world.tracks import Tracks, pack_clip
 
 
 class Shelved(NamedTuple):

@@ -16,12 +16,7 @@ from rigsim.model import Clip, Joint, Rig
 from rigsim.model import geometry as g
 from rigsim.model.geometry import Quaternion, Vector
 from rigsim.model.joint import Pose
-
-
-def rest_rotation(rig: Rig, joint: Joint) -> Quaternion:
-    """Return A's frame relative to B's in the rig's rest pose."""
-    frame_a = g.multiply(rig.bodies[joint.body_a].rotation, joint.rotation_a)
-    return g.multiply(g.conjugate(g.multiply(rig.bodies[joint.body_b].rotation, joint.rotation_b)), frame_a)
+from rigsim.model.posing import carried_pose, child_pose, outwards, rest_rotation
 
 
 def _keyed(clip: Clip, values: Iterable[Any], default: Any, cyclic: bool) -> tuple[Array, Array]:
@@ -98,26 +93,16 @@ def pose_rig(rig: Rig, joints: Sequence[Joint], tracks: Tracks, time: float, spe
     root = rig.bodies[rig.root]
     whole = Posed(Pose(g.add(root.position, offset), turns[-1]), g.scale(velocity, speed), rates[-1])
     posed: dict[str, Posed] = {}
-    waiting = dict(enumerate(joints))
-    children = {joint.body_a for joint in joints}
-    for name in sorted(rig.bodies, key=lambda name: (name != rig.root, name in children)):
-        if name in posed:
-            continue
-        body = rig.bodies[name]  # the root, or a part that no joint leads to: it is carried with the root
-        position = whole.pose.point_outward(g.sub(body.position, root.position))
-        posed[name] = Posed(
-            Pose(position, whole.pose.frame_outward(body.rotation)), whole.velocity_at(position), whole.spin
-        )
-        while ready := [index for index, joint in waiting.items() if joint.body_b in posed]:
-            for index in ready:
-                joint = waiting.pop(index)
-                posed.setdefault(joint.body_a, _child(joint, posed[joint.body_b], turns[index], rates[index]))
+    for name, index in outwards(rig, joints):
+        if index is None:
+            pose = carried_pose(rig.bodies[name], root, whole.pose)
+            posed[name] = Posed(pose, whole.velocity_at(pose.position), whole.spin)
+        else:
+            posed[name] = _child(joints[index], posed[joints[index].body_b], turns[index], rates[index])
     return posed
 
 
 def _child(joint: Joint, parent: Posed, turn: Quaternion, rate: Vector) -> Posed:
     frame, anchor = parent.pose.frame_outward(joint.rotation_b), parent.pose.point_outward(joint.anchor_b)
-    rotation = g.normalize(g.multiply(g.multiply(frame, turn), g.conjugate(joint.rotation_a)))
-    spin, position = g.add(parent.spin, g.rotate(frame, rate)), g.sub(anchor, g.rotate(rotation, joint.anchor_a))
-    velocity = g.add(parent.velocity_at(anchor), g.cross(spin, g.sub(position, anchor)))
-    return Posed(Pose(position, rotation), velocity, spin)
+    pose, spin = child_pose(joint, parent.pose, turn), g.add(parent.spin, g.rotate(frame, rate))
+    return Posed(pose, g.add(parent.velocity_at(anchor), g.cross(spin, g.sub(pose.position, anchor))), spin)

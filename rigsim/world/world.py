@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from rigsim.errors import UsageError
 from rigsim.kernels.lanes.core import Array
 from rigsim.model import WORLD, AnyJoint, Body, Character, Scene, limits, scalars
+from rigsim.model.arguments import thread_count
 from rigsim.model.loading import scene_of
 from rigsim.world import snapshots
 from rigsim.world.bodies import LiveBody
@@ -25,11 +26,6 @@ from rigsim.world.simulation import Simulation, read_only
 from rigsim.world.watching import WATCHED
 
 _BODIES = slice(1, None)  # row 0 is the fixed world
-_MOST_THREADS = 256
-
-
-def thread_count(given: object) -> int:
-    return argument("threads", given, lambda value: scalars.whole(value, 1, _MOST_THREADS))
 
 
 class Contact(NamedTuple):

@@ -6,7 +6,7 @@ import pytest
 import rigsim
 from rigsim.model import geometry as g
 from rigsim.model.checks.angles import joint_angles, widened
-from rigsim.model.checks.posing import start_poses
+from rigsim.model.posing import start_poses
 
 pytestmark = pytest.mark.filterwarnings("ignore::rigsim.RigsimWarning")
 TWIST = {"twist": "limited", "twist_limit": (-0.3, 0.9)}

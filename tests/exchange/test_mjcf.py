@@ -11,9 +11,9 @@ import rigsim
 from rigsim.exchange.mjcf.rig import import_mjcf
 from rigsim.model import mass_frame
 from rigsim.model.checks.angles import joint_angles
-from rigsim.model.checks.posing import relative_rotation
 from rigsim.model.joint import Pose
 from rigsim.model.overlap import solids
+from rigsim.model.posing import relative_rotation
 
 mujoco = pytest.importorskip("mujoco")
 DATA = Path(__file__).parents[3] / "shared" / "data" / "mjcf"

@@ -26,8 +26,7 @@ _MOST_ROWS = 10_000_000
 
 def played(recording: Recording) -> Iterator[Simulation]:
     """Yield a world at each frame. It is run again, and given the recorded state if the recording has it."""
-    from rigsim.replay.capture import Capture  # The solver loads only once the input is known to be good.
-    from rigsim.replay.seeking import seek, step_as_recorded
+    from rigsim.replay import rerun  # The solver loads only once the input is known to be good.
 
     first, last, is_full = recording.first_frame, recording.last_frame, recording.level == "full"
     if not is_full and first < last and replay_recording(recording).first:
@@ -35,17 +34,7 @@ def played(recording: Recording) -> Iterator[Simulation]:
             f"{recording.path} holds only hashes, and does not replay the same, so its motion is lost. "
             "Record the scene again, or use the rigsim that made it."
         )
-    simulation = seek(recording, first, None, 1)
-    capture = Capture(simulation, hashes=False)
-    for chunk in recording._chunks(first, last):
-        for frame in chunk.frames:
-            if frame > first:
-                step_as_recorded(simulation, chunk)
-            if is_full:
-                if capture.is_stale:
-                    capture = Capture(simulation, hashes=False)
-                capture.impose(chunk, frame)
-            yield simulation
+    yield from rerun.played(recording, first, last)
 
 
 def check_size(frames: float, rows: int) -> None:

@@ -15,8 +15,9 @@ from rigsim.model import Angular, Clip, Cone, Rig, limits
 from rigsim.model.checks.angles import beyond, including, joint_angles, widened
 from rigsim.model.faults import suggestion
 from rigsim.model.geometry import DEGREE
+from rigsim.model.posing import rest_rotation
 from rigsim.model.values import Range
-from rigsim.world.tracks import pack_clip, rest_rotation
+from rigsim.world.tracks import pack_clip
 
 SLACK = 0.5 * DEGREE
 """How far past a limit still counts as inside it."""

@@ -15,7 +15,7 @@ from rigsim.model import Angular, Clip, Joint, Rig, load_clip, load_rig
 from rigsim.model.checks.finding import Report
 from rigsim.model.files import kind_of
 from rigsim.model.geometry import DEGREE
-from rigsim.model.listing import _flow
+from rigsim.model.listing import one_line
 
 _RUNS_SHOWN = 6
 _WORDING = {
@@ -112,4 +112,4 @@ class ClipReport:
             "# To admit the motion, give the character these:",
             "overrides:",
         ]
-        return "\n".join(lines + [f"  {_flow(name)}: {_flow(keys)}" for name, keys in self.overrides.items()])
+        return "\n".join(lines + [f"  {one_line(name)}: {one_line(keys)}" for name, keys in self.overrides.items()])

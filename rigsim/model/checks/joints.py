@@ -7,7 +7,6 @@ from typing import Any
 from rigsim.model import geometry as g
 from rigsim.model.checks.angles import beyond, first_turn, including, joint_angles, widened
 from rigsim.model.checks.finding import Finding
-from rigsim.model.checks.posing import relative_rotation
 from rigsim.model.checks.settings import check_angular, check_unit
 from rigsim.model.checks.site import Site, in_degrees
 from rigsim.model.freedom import Angular
@@ -15,6 +14,7 @@ from rigsim.model.geometry import Quaternion
 from rigsim.model.joint import Joint, Pose
 from rigsim.model.joint_keys import Anchored
 from rigsim.model.joint_types import Angle, AnyJoint, Distance, Hinge, Line, Pivot, Pulley, Slider, Weld
+from rigsim.model.posing import relative_rotation
 from rigsim.model.resolving import present_length
 from rigsim.model.values import Range
 

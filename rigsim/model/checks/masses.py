@@ -8,11 +8,11 @@ from rigsim.model import geometry as g
 from rigsim.model.body import Body
 from rigsim.model.checks.angles import swing_reach
 from rigsim.model.checks.finding import Finding
-from rigsim.model.checks.posing import hanging_from, rest_poses
 from rigsim.model.checks.site import Site
 from rigsim.model.geometry import Vector
 from rigsim.model.joint import Joint
 from rigsim.model.mass import mass_frame
+from rigsim.model.posing import hanging_from, rest_poses
 
 _ROUNDING = 1.01  # A flat plate is on the bound, and its moments may have been typed to three figures.
 _RATIO, _GOOD_RATIO = 100.000001, 20

@@ -9,12 +9,12 @@ from rigsim.model.checks.finding import Finding
 from rigsim.model.checks.joints import check_joint
 from rigsim.model.checks.masses import Limbs, check_inertia, check_ratios
 from rigsim.model.checks.placement import DEPTH
-from rigsim.model.checks.posing import rest_poses
 from rigsim.model.checks.scale import check_body_scale, check_rig_scale, extent
 from rigsim.model.checks.settings import check_window
 from rigsim.model.checks.site import Site
 from rigsim.model.checks.symmetry import check_symmetry
 from rigsim.model.overlap import overlaps, solids
+from rigsim.model.posing import rest_poses
 from rigsim.model.rig import Rig
 from rigsim.model.scene import Scene
 from rigsim.model.shapes import Capsule

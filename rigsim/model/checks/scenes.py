@@ -12,7 +12,6 @@ from rigsim.model.checks.joints import EXCESS, check_joint, describe_excess
 from rigsim.model.checks.masses import Limbs, check_inertia, check_ratios
 from rigsim.model.checks.overrides import check_overrides
 from rigsim.model.checks.placement import Unit, check_crowding, check_ground
-from rigsim.model.checks.posing import is_posed, relative_rotation, rest_poses, start_poses
 from rigsim.model.checks.rigs import check_rig
 from rigsim.model.checks.scale import check_body_scale, check_clip_scale
 from rigsim.model.checks.settings import check_window
@@ -20,6 +19,7 @@ from rigsim.model.checks.site import Site
 from rigsim.model.joint import Joint, Pose
 from rigsim.model.joint_types import Spring
 from rigsim.model.overrides import angular_in, apply_edit, effective_slot, slot_name
+from rigsim.model.posing import is_posed, relative_rotation, rest_poses, start_poses
 from rigsim.model.references import WORLD
 from rigsim.model.rig import Rig
 from rigsim.model.scene import Scene

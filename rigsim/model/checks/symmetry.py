@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from rigsim.model import geometry as g
 from rigsim.model.checks.finding import Finding
 from rigsim.model.checks.masses import mass_fix
-from rigsim.model.checks.posing import rest_poses
 from rigsim.model.checks.scale import extent
 from rigsim.model.checks.site import Site
 from rigsim.model.freedom import Angular, Cone, Drive
@@ -14,6 +13,7 @@ from rigsim.model.geometry import Vector
 from rigsim.model.joint import Joint
 from rigsim.model.mass import mass_frame
 from rigsim.model.mirror import mirror_body
+from rigsim.model.posing import rest_poses
 from rigsim.model.rig import Rig
 from rigsim.model.values import Range
 
