@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from rigsim import load_rig
-from rigsim.cli import main
 from rigsim.model.files import bundled
 
 # In these texts, § marks each swing that `wheel_*` must change.
@@ -59,15 +58,13 @@ FILE = Path("old.yaml")
 
 
 @pytest.fixture
-def migrate(tmp_path, monkeypatch, capsys):
+def migrate(cli):
     """Run the command on some content, and return its status and all that it printed."""
-    monkeypatch.chdir(tmp_path)
 
     def run(content, *options):
         FILE.write_bytes(content if isinstance(content, bytes) else content.replace("§", "free").encode())
-        with pytest.raises(SystemExit) as stop:
-            main(["migrate", str(FILE), *options])
-        return stop.value.code, "".join(capsys.readouterr())
+        status, out, err = cli("migrate", FILE, *options)
+        return status, out + err
 
     return run
 

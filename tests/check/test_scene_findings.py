@@ -160,13 +160,8 @@ def test_a_rig_written_in_the_scene(draft, humanoid, home):
 
 
 @pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as caught:
-            main(["check", *map(str, arguments)])
-        return caught.value.code or 0, capsys.readouterr().out
-
-    return run
+def run(cli):
+    return lambda *arguments: cli("check", *arguments)[:2]
 
 
 def test_a_shared_rig_is_reported_once_in_its_own_file(draft, humanoid, run):

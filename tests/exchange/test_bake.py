@@ -9,7 +9,6 @@ from exchange.baked import Bvh, Glb, recorded, validate
 from scipy.spatial.transform import Rotation
 
 import rigsim
-from rigsim.cli import main
 from rigsim.exchange.baking.bvh import euler_angles
 from rigsim.exchange.baking.measures import as_text
 from rigsim.exchange.baking.shapes import surface_of
@@ -141,15 +140,9 @@ def test_hashes_that_do_not_replay_are_refused(tmp_path):
         rigsim.bake(recording, tmp_path / "a.glb")
 
 
-def run(*arguments):
-    with pytest.raises(SystemExit) as caught:
-        main(["bake", *map(str, arguments)])
-    return caught.value.code
-
-
-def test_the_command_reports(fall, tmp_path, capsys):
-    assert not run(fall[0], "-o", tmp_path / "a.GLB", "--rate", 30, "--character", "rider", "--json")
-    assert json.loads(capsys.readouterr().out)["frames"] == len(Glb(tmp_path / "a.GLB").times) == 61
+def test_the_command_reports(fall, tmp_path, cli):
+    status, out, _ = cli("bake", fall[0], "-o", tmp_path / "a.GLB", "--rate", 30, "--character", "rider", "--json")
+    assert status == 0 and json.loads(out)["frames"] == len(Glb(tmp_path / "a.GLB").times) == 61
 
 
 @pytest.mark.parametrize(
@@ -165,10 +158,10 @@ def test_the_command_reports(fall, tmp_path, capsys):
         ("a.csv", ["--shapes"], "no effect"),
     ],
 )
-def test_bad_input_leaves_the_output_alone(fall, tmp_path, capsys, name, options, words):
+def test_bad_input_leaves_the_output_alone(fall, tmp_path, cli, name, options, words):
     (tmp_path / name).write_text("old")
-    assert run(fall[0], "-o", tmp_path / name, *options) == 2
-    assert words in capsys.readouterr().err
+    status, _, err = cli("bake", fall[0], "-o", tmp_path / name, *options)
+    assert status == 2 and words in err
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 

@@ -8,7 +8,6 @@ import yaml
 from scipy.spatial.transform import Rotation
 
 import rigsim
-from rigsim.cli import main
 from rigsim.exchange.motion.limits_fit import fit_limits
 from rigsim.exchange.motion.limits_fit_report import ClipReport
 from rigsim.model.checks.finding import Report
@@ -35,10 +34,9 @@ CASES = {
 }
 
 
-def check(capsys, *arguments):
-    with pytest.raises(SystemExit) as caught:
-        main(["check", *map(str, arguments)])
-    return caught.value.code or 0, "".join(capsys.readouterr())
+def check(cli, *arguments):
+    status, out, err = cli("check", *arguments)
+    return status, out + err
 
 
 def written(folder, angular, values):
@@ -61,13 +59,13 @@ def worst_lag(rig, clip, **keys):
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_pasted_overrides_and_fitted_ranges_let_the_joint_follow(case, tmp_path, capsys):
+def test_pasted_overrides_and_fitted_ranges_let_the_joint_follow(case, tmp_path, cli):
     angular, values, passed = CASES[case]
     files = written(tmp_path, angular, values)
     rig, clip = rigsim.load_rig(files[0]), rigsim.load_clip(files[1])
-    document = json.loads(check(capsys, files[0], "--clip", files[1], "--json")[1])
+    document = json.loads(check(cli, files[0], "--clip", files[1], "--json")[1])
     assert {breach["limit"] for breach in document["breaches"]} == passed
-    status, text = check(capsys, files[0], "--clip", files[1])
+    status, text = check(cli, files[0], "--clip", files[1])
     overrides = yaml.safe_load(text[text.index("\noverrides:") :])["overrides"]
     assert (status, overrides) == (0, document["overrides"])
     assert worst_lag(rig, clip) > 10
@@ -77,16 +75,16 @@ def test_pasted_overrides_and_fitted_ranges_let_the_joint_follow(case, tmp_path,
     assert ClipReport(fitted, {"clip": clip}, Report([], [])).breaches == []
 
 
-def test_the_report_names_slot_frames_and_amount(tmp_path, capsys):
+def test_the_report_names_slot_frames_and_amount(tmp_path, cli):
     rig, clip = written(tmp_path, HINGE, ["80deg", "120deg", "10deg", "10deg", "-5deg"])
-    status, text = check(capsys, rig, "--clip", clip, "--strict")
+    status, text = check(cli, rig, "--clip", clip, "--strict")
     assert status == 1
     assert "slot 0, no, passes its swing limit by up to 30.0deg (frame 2, 2.00 s), in frames 1-2, 4-5." in text
     assert "swing_limit: [-5deg, 120deg]" in text
 
 
-def test_the_bundled_walk_is_within_the_humanoids_limits(capsys):
-    status, text = check(capsys, "humanoid", "--clip", "walk", "--strict")
+def test_the_bundled_walk_is_within_the_humanoids_limits(cli):
+    status, text = check(cli, "humanoid", "--clip", "walk", "--strict")
     assert (status, text.splitlines()[-1]) == (0, "walk: within every limit.")
 
 
@@ -99,13 +97,13 @@ def test_fitting_narrows_only_normal_mode_and_only_what_moves():
     assert fitted.joints["knee_r"] == rig.joints["knee_r"]
 
 
-def test_a_clip_needs_its_own_rig(tmp_path, capsys):
+def test_a_clip_needs_its_own_rig(tmp_path, cli):
     _, clip = written(tmp_path, HINGE, ["10deg"])
     for files, words in (
         (["humanoid"], "no such joint"),
         (["drop"], "one rig"),
         (["humanoid", "skateboard"], "one rig"),
     ):
-        status, text = check(capsys, *files, "--clip", clip)
+        status, text = check(cli, *files, "--clip", clip)
         assert status == 2
         assert words in text

@@ -16,7 +16,6 @@ import numpy as np
 import pytest
 
 import rigsim
-from rigsim.cli import main
 from rigsim.trials import sweep_plot
 
 VALUES = {"rider.position.z": "uniform(0.1,0.5)", "rider.overrides.knee_l.angular.swing_limit.max": "20deg:90deg:8"}
@@ -28,11 +27,6 @@ def sample(count, **options):
     return rigsim.sweep("drop", VALUES, samples=count, frames=30, **options)
 
 
-@pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 @pytest.fixture(scope="module")
 def whole(tmp_path_factory):
     """A long sweep's rows and file."""
@@ -42,12 +36,6 @@ def whole(tmp_path_factory):
 
 def head(content, rows):
     return b"".join(content.splitlines(keepends=True)[: rows + 1])
-
-
-def run(capsys, *arguments):
-    with pytest.raises(SystemExit) as caught:
-        main([str(argument) for argument in arguments])
-    return (caught.value.code or 0, *capsys.readouterr())
 
 
 def test_a_grid_is_in_order_and_measures_what_a_lone_world_does():
@@ -70,28 +58,28 @@ def test_floats_round_trip(whole):
     assert len({row["digest"] for row in rows}) == len(rows)
 
 
-def test_a_row_alone_has_the_same_bits_and_records_them(whole, capsys):
+def test_a_row_alone_has_the_same_bits_and_records_them(whole, cli):
     Path("s.csv").write_bytes(whole[1])
-    status, out, err = run(capsys, *COMMAND, "--samples", 384, "--row", 77, "-o", "s.csv", "--record", "r.rigrec")
+    status, out, err = cli(*COMMAND, "--samples", 384, "--row", 77, "-o", "s.csv", "--record", "r.rigrec")
     assert (status, out.splitlines()[1]) == (0, whole[1].decode().splitlines()[78])
     assert "agrees" in err
     assert rigsim.Recording("r.rigrec").scene == sample(78).scene(77)
-    assert run(capsys, "replay", "r.rigrec")[0] == 0
+    assert cli("replay", "r.rigrec")[0] == 0
     Path("s.csv").write_bytes(whole[1].replace(whole[0][77]["digest"].encode(), b"abc"))
-    assert run(capsys, *COMMAND, "--samples", 384, "--row", 77, "-o", "s.csv")[0] == 1
+    assert cli(*COMMAND, "--samples", 384, "--row", 77, "-o", "s.csv")[0] == 1
 
 
-def test_bad_values_are_rows_that_harm_no_other_and_text_stays_text(capsys):
+def test_bad_values_are_rows_that_harm_no_other_and_text_stays_text(cli):
     command = ["sweep", "drop", "--frames", 20, "--set"]
-    status, out, err = run(capsys, *command, "rider.rig.bodies.head.mass=5,-1,=1+1,6", "-o", "s.csv")
+    status, out, err = cli(*command, "rider.rig.bodies.head.mass=5,-1,=1+1,6", "-o", "s.csv")
     rows = list(csv.DictReader(Path("s.csv").read_text().splitlines()))
     assert [row["rider.rig.bodies.head.mass"] for row in rows] == ["5", "-1", "'=1+1", "6"]
     assert "characters.rider.rig.bodies.head.mass: -1 is out of range" in rows[1]["error"]
     assert (status, rows[2]["joint_gap"], out) == (0, "", "s.csv: 4 rows\n")
     assert "no result in 2 of 4 rows" in err
-    alone = json.loads(run(capsys, *command, "rider.rig.bodies.head.mass=6", "--json")[1])["rows"][0]
+    alone = json.loads(cli(*command, "rider.rig.bodies.head.mass=6", "--json")[1])["rows"][0]
     assert alone["digest"] == rows[3]["digest"]
-    assert "4 of the 4 rows" in run(capsys, *command, "rider.rig.bodies.head.mass=5,-1,=1+1,6", "-o", "s.csv")[2]
+    assert "4 of the 4 rows" in cli(*command, "rider.rig.bodies.head.mass=5,-1,=1+1,6", "-o", "s.csv")[2]
 
 
 def test_a_blow_up_is_a_row():
@@ -130,8 +118,8 @@ def test_expectations_are_the_default_measures_and_are_plotted():
         (["--set", "friction=1", "--scheduler", ""], "empty"),
     ],
 )
-def test_mistakes_stop_it_before_anything_is_written(capsys, arguments, message):
-    status, out, err = run(capsys, "sweep", "drop", "-o", "s.csv", *arguments)
+def test_mistakes_stop_it_before_anything_is_written(cli, arguments, message):
+    status, out, err = cli("sweep", "drop", "-o", "s.csv", *arguments)
     assert (status, out, os.listdir()) == (2, "", [])
     assert message in err
 
@@ -185,7 +173,7 @@ def test_a_process_pool_gives_the_same_rows(whole):
         assert sample(20, executor=pool).rows == whole[0][:20]
 
 
-def test_a_cluster_gives_the_same_rows_even_when_a_worker_is_killed(whole, capsys):
+def test_a_cluster_gives_the_same_rows_even_when_a_worker_is_killed(whole, cli):
     distributed = pytest.importorskip("distributed")
     options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
     with (
@@ -196,7 +184,7 @@ def test_a_cluster_gives_the_same_rows_even_when_a_worker_is_killed(whole, capsy
         os.mkdir("elsewhere")
         client.run(os.chdir, os.path.abspath("elsewhere"))
         command = ["sweep", "drop", "--frames", 9, "--set", "rider.rig=own.json,missing.json"]
-        assert run(capsys, *command, "--scheduler", cluster.scheduler_address)[:2] == run(capsys, *command)[:2]
+        assert cli(*command, "--scheduler", cluster.scheduler_address)[:2] == cli(*command)[:2]
         workers, killed = client.run(os.getpid), []
 
         def kill(done, total):

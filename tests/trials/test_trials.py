@@ -1,6 +1,7 @@
 """Expectations, the standard trials, and `rigsim test`."""
 
 import json
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -8,7 +9,6 @@ import pytest
 from builders import ball, block, rod
 
 import rigsim
-from rigsim.cli import main
 from rigsim.trials.trials import varied
 
 HUMANOID = rigsim.load_rig("humanoid")
@@ -44,15 +44,8 @@ def failures(report):
 
 
 @pytest.fixture
-def cli(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def cli(*arguments):
-        with pytest.raises(SystemExit) as caught:
-            main(["test", *map(str, arguments)])
-        return caught.value.code or 0, *capsys.readouterr()
-
-    return cli
+def cli(cli):
+    return partial(cli, "test")
 
 
 def write(*entries, name="fall.yaml", scene=SCENE):
