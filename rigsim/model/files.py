@@ -20,6 +20,7 @@ M = TypeVar("M", bound=FileModel)
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries rigs/ and scenes/ inside the package; a checkout has them beside it.
 _BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+RECORDING_MAGIC = b"\x89RIGREC\n"
 _FOLDERS = {"rig": "rigs", "clip": "rigs/clips", "scene": "scenes"}
 _SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -92,6 +93,8 @@ def read_bytes(path: Path) -> bytes:
             content = file.read(limits.FILE_BYTES + 1)
     except OSError as error:
         _refuse(path, f"cannot be read: {shown(error.strerror)}.")
+    if content.startswith(RECORDING_MAGIC):
+        _refuse(path, "this is a recording, not YAML or JSON. Open it with `rigsim replay` or `rigsim view`.")
     if len(content) > limits.FILE_BYTES:
         _refuse(path, f"is larger than the limit of {limits.FILE_BYTES >> 20} MiB. Move repeated parts into a rig.")
     return content

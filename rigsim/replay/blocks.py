@@ -16,8 +16,9 @@ from xxhash import xxh3_64_intdigest
 
 from rigsim.errors import RecordingError
 from rigsim.kernels.lanes.core import Array
+from rigsim.model.files import RECORDING_MAGIC
 
-MAGIC, VERSION = b"\x89RIGREC\n", 1
+MAGIC, VERSION = RECORDING_MAGIC, 1
 SIGNATURE = MAGIC + struct.pack("<I", VERSION)
 HEAD, ROSTER, FRAMES, SNAPSHOT, END = b"HEAD", b"ROST", b"FRAM", b"SNAP", b"DONE"
 

@@ -87,3 +87,10 @@ def test_warnings_are_plain_notices_and_names_stay_text(cli):
     ran = cli("run", "ball.yaml", "--frames", 1, "--json")
     assert ran.err.startswith("rigsim: [red]ball starts 100 mm inside the ground") and "Warning" not in ran.err
     assert ran.status == 0 and json.loads(ran.out)["frames"] == 1
+
+
+@pytest.mark.parametrize("command", ["run", "check", "slots", "test"])
+def test_a_recording_given_as_a_scene_is_named(cli, command):
+    cli("run", "drop", "--frames", 1, "--record", "fall")
+    status, out, err = cli(command, "fall")
+    assert status == 2 and "this is a recording" in out + err
