@@ -12,7 +12,7 @@ from rigsim.errors import UsageError
 def import_(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A BVH, glTF, GLB or MJCF file.")],
     output: Annotated[str, typer.Option("--output", "-o", metavar="RIG", help="The YAML file to write.")],
-    more_clips: Annotated[list[str] | None, typer.Argument(metavar="", hidden=True)] = None,
+    more_clips: Annotated[list[str] | None, typer.Argument(metavar="CLIP", hidden=True)] = None,
     height: Annotated[float | None, typer.Option(metavar="METRES", help="How tall it stands.")] = None,
     mass: Annotated[float | None, typer.Option(metavar="KG", help="What it weighs.")] = None,
     up: Annotated[str | None, typer.Option(metavar="AXIS", help="The file's up axis, such as z or -y.")] = None,

@@ -13,7 +13,7 @@ from rigsim.errors import UsageError
 
 def test(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Scenes with `expect`, or rigs for the standard trials.")
+        list[str], typer.Argument(metavar="FILE", help="Scenes with `expect`, or rigs for the standard trials.")
     ],
     variations: Annotated[
         int | None, typer.Option(metavar="N", help="Run each trial from N slightly different starts.")

@@ -13,7 +13,7 @@ from rigsim.errors import UsageError
 
 def view(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A rig, a scene, a recording or a bundled name.")],
-    other: Annotated[str | None, typer.Argument(metavar="[OTHER]", help="A second recording to overlay.")] = None,
+    other: Annotated[str | None, typer.Argument(metavar="OTHER", help="A second recording to overlay.")] = None,
     first: Annotated[int | None, typer.Option("--from", metavar="FRAME", help="The first frame to show.")] = None,
     last: Annotated[int | None, typer.Option("--to", metavar="FRAME", help="The last frame to show.")] = None,
     html: Html = None,
