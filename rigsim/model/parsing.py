@@ -62,7 +62,7 @@ class _Loader(_Parser):
                         self.refuse(_position(event), (), "a second document starts here. Keep one to a file.")
                     data, place = document
         if data is None:
-            self.refuse((1, 1), (), "the file is empty. Start it with `format: rig/1` or `format: scene/1`.")
+            self.refuse((1, 1), (), "the file is empty. Start it with its `format`: rig/1, scene/1 or clip/1.")
         return data, place
 
     def count(self, position: Position, path: KeyPath, size: int, depth: int) -> None:

@@ -7,6 +7,7 @@ import csv
 import io
 import os
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from io import FileIO
 from pathlib import Path
@@ -16,6 +17,7 @@ from rigsim.replay.outputs import PathLike, check_output, csv_cell
 from rigsim.trials.sweep_plan import Cell, Plan, Row
 from rigsim.trials.sweep_values import quantity
 
+_EDITED = "A file that was edited, or saved from a spreadsheet, cannot be continued."
 _ADVICE = "Choose another name, or delete the file to start again."
 
 
@@ -54,25 +56,33 @@ def _read_row(plan: Plan, number: int, data: bytes) -> Row | None:
 
 def _read(plan: Plan, path: Path, content: bytes) -> tuple[list[Row], int]:
     """Return the whole rows of a file, and how many of its bytes hold them."""
-    *lines, cut = content.split(b"\n")
+    *lines, cut = content.removeprefix(BOM_UTF8).split(b"\n")
+    length = len(content) - len(cut)
+    while len(lines) > 1 and not (lines[-1].strip() or cut):
+        length -= len(lines.pop()) + 1
     header, rows = _encoded(plan.columns), list[Row]()
+    is_own = any(plan.identity.encode(encoding) in content for encoding in ("utf-8", "utf-16-le"))
     if not (lines[0].removesuffix(b"\r") == header if lines else header.startswith(cut.rstrip(b"\0\r"))):
+        if is_own:
+            raise UsageError(f"{path}:1: this line is not the heading as it was written. {_EDITED} {_ADVICE}")
         raise UsageError(f"{path}: this file is not this sweep's, as its columns differ. {_ADVICE}")
     for number, data in enumerate(data.removesuffix(b"\r") for data in lines[1:]):
-        if not number and not data.endswith(plan.identity.encode()):
+        if not is_own:
             raise UsageError(
                 f"{path}: this is another sweep's file: the scene, values, seed, measures or solver differ. {_ADVICE}"
             )
         if number >= plan.count:
             raise UsageError(f"{path}: this file has more than this sweep's {plan.count:,} rows. {_ADVICE}")
         if (row := _read_row(plan, number, data)) is None:
-            raise UsageError(f"{path}:{number + 2}: this line is not row {number} as it was written. {_ADVICE}")
+            raise UsageError(
+                f"{path}:{number + 2}: this line is not row {number} as it was written. {_EDITED} {_ADVICE}"
+            )
         rows.append(row)
     if lines and (begun := cut.rstrip(b"\0")):
         opening = _encoded(plan.opening(len(rows))) + b","
         if not (opening.startswith(begun) or begun.startswith(opening)):
             raise UsageError(f"{path}:{len(lines) + 1}: this line is not the start of row {len(rows)}. {_ADVICE}")
-    return rows, len(content) - len(cut)
+    return rows, length if lines else 0
 
 
 def _checked(plan: Plan, output: PathLike) -> Path:

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from decimal import Context, Decimal, localcontext
 from fractions import Fraction
-from itertools import count, islice
+from itertools import count, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -25,8 +25,10 @@ from rigsim.model.faults import Refusal, shown, suggestion
 
 MOST_ROWS = 1_000_000
 _QUANTITY = re.compile(r"\s*([-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)\s*((?:deg|°|rad)(?:/s)?)?\s*", re.I)
-_RANGE = re.compile(r"\s*[-+.0-9][^,]*?(:|\.\.).*", re.S)
-_CALL = re.compile(r"\s*(\w+)\s*\((.*)\)\s*", re.S)
+_RANGE = re.compile(r"\s*[-−+.0-9][^,]*?(:|\.\.).*", re.S)
+_CALL = re.compile(r"\s*([\w-]+)\s*\((.*)\)\s*", re.S)
+_RUN_TOGETHER = re.compile(rf"{_QUANTITY.pattern}[\s;:]{_QUANTITY.pattern}(?:[\s;:].*)?", re.I | re.S)
+_SPLIT_NUMBER = re.compile(r"[-+]?(?:0|[1-9][0-9]*),0[0-9][0-9.]*")
 _DISTRIBUTIONS = {"uniform": "LOW, HIGH", "loguniform": "LOW, HIGH", "normal": "MEAN, DEVIATION"}
 _BITS = 53
 _ARITHMETIC = Context(prec=25, rounding="ROUND_HALF_EVEN", Emin=-9999, Emax=9999, traps=[])
@@ -34,7 +36,7 @@ _ARITHMETIC = Context(prec=25, rounding="ROUND_HALF_EVEN", Emin=-9999, Emax=9999
 
 def quantity(value: object) -> tuple[float, str] | None:
     """Return a value's number and unit, if it is a finite number with or without one."""
-    match = _QUANTITY.fullmatch(str(value)) if isinstance(value, str | int | float) else None
+    match = _QUANTITY.fullmatch(str(value).replace("−", "-")) if isinstance(value, str | int | float) else None
     if match is None or not math.isfinite(float(match[1])):
         return None
     return float(match[1]) + 0.0, (match[2] or "").lower().replace("°", "deg")
@@ -94,6 +96,21 @@ def read_list(text: str) -> list[Any]:
             "a colon, as in 1,2 or [0,0,1],[0,0,2] or {stiffness: 5}."
         )
     return data
+
+
+def _list(text: str) -> list[Any]:
+    """Read a list, unless its commas seem to be meant as parts of numbers or of a distribution."""
+    values = read_list(text)
+    pieces = [value if isinstance(value, str) else "" for value in values]
+    for first, second in pairwise(pieces):
+        if _SPLIT_NUMBER.fullmatch(pair := f"{first},{second}") and pair in text:
+            raise Refusal(f"{pair} would be two values. Write a number with no comma in it, as in 1000 or 0.05.")
+    for piece in pieces:
+        if _RUN_TOGETHER.fullmatch(piece):
+            raise Refusal(f"{shown(piece)} is not one value. Put commas between values, and points in decimals.")
+        if piece.count("(") != piece.count(")"):
+            raise Refusal(f"{shown(text)} cannot be read. Write a list as 1,2 and a distribution as uniform(1,2).")
+    return values
 
 
 def _ends(texts: list[str]) -> tuple[float, float, str]:
@@ -185,9 +202,9 @@ def read_axis(path: str, given: object) -> Axis:
     try:
         if isinstance(given, str):
             if call := _CALL.fullmatch(given):
-                return _distribution(path, call[1], call[2].split(","))
+                return _distribution(path, call[1].lower(), call[2].split(","))
             is_range = _RANGE.fullmatch(given) and "/" not in given.replace("/s", "")  # ../hero.yaml is a file.
-            values = _range(given) if is_range else read_list(given)
+            values = _range(given) if is_range else _list(given)
         elif isinstance(given, Set):
             raise Refusal("a set has no order. Give a list.")
         elif isinstance(given, Iterable) and not isinstance(given, Mapping | Model) and getattr(given, "ndim", True):

@@ -108,6 +108,11 @@ def test_expectations_are_the_default_measures_and_are_plotted():
         (["--set", "friction"], "PATH=VALUES"),
         (["--set", "rider.postion.z=1"], "Did you mean position"),
         (["--set", "friction=uniform(0,1)"], "--samples"),
+        (["--set", "friction=1,000"], "would be two values"),
+        (["--set", "friction=0,2;0,9"], "points in decimals"),
+        (["--set", "friction=0.2 0.9"], "commas between values"),
+        (["--set", "friction=uniform(0,1"], "a distribution as"),
+        (["--set", "friction=Uniform(−1,1)"], "--samples"),
         (["--set", "friction=1", "--seed", 3], "no effect"),
         (["--set", "friction=0:1:2000", "--set", "rate=1:9:2000"], "limit"),
         (["--set", "friction=1", "--measure", "joint_gap,slot=nee_l"], "knee_l"),
@@ -130,6 +135,19 @@ def test_a_cut_file_is_continued(whole):
         Path("s.csv").write_bytes(wanted[:length])
         assert sample(12, output="s.csv", threads=1).rows == rows
         assert Path("s.csv").read_bytes() == wanted
+
+
+def test_what_an_editor_adds_is_passed_over_and_a_spreadsheets_changes_are_named(whole):
+    own, wanted = head(whole[1], 2), head(whole[1], 3)
+    for start, end in ((b"\xef\xbb\xbf", b""), (b"", b"\n \r\n")):
+        Path("s.csv").write_bytes(start + own + end)
+        sample(3, output="s.csv")
+        assert Path("s.csv").read_bytes() == start + wanted
+    for content in (own.replace(b",", b";"), own.decode().encode("utf-16"), own.replace(b"\n0,", b"\n0.0,")):
+        Path("s.csv").write_bytes(content)
+        with pytest.raises(rigsim.UsageError, match="saved from a spreadsheet"):
+            sample(3, output="s.csv")
+        assert Path("s.csv").read_bytes() == content
 
 
 def test_other_files_are_left_alone(whole):
