@@ -60,13 +60,16 @@ def pack_clip(clip: Clip, rig: Rig) -> Tracks:
     columns: list[tuple[list[Any], Quaternion]] = [
         ([key.joints.get(name) for key in clip.keys], rest_rotation(rig, joint)) for name, joint in rig.joints.items()
     ]
-    for column, (values, default) in enumerate([*columns, ([key.rotation for key in clip.keys], g.IDENTITY)]):
+    arcs = []
+    for values, default in [*columns, ([key.rotation for key in clip.keys], g.IDENTITY)]:
         times, rotations = _keyed(clip, values, default, clip.loop)
         index, since, span = _segments(times, at)
-        start = Quat(*rotations[index].T)
-        spin = rotation_vector(Quat(*rotations[index + 1].T) * start.inverse()) * (1.0 / span)
-        tracks["rotation"][:, column] = np.transpose(list(sample(Track(rotation=start, spin=spin), since)))
-        tracks["spin"][:-1, column] = np.transpose(list(spin))[:-1]
+        arcs.append((rotations[index], rotations[index + 1], since, span))
+    starts, ends, since, span = (np.stack(part, axis=1).T for part in zip(*arcs, strict=True))  # (…, columns, keys)
+    start = Quat(*starts)
+    spin = rotation_vector(Quat(*ends) * start.inverse()) * (1.0 / span)
+    tracks["rotation"] = np.transpose(list(sample(Track(rotation=start, spin=spin), since)))
+    tracks["spin"][:-1] = np.transpose(list(spin))[:-1]
     times, offsets = _keyed(clip, [key.offset for key in clip.keys], g.ZERO, cyclic=False)
     index, since, span = _segments(times, at)
     velocity = (offsets[index + 1] - offsets[index]) / span[:, None]
