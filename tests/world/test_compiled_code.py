@@ -1,8 +1,10 @@
 """The cache of compiled kernels, and what gets compiled."""
 
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -46,6 +48,24 @@ def test_it_runs_where_nothing_can_be_written(tmp_path):
     assert "RIGSIM_CACHE_DIR" in err
 
 
+def test_an_installed_copy_is_never_written_to(tmp_path):
+    """Root may write to read-only folders, so it is the listing that shows this."""
+    site, root = tmp_path / "site", Path(__file__).parents[2]
+    shutil.copytree(root / "rigsim", site / "rigsim")
+    for name in ("rigs", "scenes"):
+        shutil.copytree(root / name, site / "rigsim" / "bundled" / name)
+    before = {path: path.stat().st_mtime_ns for path in site.rglob("*")}
+    script = f"""
+import rigsim
+assert rigsim.__file__.startswith({str(site)!r})
+with rigsim.record(world := rigsim.World(rigsim.load_scene("walk")), "r.rigrec"):
+    world.step(5)
+assert rigsim.replay_recording("r.rigrec")
+"""
+    subprocess.run([sys.executable, "-B", "-c", script], env=os.environ | {"PYTHONPATH": str(site)}, check=True)
+    assert {path: path.stat().st_mtime_ns for path in site.rglob("*")} == before
+
+
 @pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:-1], lambda data: data[:-1] + b"?"])
 def test_damage_reads_as_missing(tmp_path, monkeypatch, damage):
     monkeypatch.setenv("RIGSIM_CACHE_DIR", str(tmp_path))
@@ -69,13 +89,14 @@ def test_a_scene_links_only_the_kernels_that_it_uses():
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork here")
 def test_a_threaded_world_goes_on_after_fork():
     script = """
-import os, rigsim
-crowd = {f"c{i}": rigsim.Character("humanoid", position=(3 * i, 0, 0.2)) for i in range(4)}
+import hashlib, os, threading, rigsim
+crowd = {f"c{i}": rigsim.Character("humanoid", position=(3 * i, 0, 0.2)) for i in range(20)}
 world = rigsim.World(rigsim.Scene(ground=True, characters=crowd), threads=2)
 world.step(5)
+assert threading.active_count() > 1
 child = os.fork()
 world.step(30)
-os.write(1, world.positions.tobytes().hex()[-64:].encode() + b"\\n")
+os.write(1, hashlib.sha256(world.snapshot()).hexdigest().encode() + b"\\n")
 os.waitpid(child, 0) if child else os._exit(0)
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True, timeout=300)
