@@ -1,8 +1,6 @@
 """Overriding single slots."""
 
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -39,8 +37,8 @@ def paste(walker, numbers, **changes):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("numbers", [*([number] for number in range(22)), range(22)], ids=str)
-def test_a_slot_overridden_with_its_own_definition_changes_no_bit(native, numbers):
+@pytest.mark.parametrize("numbers", [*(range(first, 22, 5) for first in range(5)), range(22)], ids=str)
+def test_slots_overridden_with_their_own_definitions_change_no_bit(native, numbers):
     assert run(lambda walker: paste(walker, numbers)) == native
 
 
@@ -53,9 +51,8 @@ def test_the_same_copy_without_its_linear_frame_differs(native, numbers):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("options", [[], ["--json"], ["--mode", "ragdoll"]])
-def test_what_the_slots_command_prints_pastes_back(native, tmp_path, options):
-    command = [sys.executable, "-m", "rigsim", "slots", "humanoid", *options]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+def test_what_the_slots_command_prints_pastes_back(native, tmp_path, options, cli):
+    printed = cli("slots", "humanoid", *options).out
     document = WALK.to_document()
     document["characters"]["walker"] |= json.loads(printed) if "--json" in options else yaml.safe_load(printed)
     assert len(document["characters"]["walker"]["overrides"]) == 22

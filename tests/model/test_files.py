@@ -146,8 +146,10 @@ def test_limits_refuse_quickly(problems, content):
 
 
 def test_too_many_bodies(problems):
-    crowd = "".join(f"  c{n}: {{rig: humanoid}}\n" for n in range(limits.SCENE_BODIES // 23 + 1))
-    assert "limit is 1,000,000" in problems(f"format: scene/1\ncharacters:\n{crowd}")[0].message
+    swarm = ", ".join(f"b{n}: {{motion: static}}" for n in range(500))
+    crowd = "".join(f"  c{n}: {{rig: swarm}}\n" for n in range(limits.SCENE_BODIES // 500 + 1))
+    text = f"format: scene/1\nrigs: {{swarm: {{bodies: {{{swarm}}}}}}}\ncharacters:\n{crowd}"
+    assert "limit is 1,000,000" in problems(text)[0].message
 
 
 def test_paths_are_relative_to_the_file_and_a_rig_is_shared(write):

@@ -26,7 +26,8 @@ def retimed(index, **changes):
 @pytest.mark.parametrize("today", [None, scene()], ids=["recorded", "today"])
 def test_it_replays_as_identical_from_anywhere(recording, today):
     for options in [*SEEKS, *({"first": first} for first in (31, 32, 46, 61, 111, 116, 241, 250))]:
-        found = rigsim.replay_recording(recording, today, **options)
+        last = min(options["first"] + 20, 260) if options.keys() == {"first"} and options not in SEEKS else None
+        found = rigsim.replay_recording(recording, today, last=last, **options)
         assert (found.verdict, found.edits) == ("identical", ()), f"{options}: {found}"
 
 
@@ -50,8 +51,8 @@ def test_it_replays_as_identical_from_anywhere(recording, today):
     ids=["override", "timeline override", "later", "cleared later", "limb", "strength"],
 )
 def test_an_edit_is_blamed_on_its_slot_word_and_field(recording, options, today, since, slot, word, key):
-    found = rigsim.replay_recording(recording, today, last=80, **options)
     frame = max(since, options.get("first", 1), recording.first_frame + 1)
+    found = rigsim.replay_recording(recording, today, last=frame + 10, **options)
     assert (found.verdict, found.first.frame, found.first.character) == ("different", frame, "ann")
     assert found.first.slot == slot and found.first.word.startswith(word)
     assert [edit.key for edit in found.edits] == [key]

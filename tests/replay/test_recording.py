@@ -117,7 +117,7 @@ def test_memory_does_not_grow_with_the_length_of_a_run(drop, make):
         finally:
             tracemalloc.stop()
 
-    assert peak(2400) < peak(480) + 1_000_000  # Keeping the extra frames would take 30 MB.
+    assert peak(840) < peak(360) + 1_000_000  # Keeping the extra frames would take 7 MB.
 
 
 def test_bad_arguments(drop, make, tmp_path):

@@ -88,12 +88,10 @@ def eventful_run(tmp_path_factory):
 @pytest.mark.parametrize(
     "environment",
     [
-        {"NUMBA_CPU_NAME": "generic"},
-        {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-FMA4,-AVX2,-AVX512F"},
-        {"PYTHONHASHSEED": "1"},
-        {"PYTHONHASHSEED": "2"},
+        {"NUMBA_CPU_NAME": "generic", "PYTHONHASHSEED": "1"},
+        {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-FMA,-FMA4,-AVX2,-AVX512F", "PYTHONHASHSEED": "2"},
     ],
-    ids=["generic processor", "glibc without FMA", "hash seed 1", "hash seed 2"],
+    ids=["generic processor", "glibc without FMA"],
 )
 def test_another_process(eventful_run, environment):
     replay_elsewhere(eventful_run, **environment)

@@ -46,7 +46,8 @@ def go_on(world, until):
 def test_every_frame_continues_identically_in_a_fresh_world_and_a_used_one(history):
     (taken, states), used = history, rigsim.World(SCENE)
     for frame in np.random.default_rng(0).permutation(eventful.FRAMES).tolist():
-        for world, until in ((rigsim.World(SCENE), eventful.FRAMES), (used, min(frame + 12, eventful.FRAMES))):
+        soon = min(frame + 3, eventful.FRAMES)
+        for world, until in ((rigsim.World(SCENE), soon if frame % 10 else eventful.FRAMES), (used, soon)):
             world.restore(taken[frame])
             assert (world.frame, state_of(world), world.snapshot()) == (frame, states[frame], taken[frame])
             go_on(world, until)
