@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 from typing import Any, ClassVar, Self, overload
 
 import numpy as np
@@ -65,6 +66,7 @@ class Arrays:
     masses = Slot(tables.BodyMass.dtype)
     body_links = Slot(tables.BodyLinks.dtype)
     excluded = Slot(np.int32)
+    barred = Slot(np.int64)
     shapes = Slot(tables.Shape.dtype)
     joint_ends = Slot(tables.JointEnds.dtype)
     joint_order = Slot(np.int32)
@@ -140,6 +142,8 @@ class Arrays:
         """The kinds of constraint that follow the built-in ones in `kinds`."""
         self.directory = np.zeros((len(self.slots), 2), np.int64)
         self.address = self.directory.ctypes.data
+        self.outcome = (ctypes.c_int64 * 2)()
+        """Where a compiled kernel leaves its result, and any exception."""
 
     def allocate(self, **rows: int) -> None:
         """Give each named slot that many rows of zeros."""

@@ -13,6 +13,7 @@ from rigsim.kernels.lanes.core import (
     Rows,
     bits,
     consecutive,
+    fused,
     lookup,
     maximum,
     minimum,
@@ -49,8 +50,8 @@ class Flight(Words):
 FLIGHT_WORDS = Flight.size
 
 
-def _batch(w: Arrays, row: int, batch: int, last: int) -> tuple[Flight, Rows]:
-    return Flight.at(w.pool, row + batch * FLIGHT_WORDS), consecutive(batch * WIDTH + 1, last)
+def _batch(w: Arrays, row: int, batch: int) -> tuple[Flight, Rows]:
+    return Flight.at(w.pool, row + batch * FLIGHT_WORDS), consecutive(batch * WIDTH + 1)
 
 
 def _publish(w: Arrays, flight: Flight, rows: Rows, shift: Vec3, rotation: Quat) -> None:
@@ -61,8 +62,8 @@ def _publish(w: Arrays, flight: Flight, rows: Rows, shift: Vec3, rotation: Quat)
 
 
 @lane_kernel
-def load_bodies(w: Arrays, row: int, batch: int, last: int) -> None:
-    flight, rows = _batch(w, row, batch, last)
+def load_bodies(w: Arrays, row: int, batch: int) -> None:
+    flight, rows = _batch(w, row, batch)
     homes, world = lookup(w.members, "body", rows), constants(w)
     state, mass = BodyState.gather(w.bodies, homes), BodyMass.gather(w.masses, homes)
     flight.inverse_mass, flight.inverse_inertia, flight.gyration = (
@@ -88,11 +89,11 @@ def _gyrated(spin: Vec3, gyration: Vec3, substep: Lanes) -> Vec3:
     step = gyration * (substep / maximum(1.0, substep * substep * spin.dot(spin)))
     half = step * 0.5
     x, y, z = spin
-    x = x + half.x * y * z
-    y = y + half.y * z * x
-    z = z + step.z * x * y
-    y = y + half.y * z * x
-    return Vec3(x + half.x * y * z, y, z)
+    x = fused(half.x * y, z, x)
+    y = fused(half.y * z, x, y)
+    z = fused(step.z * x, y, z)
+    y = fused(half.y * x, z, y)
+    return Vec3(fused(half.x * z, y, x), y, z)
 
 
 def _bear_strain(w: Arrays, flight: Flight, rows: Rows) -> None:
@@ -118,8 +119,8 @@ def _bear_strain(w: Arrays, flight: Flight, rows: Rows) -> None:
 
 
 @lane_kernel
-def accelerate_bodies(w: Arrays, row: int, batch: int, last: int) -> None:
-    flight, rows = _batch(w, row, batch, last)
+def accelerate_bodies(w: Arrays, row: int, batch: int) -> None:
+    flight, rows = _batch(w, row, batch)
     _bear_strain(w, flight, rows)
     motion, axes, twirl = Motion.gather(w.motions, rows), flight.axes, flight.twirl
     own = axes.transposed() @ motion.spin
@@ -133,16 +134,22 @@ def accelerate_bodies(w: Arrays, row: int, batch: int, last: int) -> None:
 
 
 @lane_kernel
-def move_bodies(w: Arrays, row: int, batch: int, last: int) -> None:
-    flight, rows = _batch(w, row, batch, last)
+def move_bodies(w: Arrays, row: int, batch: int) -> None:
+    flight, rows = _batch(w, row, batch)
     motion, substep = Motion.gather(w.motions, rows), constants(w).substep
-    _publish(w, flight, rows, flight.shift + motion.velocity * substep, flight.rotation.turned(motion.spin * substep))
+    _publish(
+        w,
+        flight,
+        rows,
+        flight.shift.plus_scaled(motion.velocity, substep),
+        flight.rotation.turned(motion.spin * substep),
+    )
 
 
 @lane_kernel
-def store_bodies(w: Arrays, row: int, batch: int, last: int) -> int:
+def store_bodies(w: Arrays, row: int, batch: int) -> int:
     """Write the new states home, and return the lanes that are not finite or whose rotation is no longer one."""
-    flight, rows = _batch(w, row, batch, last)
+    flight, rows = _batch(w, row, batch)
     motion, start = Motion.gather(w.motions, rows), BodyState.gather(w.bodies, lookup(w.members, "body", rows))
     shift, rotation = flight.shift + start.position_rest, flight.rotation
     position = start.position + shift

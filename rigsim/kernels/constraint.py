@@ -76,9 +76,10 @@ class Moving(Bundle):
     spin: Vec3
 
     def at(self, arm: Vec3) -> Vec3:
-        return self.velocity + self.spin.cross(arm)
+        return self.velocity.plus_cross(self.spin, arm)
 
     def pushed(self, inverse_mass: Lanes, inverse_inertia: Sym3, impulse: Vec3, moment: Vec3) -> Moving:
+        """The sums are not fused: a product too small for a float would leave −0, which no velocity may be."""
         return Moving(self.velocity + impulse * inverse_mass, self.spin + inverse_inertia @ moment)
 
     def pulled(self, inverse_mass: Lanes, inverse_inertia: Sym3, impulse: Vec3, moment: Vec3) -> Moving:

@@ -1,8 +1,8 @@
 """Seating a group's bodies, and colouring its constraints into batches of eight.
 
-A constraint takes the first colour that none of its dynamic bodies has yet. That depends only on
-its own island, so the order in which a body meets its constraints, and hence its bits, is the same
-in any group, in any lane and on any thread.
+A constraint takes the first colour that none of its dynamic bodies has yet, and that does not hold
+a whole batch of its own cluster's joints. That depends only on its own island, so the order in which
+a body meets its constraints, and hence its bits, is the same in any group, in any lane and on any thread.
 """
 
 from __future__ import annotations
@@ -19,6 +19,8 @@ COLOURS = 62
 """As many as a mask holds. A body with more constraints counts on from there."""
 KIND, ROW, LINK = range(3)
 """The columns of `batches`."""
+_COUNTED = 15
+"""The colours whose joints are counted, in four bits each: the highest is set at eight."""
 _COUNT, _LINK, _FRONT, _BACK = range(4)
 
 
@@ -46,7 +48,7 @@ def _row_of(w: Arrays, body: int) -> int:
 def add_item(w: Arrays, kind: int, record: int, body_a: int, body_b: int, hint: int) -> Any:
     item = w.items[w.tally[0].items]
     w.tally[0].items += 1
-    item.kind, item.record, item.hint = kind, record, hint
+    item.kind, item.record, item.hint, item.owner = kind, record, hint, 0
     item.body_a, item.body_b, item.first_more, item.last_more = _row_of(w, body_a), _row_of(w, body_b), 0, 0
     return item
 
@@ -62,16 +64,21 @@ def _take(w: Arrays, body: int, colour: int) -> None:
 @scalar_kernel
 def _colour(w: Arrays) -> int:
     """Give each item a bucket, one to a colour and kind, and return how many buckets there may be."""
-    buckets = 0
+    buckets = owner = counts = full = 0
     for place in range(w.tally[0].items):
         item = w.items[place]
+        if item.owner != owner:
+            owner, counts, full = item.owner, 0, 0
         a, b = w.members[item.body_a].target, w.members[item.body_b].target
         taken, beyond = w.colours[a, 0] | w.colours[b, 0], max(w.colours[a, 1], w.colours[b, 1])
         for more in range(item.first_more, item.last_more):
             other = w.members[_row_of(w, w.more_bodies[more])].target
             taken, beyond = taken | w.colours[other, 0], max(beyond, w.colours[other, 1])
-        colour = lowest_bit(~taken)
+        colour = lowest_bit(~(taken | full))
         colour += beyond if colour == COLOURS else 0
+        if owner and colour < _COUNTED:
+            counts += 1 << 4 * colour
+            full |= (counts >> 4 * colour + 3 & 1) << colour
         _take(w, a, colour)
         _take(w, b, colour)
         for more in range(item.first_more, item.last_more):

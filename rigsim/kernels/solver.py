@@ -22,7 +22,7 @@ from rigsim.kernels.native.linker import address_of, runner
 from rigsim.kernels.schedule import COLOURS
 from rigsim.kernels.tuning import GROUP_BODIES
 
-_KINDS: dict[int, Kind] = {
+KINDS: dict[int, Kind] = {
     constraint.PINNED: Pinned(),
     constraint.SLIDING: Sliding(),
     constraint.FLOOR: contacts.Floor(),
@@ -43,7 +43,7 @@ def number_of_kind(w: Arrays, kind: Kind) -> int:
     """Return a kind's row of `kinds`. `Solver.link` fills it."""
     if kind not in w.more_kinds:
         w.more_kinds.append(kind)
-    return len(_KINDS) + w.more_kinds.index(kind)
+    return len(KINDS) + w.more_kinds.index(kind)
 
 
 def lay_out_cache(w: Arrays, room: np.ndarray) -> None:
@@ -69,7 +69,7 @@ class Solver:
     def __init__(self, arrays: Arrays, threads: int) -> None:
         w = self.arrays = arrays
         clusters = len(w.clusters)
-        w.allocate(kinds=len(_KINDS), stages=1, blank_contact=1, sweep=clusters, pairs=4 * clusters, groups=clusters)
+        w.allocate(kinds=len(KINDS), stages=1, blank_contact=1, sweep=clusters, pairs=4 * clusters, groups=clusters)
         w.allocate(body_bounds=len(w.bodies), authored=len(w.bodies), joint_reports=len(w.joint_ends))
         w.sweep[:] = np.arange(clusters)
         self._workers = [w] + [Arrays() for _ in range(threads - 1)]
@@ -98,7 +98,7 @@ class Solver:
         self.share()
 
     def _link_kinds(self, numbers: Iterable[int]) -> None:
-        w, kinds = self.arrays, [*_KINDS.values(), *self.arrays.more_kinds]
+        w, kinds = self.arrays, [*KINDS.values(), *self.arrays.more_kinds]
         if len(kinds) > len(w.kinds):
             w.allocate(kinds=len(kinds))
             for worker in self._workers:
@@ -118,7 +118,7 @@ class Solver:
     def _give_scratch(self, worker: Arrays) -> None:
         """Scratch is sized for the whole world as one island. Pages that are never touched cost no memory."""
         w = self.arrays
-        bodies, clusters = len(w.bodies) + 1, len(w.clusters)
+        bodies, clusters = len(w.bodies) + WIDTH, len(w.clusters)
         shapes = len(w.shapes) + WIDTH * (clusters + 1)
         worker.allocate(
             tally=1, nowhere=1, pending=4, allowance=1, polygon=32, pool=4096, seats=clusters, seated=clusters

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from rigsim.kernels.arrays import Arrays
 from rigsim.kernels.bodies import FLIGHT_WORDS, accelerate_bodies, load_bodies, move_bodies, store_bodies
 from rigsim.kernels.collision.broad import ID_MASK
@@ -16,7 +14,7 @@ from rigsim.kernels.native.marks import call, prefetch, scalar_kernel
 from rigsim.kernels.plane import keep_in_plane
 from rigsim.kernels.schedule import KIND, LINK, ROW, add_item, schedule_items, seat_bodies
 from rigsim.kernels.tables import DYNAMIC
-from rigsim.kernels.tuning import BOUNCE_SWEEPS
+from rigsim.kernels.tuning import BOUNCE_SWEEPS, GROUP_BODIES
 
 DONE, NOT_FINITE, MORE_CONTACTS, MORE_POOL, MORE_CACHE = range(5)
 """How a group ends. One that asks for more room has changed nothing, and is tried again."""
@@ -35,7 +33,7 @@ def _add_joints(w: Arrays, number: int) -> None:
             seat_bodies(w, w.body_links[joint.body_b].cluster)
             hint = int(w.joint_settings[record].is_hinge)
             item = add_item(w, joint.kind, record, joint.body_a, joint.body_b, hint)
-            item.first_more, item.last_more = joint.first_more, joint.last_more
+            item.owner, item.first_more, item.last_more = number, joint.first_more, joint.last_more
             for more in range(joint.first_more, joint.last_more):
                 seat_bodies(w, w.body_links[w.more_bodies[more]].cluster)
 
@@ -58,19 +56,6 @@ def _add_constraints(w: Arrays, number: int, part: int) -> None:
 
 
 @scalar_kernel
-def _prefetch_cluster(w: Arrays, cluster: Any) -> None:
-    prefetch(w.cache, cluster.first_cached, cluster.first_cached + cluster.cached)
-    prefetch(w.shapes, cluster.first_shape, cluster.last_shape)
-    if cluster.first_joint < cluster.last_joint:
-        first = w.joint_order[cluster.first_joint]
-        last = first + cluster.last_joint - cluster.first_joint  # right for a character, and harmless otherwise
-        prefetch(w.joint_settings, first, last)
-        prefetch(w.joint_states, first, last)
-        prefetch(w.drive_targets, first, last)
-        prefetch(w.workspaces, first, last)
-
-
-@scalar_kernel
 def _gather_group(w: Arrays, first: int) -> int:
     """Fill this worker's arrays with a group's bodies and batches."""
     tally = w.tally[0]
@@ -80,7 +65,6 @@ def _gather_group(w: Arrays, first: int) -> int:
     tally.bodies = 1
     number = first
     while number != NONE:
-        _prefetch_cluster(w, w.clusters[number])
         place_shapes(w, number)
         recall_contacts(w, w.clusters[number])
         number = w.clusters[number].next
@@ -92,6 +76,8 @@ def _gather_group(w: Arrays, first: int) -> int:
                 _add_constraints(w, w.seated[place], part)
             schedule_items(w)
     tally.body_row, tally.body_batches = tally.pool, (tally.bodies + WIDTH - 2) // WIDTH
+    for spare in range(tally.bodies, 1 + tally.body_batches * WIDTH):  # The last batch is filled with the fixed world.
+        w.members[spare].body, w.members[spare].target, w.members[spare].home = 0, 0, -1
     tally.pool += tally.body_batches * FLIGHT_WORDS
     if tally.contacts == len(w.contacts) - 1:
         return MORE_CONTACTS
@@ -103,8 +89,42 @@ def _gather_group(w: Arrays, first: int) -> int:
 
 
 @scalar_kernel
+def _aim_ahead(w: Arrays, number: int) -> None:
+    """Choose the group whose records `_fetch_ahead` brings in. Past the last there is none."""
+    tally = w.tally[0]
+    tally.ahead = 0
+    if number < w.options[0].groups:
+        cluster = w.clusters[w.groups[number].first_cluster]
+        tally.joint_ahead, tally.body_ahead, tally.ahead = cluster.first_joint, cluster.first_body, GROUP_BODIES
+        tally.shape_ahead = cluster.first_shape
+
+
+@scalar_kernel
+def _fetch_ahead(w: Arrays) -> None:
+    """Prefetch a little of the next group while this one computes. Its records mostly lie in runs."""
+    tally = w.tally[0]
+    tally.ahead -= 1
+    joint, body, shape = (
+        tally.joint_ahead + tally.ahead,
+        tally.body_ahead + tally.ahead,
+        tally.shape_ahead + tally.ahead,
+    )
+    prefetch(w.joint_ends, joint, joint + 1)
+    prefetch(w.joint_settings, joint, joint + 1)
+    prefetch(w.joint_states, joint, joint + 1)
+    prefetch(w.drive_targets, joint, joint + 1)
+    prefetch(w.workspaces, joint, joint + 1)
+    prefetch(w.bodies, body, body + 1)
+    prefetch(w.masses, body, body + 1)
+    prefetch(w.body_links, body, body + 1)
+    prefetch(w.shapes, shape, shape + 1)
+
+
+@scalar_kernel
 def _sweep(w: Arrays, phase: int) -> None:
     for batch in range(w.tally[0].batches):
+        if phase == SOLVE and w.tally[0].ahead:
+            _fetch_ahead(w)
         address = w.kinds[w.batches[batch, KIND], phase]
         if address:
             call(address, w, w.batches[batch, ROW], w.batches[batch, LINK])
@@ -112,20 +132,20 @@ def _sweep(w: Arrays, phase: int) -> None:
 
 @scalar_kernel
 def _run_substeps(w: Arrays) -> None:
-    options, batches, last, row = w.options[0], w.tally[0].body_batches, w.tally[0].bodies - 1, w.tally[0].body_row
+    options, batches, row = w.options[0], w.tally[0].body_batches, w.tally[0].body_row
     for batch in range(batches):
-        load_bodies(w, row, batch, last)
+        load_bodies(w, row, batch)
     _sweep(w, LOAD)
     for _ in range(options.substeps):
         if options.has_bounce:
             _sweep(w, WATCH)
         for batch in range(batches):
-            accelerate_bodies(w, row, batch, last)
+            accelerate_bodies(w, row, batch)
         _sweep(w, PREPARE)
         _sweep(w, SOLVE)
         keep_in_plane(w)
         for batch in range(batches):
-            move_bodies(w, row, batch, last)
+            move_bodies(w, row, batch)
         _sweep(w, RELAX)
     for _ in range(BOUNCE_SWEEPS if options.has_bounce else 0):
         _sweep(w, BOUNCE)
@@ -164,7 +184,7 @@ def _store_group(w: Arrays, first: int) -> None:
                     w.motions[seat.body + body].velocity[axis] = w.motions[seat.body + body].spin[axis] = 0.0
     remember_contacts(w)
     for batch in range(tally.body_batches):
-        failed = store_bodies(w, tally.body_row, batch, tally.bodies - 1)
+        failed = store_bodies(w, tally.body_row, batch)
         if failed:
             w.options[0].failed = 1
 
@@ -187,6 +207,7 @@ def step_groups(w: Arrays, worker: int, workers: int) -> int:
             outcome = _gather_group(w, group.first_cluster)
             if outcome != DONE:
                 return outcome
+            _aim_ahead(w, number + max(workers, 1))
             _run_substeps(w)
             _store_group(w, group.first_cluster)
             group.done = 1

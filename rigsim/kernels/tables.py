@@ -207,6 +207,10 @@ class Tally(Words):
     body_row = Word(int, "", "where they start in the pool")
     pool = Word(int)
     links = Word(int)
+    ahead = Word(int, "", "how many of the next group's records are still to be prefetched")
+    joint_ahead = Word(int, "", "where they start")
+    body_ahead = Word(int)
+    shape_ahead = Word(int)
 
 
 class Item(Words):
@@ -218,6 +222,7 @@ class Item(Words):
     body_b = Word(int)
     hint = Word(int, "", "items with the same hint tend to take the same branches, so they sit together")
     bucket = Word(int)
+    owner = Word(int, "", "a joint's cluster; 0 for a contact")
     first_more = Word(int, "", "as in `JointEnds`")
     last_more = Word(int)
 

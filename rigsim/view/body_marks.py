@@ -9,7 +9,7 @@ import numpy as np
 
 from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.lanes.vectors import Quat, Vec3
-from rigsim.kernels.solver import _KINDS
+from rigsim.kernels.solver import KINDS
 from rigsim.view import meshes, palette
 from rigsim.view.film import Cast, Shot
 from rigsim.view.sketch import BODIES, CENTRES, CONTACTS, GHOST, SCENERY, Sketch
@@ -104,7 +104,7 @@ def contact_points(shot: Shot) -> Frames:
     points, normals = [np.zeros((0, 3))], [np.zeros((0, 3))]
     for number in np.unique(shot.contacts["kind"]):
         contacts, geometry = shot.contacts[shot.contacts["kind"] == number], SimpleNamespace()
-        kind: Any = _KINDS[number]
+        kind: Any = KINDS[number]
         shapes = [shot.cast.shapes[contacts[end]] for end in ("shape_a", "shape_b")]
         a, b = (shot.bodies[shape["body"]] for shape in shapes)
         kind.describe(geometry, *map(_lanes, shapes), _lanes(contacts))

@@ -12,6 +12,7 @@ import numpy as np
 from rigsim.errors import UnknownNameError
 from rigsim.kernels import tables
 from rigsim.kernels.arrays import Arrays
+from rigsim.kernels.collision.narrow import bar_shapes
 from rigsim.kernels.solver import lay_out_cache
 from rigsim.kernels.tuning import DEFAULT_SUBSTEPS, SLEEP_TIME
 from rigsim.model import WORLD, AnyJoint, Body, Character, MassFrame, Rig, Scene
@@ -235,6 +236,7 @@ class Layout:
         keys = np.unique(np.concatenate([pairs[:, 0] << 32 | pairs[:, 1], pairs[:, 1] << 32 | pairs[:, 0]]))
         w.excluded = (keys & 0xFFFFFFFF).astype(np.int32)
         runs(w.body_links, "excluded", np.bincount(keys >> 32, minlength=len(w.bodies)))
+        bar_shapes(w, keys >> 32, w.excluded)
 
     def _pack_options(self) -> None:
         w, scene = self.arrays, self.scene

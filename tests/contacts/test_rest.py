@@ -169,3 +169,14 @@ def test_a_rod_that_starts_through_a_box_comes_out():
     world.step(60)
     assert world.positions[0, 2] > 0.548
     assert speeds(world)[0] < 0.1
+
+
+def test_a_rig_of_many_shapes_collides_with_itself_only_where_it_may():
+    """Seventy overlapping beads in a row, which are all excluded, and a last that falls on a chosen one."""
+    for target in (3, 60):
+        bodies = {f"b{n}": ball(0.06, position=(0.1 * n, 0, 0.06)) for n in range(70)}
+        bodies["loose"] = ball(0.03, position=(0.1 * target, 0, 0.16))
+        world = world_of(ground=True, characters={"c": Character(Rig(bodies=bodies))})
+        world.step(6)
+        touching = [{contact.body_a, contact.body_b} for contact in world.contacts if contact.body_b != "world"]
+        assert touching == [{f"c.b{target}", "c.loose"}]

@@ -86,7 +86,7 @@ def swung(random):
 def test_linear_rows(random, axis):
     pair = Pair(random, rotations(random))
     now = pair.placed(0.0)
-    rate = getattr(now.linear_axes, axis).dot(
+    rate = getattr(now.linear_rotation.axes(), axis).dot(
         pair.velocity + pair.spin_a.cross(now.arm_a) - pair.spin_b.cross(now.arm_b)
     )
     assert slope(lambda time: getattr(pair.placed(time).travel, axis)) == approx(rate, abs=1e-4)

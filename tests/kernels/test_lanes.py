@@ -3,12 +3,14 @@
 import os
 import subprocess
 import sys
+from fractions import Fraction
 
 import numpy as np
 import pytest
 from pytest import approx
 
 from rigsim import Body, Box, Capsule, Character, Joint, Scene, Sphere, World
+from rigsim.kernels.lanes.core import fused
 from rigsim.kernels.lanes.trig import atan2, rotation_vector, unwrapped
 from rigsim.kernels.lanes.vectors import Quat, Sym3, Vec3
 
@@ -39,6 +41,18 @@ def test_a_rotation_vector_takes_the_short_way(sign):
     angles, axis = np.linspace(0, 3.1, 8), np.array([[0.6], [0], [-0.8]])
     rotation = Quat(*axis * np.sin(angles / 2), np.cos(angles / 2)).scaled(sign)
     assert np.array([*rotation_vector(rotation)]) == approx(axis * angles, abs=1e-6)
+
+
+def test_a_fused_sum_is_rounded_once():
+    random = np.random.default_rng(2)
+    a, b, c = (random.normal(size=(3, 400)) * 10.0 ** random.integers(-19, 9, (3, 400))).astype(np.float32)
+    # These products lie exactly between two floats, so float64 alone would lose the c that decides the side.
+    a[:4], b[:4], c[:4] = [4097, 4097, -4097, -4097], [4097, 4099, 4097, 4099], [1e-30, -1e-30, -1e-30, 1e-30]
+    assert (fused(a, b, c)[:4] != (a.astype(float) * b + c).astype(np.float32)[:4]).all()
+    for *given, result in zip(a.tolist(), b.tolist(), c.tolist(), fused(a, b, c), strict=True):
+        x, y, z = map(Fraction, given)
+        around = [result, *(np.nextafter(result, np.float32(side)) for side in (-np.inf, np.inf))]
+        assert min(around, key=lambda near: abs(Fraction(float(near)) - (x * y + z))) == result
 
 
 def test_factors_solve_a_symmetric_system():

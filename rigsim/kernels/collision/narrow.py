@@ -9,7 +9,7 @@ from rigsim.kernels.collision.broad import frame_time, whip_reach
 from rigsim.kernels.collision.contacts import add_contact
 from rigsim.kernels.constraint import CAPSULES, FLOOR, constants
 from rigsim.kernels.contacts.kinds import direction_of, nearest_on_segments
-from rigsim.kernels.lanes.core import WIDTH, Lanes, bits, consecutive, lookup, maximum, minimum, rows_at, select
+from rigsim.kernels.lanes.core import WIDTH, Array, Lanes, bits, consecutive, lookup, maximum, minimum, rows_at, select
 from rigsim.kernels.lanes.vectors import Vec3
 from rigsim.kernels.lanes.words import Word, Words
 from rigsim.kernels.native.marks import call, lane_kernel, lowest_bit, scalar_kernel
@@ -21,6 +21,21 @@ BOXES = 0
 """The row of `stages` that holds the entry for pairs with a box."""
 PLACED_A, PLACED_B, SHAPE_A, SHAPE_B = range(4)
 """The rows of `pending`: pairs that wait for a closer look."""
+_BARRED = 56
+"""How many of a cluster's shapes have a bit in `barred`."""
+
+
+def bar_shapes(w: Arrays, bodies: Array, others: Array) -> None:
+    """Give each body a bit for each shape of its own cluster that it never touches, from the excluded pairs.
+
+    Most shapes that overlap in a character are such neighbours, and so they are dismissed eight at a time.
+    """
+    clusters, owners = w.body_links["cluster"], w.shapes["body"][1:]
+    places = np.arange(1, len(w.shapes)) - w.clusters["first_shape"][clusters[owners]]
+    own, within = np.zeros(len(w.bodies), np.int64), clusters[bodies] == clusters[others]
+    np.bitwise_or.at(own, owners[places < _BARRED], np.int64(1) << places[places < _BARRED])
+    w.barred = own.copy()
+    np.bitwise_or.at(w.barred, bodies[within], own[others[within]])
 
 
 class _Swept(Words):
@@ -55,7 +70,7 @@ def _place_batch(w: Arrays, first: int, last: int, row: int) -> None:
         velocity=velocity,
         swirl=swirl,
         rotation=rotation,
-    ).scatter(w.placed, consecutive(row, row + WIDTH))
+    ).scatter(w.placed, consecutive(row))
     swept, reach, skin = _Swept.at(w.shape_bounds, row), axes.reach(half_size), shape.radius + swirl * time
     swept.low = centre + Vec3(*(minimum(v * time, 0.0) - (r + skin) for v, r in zip(velocity, reach, strict=True)))
     swept.high = centre + Vec3(*(maximum(v * time, 0.0) + (r + skin) for v, r in zip(velocity, reach, strict=True)))
@@ -133,6 +148,15 @@ def _allowance(w: Arrays, i: int, j: int) -> float:
 
 
 @scalar_kernel
+def _overlapping_run(w: Arrays, row: int, lane: int, first: int, count: int, allowance: float) -> int:
+    """Return a bit for each of a run of placed shapes whose box meets that of one."""
+    found = 0
+    for other in range(0, count, WIDTH):
+        found |= _overlapping(w, row, lane, first + other, allowance) << other
+    return found & (1 << count) - 1
+
+
+@scalar_kernel
 def collide_clusters(w: Arrays, i: int, j: int) -> None:
     """Add the contacts between two placed clusters, or those within one."""
     a, b, allowance, waiting = w.clusters[i], w.clusters[j], _allowance(w, i, j), 0
@@ -146,15 +170,16 @@ def collide_clusters(w: Arrays, i: int, j: int) -> None:
             lane = lowest_bit(ours)
             ours &= ours - 1
             shape_a = a.first_shape + block + lane
-            for other in range(block if i == j else 0, count_b, WIDTH):
-                theirs = _overlapping(w, row_a + block, lane, row_b + other, allowance) & _first_lanes(count_b - other)
-                if i == j and other == block:
-                    theirs &= -2 << lane
+            for span in range(block // _BARRED * _BARRED if i == j else 0, count_b, _BARRED):
+                count, is_barred = int(min(count_b - span, _BARRED)), i == j and span == 0
+                theirs = _overlapping_run(w, row_a + block, lane, row_b + span, count, allowance)
+                theirs &= -1 << int(max(block + lane + 1 - span, 0)) if i == j else -1
+                theirs &= ~int(w.barred[w.shapes[shape_a].body]) if is_barred else -1
                 while theirs:
-                    place = other + lowest_bit(theirs)
+                    place = span + lowest_bit(theirs)
                     theirs &= theirs - 1
                     shape_b = b.first_shape + place
-                    if _excluded(w, w.shapes[shape_a].body, w.shapes[shape_b].body):
+                    if not is_barred and _excluded(w, w.shapes[shape_a].body, w.shapes[shape_b].body):
                         continue
                     w.pending[PLACED_A, waiting], w.pending[PLACED_B, waiting] = row_a + block + lane, row_b + place
                     w.pending[SHAPE_A, waiting], w.pending[SHAPE_B, waiting] = shape_a, shape_b

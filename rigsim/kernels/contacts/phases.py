@@ -6,6 +6,7 @@ from abc import abstractmethod
 from typing import Any, Generic, NamedTuple
 
 from rigsim.kernels.arrays import Arrays
+from rigsim.kernels.bodies import HUGE
 from rigsim.kernels.constraint import STILL, Kind, Moving, constants, ends, offset_between, realms_of
 from rigsim.kernels.contacts.point import Point, Side, build_point, normal_impulse, solve_bounce, solve_point
 from rigsim.kernels.lanes.core import Lanes, lookup, maximum, only_if, rows_at, select
@@ -163,9 +164,15 @@ class ContactKind(Kind, Generic[Table]):
 
     def relax(self, w: Arrays, row: int, link: int) -> None:
         batch = _Batch(self, w, row, link)
-        self._sweep(batch, [point.allowed for point in batch.points])
-        for point in batch.points:
-            point.total = point.total + point.impulse
+        touching = [(point.impulse > 0.0) | (point.allowed >= 0.0) for point in batch.points]
+
+        def relax_touching() -> None:
+            """A point that is open and has not pushed can wait for the next substep."""
+            self._sweep(batch, [select(on, p.allowed, -HUGE) for on, p in zip(touching, batch.points, strict=True)])
+            for point in batch.points:
+                point.total = point.total + point.impulse
+
+        only_if(touching[0] | touching[-1], relax_touching)
 
     def watch(self, w: Arrays, row: int, link: int) -> None:
         """Every substep, first: note how fast the points that have not touched yet are closing."""

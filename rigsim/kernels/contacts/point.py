@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from rigsim.kernels.lanes.core import Lanes, maximum, minimum, reciprocal, select
-from rigsim.kernels.lanes.vectors import ZERO, Sym3, Vec3, minus, plus, times
+from rigsim.kernels.lanes.vectors import ZERO, Sym3, Vec3, minus, plus, plus_times, times
 from rigsim.kernels.lanes.words import Word, Words
 from rigsim.kernels.tuning import BOUNCE_SPEED, CONTACT_BIAS, CONTACT_LEAK, LOADED_LEAK, PUSH_OUT_SPEED, SOFT_DEPTH
 
@@ -66,18 +66,18 @@ def build_point(point: Point, a: Side, b: Side, normal: Vec3, distance: Lanes, s
 
 def normal_impulse(point: Point, closing: Lanes, least: Lanes) -> Lanes:
     """Return the λ that makes v·n ≥ least."""
-    return maximum(point.impulse + point.normal_mass * (least - closing), 0.0)
+    return maximum(plus_times(point.impulse, point.normal_mass, least - closing), 0.0)
 
 
 def solve_point(point: Point, normal: Vec3, velocity: Vec3, impulse: Lanes, friction: Lanes) -> Vec3:
     """Take the new λ, solve friction under it, and return the impulse to add on A."""
     added, held = impulse - point.impulse, point.friction
     held = held.without(normal) if type(normal.z) is float else held
-    sliding = (velocity + point.slide * added).without(normal)
-    new = select(impulse > 0.0, (held - sliding * point.friction_mass).capped(friction * impulse), ZERO)
+    sliding = velocity.plus_scaled(point.slide, added).without(normal)
+    new = select(impulse > 0.0, held.plus_scaled(sliding, -point.friction_mass).capped(friction * impulse), ZERO)
     point.impulse, point.friction = impulse, new
     new = new.without(normal) if type(normal.z) is float else new
-    return normal * added + (new - held)
+    return (new - held).plus_scaled(normal, added)
 
 
 def solve_bounce(point: Point, closing: Lanes, restitution: Lanes) -> Lanes:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from rigsim.kernels.joints.resistance import LEAST_RESPONSE
 from rigsim.kernels.lanes.core import Lanes, maximum, minimum, reciprocal, select
-from rigsim.kernels.lanes.vectors import Vec3, minus, plus, times
+from rigsim.kernels.lanes.vectors import Vec3, minus, plus, plus_times, times
 from rigsim.kernels.tuning import Softness
 
 _ROUNDING = 4e-6
@@ -43,7 +43,7 @@ def speeds_allowed(impulse: Vec3, low: Vec3, high: Vec3, soft: Softness) -> tupl
 def bounded_impulse(impulse: Lanes, rate: Lanes, low: Lanes, high: Lanes, mass: Lanes, soft: Softness) -> Lanes:
     """Return the impulse that keeps low ≤ rate ≤ high. It serves a locked, a limited and a free row alike."""
     kept, scaled = times(impulse, 1.0 - soft.leak), times(mass, soft.mass_scale)
-    return maximum(kept + scaled * (low - rate), 0.0) + minimum(kept + scaled * (high - rate), 0.0)
+    return maximum(plus_times(kept, scaled, low - rate), 0.0) + minimum(plus_times(kept, scaled, high - rate), 0.0)
 
 
 def solve_block(rows: Sequence[Bounded], response: Sequence[Sequence[Lanes]], soft: Softness) -> list[Lanes]:

@@ -21,11 +21,15 @@ _ROUNDING = 2e-6
 """Added to each diagonal, as a share of the trace, so that rounding never makes a mass negative."""
 
 
-def _lever(arm: Vec3, inverse: Sym3) -> tuple[Mat3, Sym3]:
-    """Return −[r]·I⁻¹ and −[r]·I⁻¹·[r]: a point's velocity per angular impulse, and per impulse at the point."""
-    coupling = Mat3(*(column.cross(arm) for column in inverse.columns()))
-    x, y, z = (row.cross(arm) for row in coupling.transposed())
-    return coupling, Sym3(x.x, y.y, z.z, x.y, x.z, y.z)
+def _levers(*ends: tuple[Vec3, Sym3]) -> tuple[Mat3, Sym3]:
+    """Return −Σ [r]·I⁻¹ and −Σ [r]·I⁻¹·[r]: the anchor's rate per angular impulse, and per impulse at the anchor."""
+    total, block = [ZERO] * 3, [ZERO] * 3
+    for arm, inverse in ends:
+        coupling = Mat3(*(column.cross(arm) for column in inverse.columns()))
+        total = list(map(Vec3.__add__, total, coupling))
+        block = [so_far.plus_cross(row, arm) for so_far, row in zip(block, coupling.transposed(), strict=True)]
+    x, y, z = block
+    return Mat3(*total), Sym3(x.x, y.y, z.z, x.y, x.z, y.z)
 
 
 def build_ends(joint: Workspace, placed: Placement, a: Inertia, b: Inertia) -> None:
@@ -39,10 +43,9 @@ def build_masses(joint: Workspace, placed: Placement, a: Inertia, b: Inertia, sl
     response = a.inverse + b.inverse
     rounding = _ROUNDING * response.trace()
     if not slides:
-        (coupling_a, block_a), (coupling_b, block_b) = _lever(placed.arm_a, a.inverse), _lever(placed.arm_b, b.inverse)
-        block = block_a + block_b
+        coupling, block = _levers((placed.arm_a, a.inverse), (placed.arm_b, b.inverse))
         factors = block.plus_diagonal(a.inverse_mass + b.inverse_mass + _ROUNDING * block.trace()).factored()
-        coupling = Mat3(*(factors.forward(p + q) for p, q in zip(coupling_a, coupling_b, strict=True))).transposed()
+        coupling = Mat3(*map(factors.forward, coupling)).transposed()
         joint.linear_factors, joint.coupling = factors, coupling
         response = response - coupling.spread(factors.pivots)
     joint.angular_response = response.plus_diagonal(rounding)
@@ -61,12 +64,20 @@ def _eased(error: Vec3, slack: Lanes, step: Lanes) -> tuple[Vec3, Lanes]:
 def build_linear(
     joint: Workspace, settings: JointSettings, state: JointState, placed: Placement, world: Constants, slides: bool
 ) -> None:
-    error = placed.travel
-    if slides:
-        error, below, above = against_limits(placed.travel, settings.linear_min, settings.linear_max)
-        joint.linear_min_speed, joint.linear_max_speed = below * world.substep_rate, above * world.substep_rate
-    error, state.linear_slack = _eased(error, state.linear_slack, EASE_SPEED * world.substep)
-    joint.linear_rotation, joint.linear_error = placed.linear_rotation, placed.linear_axes @ error
+    """With all three axes locked, the error is the gap in any frame, so the axes matter only while it eases."""
+
+    def along_axes() -> tuple[Vec3, Lanes]:
+        error = placed.travel
+        if slides:
+            error, below, above = against_limits(error, settings.linear_min, settings.linear_max)
+            joint.linear_min_speed, joint.linear_max_speed = below * world.substep_rate, above * world.substep_rate
+        error, slack = _eased(error, state.linear_slack, EASE_SPEED * world.substep)
+        return placed.linear_rotation.axes() @ error, slack
+
+    slack, joint.linear_rotation = state.linear_slack, placed.linear_rotation
+    joint.linear_error, state.linear_slack = (
+        along_axes() if slides else select_lazily(slack > 0.0, along_axes, (placed.gap, slack))
+    )
 
 
 def build_angular(joint: Workspace, state: JointState, angular: Angular, frame_b: Mat3, world: Constants) -> None:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from rigsim.kernels.joints.words import OPEN, JointSettings
 from rigsim.kernels.lanes.core import Lanes, Mask, clamp, maximum, select, select_lazily, sqrt
 from rigsim.kernels.lanes.trig import atan2, unwrapped
-from rigsim.kernels.lanes.vectors import Mat3, Quat, Vec3, Y
+from rigsim.kernels.lanes.vectors import Quat, Vec3, Y, plus_times
 
 _POLE = 0.03
 """1 + cos θ at 166° of swing. From here to 180°, where twist has no meaning, its limits open."""
@@ -39,10 +39,10 @@ class Flat(NamedTuple):
     z: Lanes
 
     def length(self) -> Lanes:
-        return sqrt(self.y * self.y + self.z * self.z)
+        return sqrt(self.dot(self))
 
     def dot(self, other: Flat) -> Lanes:
-        return self.y * other.y + self.z * other.z
+        return plus_times(self.y * other.y, self.z, other.z)
 
     def quarter_turned(self) -> Flat:
         return Flat(-self.z, self.y)
@@ -155,11 +155,15 @@ class Placement(NamedTuple):
     arm_b: Vec3
     """To A's anchor, so that one impulse acts at one point and angular momentum is kept."""
     linear_rotation: Quat
-    linear_axes: Mat3
-    travel: Vec3
-    """A's anchor from B's, along the linear axes. For axis n, d/dt = n · (va + ωa × arm_a − vb − ωb × arm_b)."""
+    gap: Vec3
+    """A's anchor from B's."""
     frame_b: Quat
     relative: Quat
+
+    @property
+    def travel(self) -> Vec3:
+        """The gap along the linear axes. For axis n, d/dt = n · (va + ωa × arm_a − vb − ωb × arm_b)."""
+        return self.linear_rotation.axes().transposed() @ self.gap
 
 
 def place(settings: JointSettings, offset: Vec3, turn_a: Quat, turn_b: Quat) -> Placement:
@@ -167,10 +171,8 @@ def place(settings: JointSettings, offset: Vec3, turn_a: Quat, turn_b: Quat) -> 
     arm_a = turn_a.rotate(settings.anchor_a)
     arm_b = offset + arm_a
     linear_rotation, frame_b = turn_b * settings.linear_rotation_b, turn_b * settings.rotation_b
-    axes = linear_rotation.axes()
-    travel = axes.transposed() @ (arm_b - turn_b.rotate(settings.anchor_b))
     relative = frame_b.inverse() * (turn_a * settings.rotation_a)
-    return Placement(arm_a, arm_b, linear_rotation, axes, travel, frame_b, relative)
+    return Placement(arm_a, arm_b, linear_rotation, arm_b - turn_b.rotate(settings.anchor_b), frame_b, relative)
 
 
 class Limits(NamedTuple):

@@ -20,7 +20,7 @@ from rigsim.kernels.joints.resistance import (
 )
 from rigsim.kernels.joints.words import Workspace
 from rigsim.kernels.lanes.core import Lanes, Mask, clamp, maximum, reciprocal, select, select_lazily
-from rigsim.kernels.lanes.vectors import ZERO, Mat3, Sym3, Vec3, plus
+from rigsim.kernels.lanes.vectors import ZERO, Mat3, Sym3, Vec3, minus_times, plus, plus_times
 from rigsim.kernels.tables import Constants
 from rigsim.kernels.tuning import CHORD_TURN, CLOSING_SPEED, CLOSING_SPIN, Softness, Sweep
 
@@ -30,14 +30,14 @@ _CLOSING_SPEEDS, _CLOSING_SPINS = Vec3(*[CLOSING_SPEED] * 3), Vec3(*[CLOSING_SPI
 def apply(joint: Workspace, a: Moving, b: Moving, impulse: Vec3, turn: Vec3) -> tuple[Moving, Moving]:
     """Give A an impulse at the anchor and an angular impulse, and B their opposites."""
     return (
-        a.pushed(joint.inverse_mass_a, joint.inverse_inertia_a, impulse, joint.arm_a.cross(impulse) + turn),
-        b.pulled(joint.inverse_mass_b, joint.inverse_inertia_b, impulse, joint.arm_b.cross(impulse) + turn),
+        a.pushed(joint.inverse_mass_a, joint.inverse_inertia_a, impulse, turn.plus_cross(joint.arm_a, impulse)),
+        b.pulled(joint.inverse_mass_b, joint.inverse_inertia_b, impulse, turn.plus_cross(joint.arm_b, impulse)),
     )
 
 
 def reaction(joint: Workspace) -> Vec3:
     """Return the angular impulse on A of everything but the drive."""
-    return joint.angular_axes @ joint.angular_impulse + (joint.speed_impulse + joint.friction_impulse)
+    return (joint.speed_impulse + joint.friction_impulse).plus_product(joint.angular_axes, joint.angular_impulse)
 
 
 def _correction(bias: Vec3, leak: Vec3, most: Vec3) -> Vec3:
@@ -84,9 +84,14 @@ def _solve_rows(joint: Workspace, spin: Vec3, anchor_leak: Vec3, soft: Softness,
 
     mass_s = reciprocal(ss)
     side = change(row_s, rate_s, mass_s)
-    rate_t, rate_o = rate_t + ts * felt(side, leak_s, locked_s), rate_o + os * felt(side, leak_s, locked_s)
+    felt_s = felt(side, leak_s, locked_s)
+    rate_t, rate_o = plus_times(rate_t, ts, felt_s), plus_times(rate_o, os, felt_s)
     s_per_t, s_per_o = select(locked_s, (ts * mass_s, os * mass_s), (0.0, 0.0))
-    tt, to, oo = maximum(tt - s_per_t * ts, least_t), to - s_per_t * os, oo - s_per_o * os
+    tt, to, oo = (
+        maximum(minus_times(tt, s_per_t, ts), least_t),
+        minus_times(to, s_per_t, os),
+        minus_times(oo, s_per_o, os),
+    )
 
     def foreseeing_locked_swing() -> tuple[Lanes, Lanes]:
         mass_o = reciprocal(maximum(oo, least_o))
@@ -96,9 +101,9 @@ def _solve_rows(joint: Workspace, spin: Vec3, anchor_leak: Vec3, soft: Softness,
     mass_t = reciprocal(tt)
     twist = change(row_t, rate_t, mass_t)
     t_per_o = select(locked_t, to * mass_t, 0.0)
-    rate_o = rate_o + to * felt(twist, leak_t, locked_t | locked_o)
-    outward = change(row_o, rate_o, reciprocal(maximum(oo - t_per_o * to, least_o)))
-    twist = twist - t_per_o * plus(outward, leak_o)
+    rate_o = plus_times(rate_o, to, felt(twist, leak_t, locked_t | locked_o))
+    outward = change(row_o, rate_o, reciprocal(maximum(minus_times(oo, t_per_o, to), least_o)))
+    twist = minus_times(twist, t_per_o, plus(outward, leak_o))
     return Vec3(twist, outward, side - (s_per_t * plus(twist, leak_t) + s_per_o * plus(outward, leak_o)))
 
 
@@ -129,7 +134,7 @@ def _chord(body: Moving, arm: Vec3, substep: Lanes) -> Vec3:
     """
     tangent, half = body.spin.cross(arm), body.spin * (0.5 * substep)
     fade = maximum(1.0 - half.dot(half) * (4.0 / (CHORD_TURN * CHORD_TURN)), 0.0)
-    return body.velocity + (tangent + half.cross(tangent) * fade)
+    return body.velocity + tangent.plus_cross(half * fade, tangent)
 
 
 def solve_pinned(joint: Workspace, a: Moving, b: Moving, sweep: Sweep, world: Constants) -> tuple[Moving, Moving]:
@@ -148,9 +153,9 @@ def solve_pinned(joint: Workspace, a: Moving, b: Moving, sweep: Sweep, world: Co
         leak = (factors.upper(joint.linear_impulse) + paired) * soft.leak
         bias = factors.forward(joint.linear_error * (soft.bias * world.substep_rate)).each_times(factors.pivots)
         pull = (pull + _correction(bias, leak, factors.pivots * CLOSING_SPEED)) * soft.mass_scale + leak
-    spin, turn = _solve_resistances(joint, (a.spin - b.spin) - coupling @ pull)
+    spin, turn = _solve_resistances(joint, (a.spin - b.spin).plus_product(coupling, -pull))
     change = _solve_rows(joint, spin, coupling @ leak, sweep.angular, world)
-    joint.angular_impulse, turn = joint.angular_impulse + change, turn + joint.angular_axes @ change
+    joint.angular_impulse, turn = joint.angular_impulse + change, turn.plus_product(joint.angular_axes, change)
     impulse = -factors.backward(pull + (coupling.transposed() @ turn).each_times(factors.pivots))
     joint.linear_impulse = joint.linear_impulse + impulse
     return apply(joint, a, b, impulse, turn)

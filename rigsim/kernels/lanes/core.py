@@ -70,6 +70,18 @@ class Backend:
     def sqrt(self, value: Lanes) -> Lanes:
         return np.sqrt(_lanes(value))
 
+    def fused(self, a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+        """The product is exact in float64. A sum that is not is rounded to odd, so that rounding again is right."""
+        if np.result_type(a, b, c) != np.float32:  # the same formulas serve in float64 while a world is built
+            return a * b + c
+        x, y, z = (np.float32(value).astype(np.float64) for value in (a, b, c))
+        product = x * y
+        total = product + z
+        taken = total - product
+        side = ((product - (total - taken)) + (z - taken)) * total
+        odd = (total.view(np.int64) - (side < 0.0)) | (abs(side) > 0.0)
+        return odd.view(np.float64).astype(np.float32)
+
     def nearest_whole(self, value: Lanes) -> Lanes:
         return np.rint(value) + 0.0
 
@@ -91,8 +103,8 @@ class Backend:
     def rows(self, links: Array, row: int) -> Rows:
         return links[row].copy()
 
-    def consecutive(self, first: int, last: int) -> Rows:
-        return np.minimum(first + np.arange(WIDTH), last)
+    def consecutive(self, first: int, last: int | None) -> Rows:
+        return first + np.arange(WIDTH) if last is None else np.minimum(first + np.arange(WIDTH), last)
 
     def lookup(self, table: Array, field: str, rows: Rows) -> Rows:
         return table[field][rows]
@@ -149,6 +161,11 @@ def sqrt(value: Lanes) -> Lanes:
     return backend().sqrt(value)
 
 
+def fused(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    """Return a · b + c, rounded once."""
+    return a * b + c if type(a) is type(b) is float else backend().fused(a, b, c)
+
+
 def nearest_whole(value: Lanes) -> Lanes:
     """Round to a whole number, for magnitudes under 2²²."""
     return backend().nearest_whole(value)
@@ -181,7 +198,7 @@ def rows_at(links: Array, row: int) -> Rows:
     return backend().rows(links, row)
 
 
-def consecutive(first: int, last: int) -> Rows:
+def consecutive(first: int, last: int | None = None) -> Rows:
     """Return the eight rows from `first`, repeating `last` once it is reached."""
     return backend().consecutive(first, last)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import pi, tau
 
-from rigsim.kernels.lanes.core import Lanes, maximum, minimum, nearest_whole, select
+from rigsim.kernels.lanes.core import Lanes, fused, maximum, minimum, nearest_whole, select
 from rigsim.kernels.lanes.vectors import Quat, Vec3
 
 _TAN_EIGHTH_PI = 0.41421357
@@ -19,8 +19,8 @@ def atan2(y: Lanes, x: Lanes) -> Lanes:
     folded = small > _TAN_EIGHTH_PI * large
     t = select(folded, small - large, small) / maximum(select(folded, small + large, large), 1e-30)
     square = t * t
-    series = (_ATAN[0] + _ATAN[1] * square) + (_ATAN[2] + _ATAN[3] * square) * (square * square)
-    angle = (t + select(folded, pi / 4, 0.0)) + t * square * series
+    series = fused(fused(_ATAN[3], square, _ATAN[2]), square * square, fused(_ATAN[1], square, _ATAN[0]))
+    angle = fused(t * square, series, t + select(folded, pi / 4, 0.0))
     angle = select(up > across, pi / 2 - angle, angle)
     angle = select(x < 0.0, pi - angle, angle)
     return select(y < 0.0, -angle, angle)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from rigsim.kernels.lanes.core import Bundle, Lanes, maximum, reciprocal, sqrt
+from rigsim.kernels.lanes.core import Bundle, Lanes, fused, maximum, reciprocal, sqrt
 
 
 def _is(value: Lanes, constant: float) -> bool:
@@ -27,6 +27,19 @@ def plus(a: Lanes, b: Lanes) -> Lanes:
 
 def minus(a: Lanes, b: Lanes) -> Lanes:
     return a if _is(b, 0.0) else -b if _is(a, 0.0) else a - b
+
+
+def _is_plain(*values: Lanes) -> bool:
+    return any(type(value) is float and value in (0.0, 1.0) for value in values)
+
+
+def plus_times(c: Lanes, a: Lanes, b: Lanes) -> Lanes:
+    """Return c + a · b, in one instruction."""
+    return plus(c, times(a, b)) if _is_plain(a, b) or _is(c, 0.0) else fused(a, b, c)
+
+
+def minus_times(c: Lanes, a: Lanes, b: Lanes) -> Lanes:
+    return minus(c, times(a, b)) if _is_plain(a, b) or _is(c, 0.0) else fused(-a, b, c)
 
 
 @dataclass(frozen=True)
@@ -56,15 +69,24 @@ class Vec3(Bundle):
         return Vec3(*map(times, self, other))
 
     def dot(self, other: Vec3) -> Lanes:
-        x, y, z = self.each_times(other)
-        return plus(plus(x, y), z)
+        return plus_times(plus_times(times(self.x, other.x), self.y, other.y), self.z, other.z)
 
     def cross(self, other: Vec3) -> Vec3:
+        return ZERO.plus_cross(self, other)
+
+    def plus_scaled(self, other: Vec3, scale: Lanes) -> Vec3:
+        """Return self + other · scale. Like the next two, it takes fewer instructions than the operators would."""
+        return Vec3(*(plus_times(own, part, scale) for own, part in zip(self, other, strict=True)))
+
+    def plus_cross(self, a: Vec3, b: Vec3) -> Vec3:
         return Vec3(
-            minus(times(self.y, other.z), times(self.z, other.y)),
-            minus(times(self.z, other.x), times(self.x, other.z)),
-            minus(times(self.x, other.y), times(self.y, other.x)),
+            minus_times(plus_times(self.x, a.y, b.z), a.z, b.y),
+            minus_times(plus_times(self.y, a.z, b.x), a.x, b.z),
+            minus_times(plus_times(self.z, a.x, b.y), a.y, b.x),
         )
+
+    def plus_product(self, matrix: Mat3, v: Vec3) -> Vec3:
+        return self.plus_scaled(matrix.x, v.x).plus_scaled(matrix.y, v.y).plus_scaled(matrix.z, v.z)
 
     def length(self) -> Lanes:
         return sqrt(self.dot(self))
@@ -74,7 +96,7 @@ class Vec3(Bundle):
 
     def without(self, unit: Vec3) -> Vec3:
         """Return the part that is perpendicular to a unit vector."""
-        return Vec3(self.x, self.y, 0.0) if unit is Z else self - unit * self.dot(unit)
+        return Vec3(self.x, self.y, 0.0) if unit is Z else self.plus_scaled(unit, -self.dot(unit))
 
     def capped(self, limit: Lanes) -> Vec3:
         """Return this vector, shortened to `limit` if it is longer."""
@@ -96,7 +118,7 @@ class Mat3(Bundle):
     z: Vec3
 
     def __matmul__(self, v: Vec3) -> Vec3:
-        return self.x * v.x + self.y * v.y + self.z * v.z
+        return ZERO.plus_product(self, v)
 
     def transposed(self) -> Mat3:
         return Mat3(*(Vec3(*row) for row in zip(self.x, self.y, self.z, strict=True)))
@@ -130,7 +152,7 @@ class Sym3(Bundle):
         return Sym3(*map(minus, self, other))
 
     def __matmul__(self, v: Vec3) -> Vec3:
-        return Vec3(*(column.dot(v) for column in self.columns()))
+        return self.columns() @ v
 
     def columns(self) -> Mat3:
         return Mat3(Vec3(self.xx, self.xy, self.xz), Vec3(self.xy, self.yy, self.yz), Vec3(self.xz, self.yz, self.zz))
@@ -145,10 +167,11 @@ class Sym3(Bundle):
         """Return L·D·Lᵀ. Unlike an inverse, it stays accurate in float32 for a long thin body."""
         first = reciprocal(self.xx)
         yx, zx = self.xy * first, self.xz * first
-        second = reciprocal(self.yy - yx * self.xy)
-        rest = self.yz - zx * self.xy
+        second = reciprocal(minus_times(self.yy, yx, self.xy))
+        rest = minus_times(self.yz, zx, self.xy)
         zy = rest * second
-        return Factors(yx, zx, zy, first, second, reciprocal(self.zz - zx * self.xz - zy * rest))
+        third = reciprocal(minus_times(minus_times(self.zz, zx, self.xz), zy, rest))
+        return Factors(yx, zx, zy, first, second, third)
 
 
 @dataclass(frozen=True)
@@ -168,17 +191,17 @@ class Factors(Bundle):
 
     def forward(self, v: Vec3) -> Vec3:
         """Return L⁻¹·v."""
-        y = v.y - self.yx * v.x
-        return Vec3(v.x, y, v.z - self.zx * v.x - self.zy * y)
+        y = minus_times(v.y, self.yx, v.x)
+        return Vec3(v.x, y, minus_times(minus_times(v.z, self.zx, v.x), self.zy, y))
 
     def backward(self, v: Vec3) -> Vec3:
         """Return L⁻ᵀ·v."""
-        y = v.y - self.zy * v.z
-        return Vec3(v.x - self.zx * v.z - self.yx * y, y, v.z)
+        y = minus_times(v.y, self.zy, v.z)
+        return Vec3(minus_times(minus_times(v.x, self.zx, v.z), self.yx, y), y, v.z)
 
     def upper(self, v: Vec3) -> Vec3:
         """Return Lᵀ·v."""
-        return Vec3(v.x + self.yx * v.y + self.zx * v.z, v.y + self.zy * v.z, v.z)
+        return Vec3(Vec3(1.0, self.yx, self.zx).dot(v), plus_times(v.y, self.zy, v.z), v.z)
 
     def solve(self, v: Vec3) -> Vec3:
         return self.backward(self.forward(v).each_times(self.pivots))
@@ -197,14 +220,14 @@ class Quat(Bundle):
 
     def __mul__(self, other: Quat) -> Quat:
         u, v = self.vector, other.vector
-        x, y, z = u * other.w + v * self.w + u.cross(v)
-        return Quat(x, y, z, times(self.w, other.w) - u.dot(v))
+        x, y, z = (u * other.w).plus_scaled(v, self.w).plus_cross(u, v)
+        return Quat(x, y, z, plus_times(minus(0.0, u.dot(v)), self.w, other.w))
 
     def inverse(self) -> Quat:
         return Quat(-self.x, -self.y, -self.z, self.w)
 
     def dot(self, other: Quat) -> Lanes:
-        return (self.x * other.x + self.y * other.y) + (self.z * other.z + self.w * other.w)
+        return plus_times(self.vector.dot(other.vector), self.w, other.w)
 
     def scaled(self, scale: Lanes) -> Quat:
         return Quat(*(part * scale for part in self))
@@ -215,17 +238,17 @@ class Quat(Bundle):
     def rotate(self, v: Vec3) -> Vec3:
         half = self.vector.cross(v)
         whole = half + half
-        return v + whole * self.w + self.vector.cross(whole)
+        return v.plus_scaled(whole, self.w).plus_cross(self.vector, whole)
 
     def axes(self) -> Mat3:
         """Return the rotation matrix: its columns are the turned X, Y and Z."""
         x, y, z, w = self
         x2, y2, z2 = x + x, y + y, z + z
-        xx, yy, zz, xy, xz, yz, wx, wy, wz = x * x2, y * y2, z * z2, x * y2, x * z2, y * z2, w * x2, w * y2, w * z2
+        xy, xz, yz, not_x, not_y = x * y2, x * z2, y * z2, minus_times(1.0, x, x2), minus_times(1.0, y, y2)
         return Mat3(
-            Vec3(1.0 - (yy + zz), xy + wz, xz - wy),
-            Vec3(xy - wz, 1.0 - (xx + zz), yz + wx),
-            Vec3(xz + wy, yz - wx, 1.0 - (xx + yy)),
+            Vec3(minus_times(not_y, z, z2), plus_times(xy, w, z2), minus_times(xz, w, y2)),
+            Vec3(minus_times(xy, w, z2), minus_times(not_x, z, z2), plus_times(yz, w, x2)),
+            Vec3(plus_times(xz, w, y2), minus_times(yz, w, x2), minus_times(not_x, y, y2)),
         )
 
     def turned(self, turn: Vec3) -> Quat:

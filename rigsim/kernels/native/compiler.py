@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from operator import getitem, setitem
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -44,9 +45,35 @@ class _ArraysModel(models.PrimitiveModel):
         super().__init__(manager, numba_type, I64.as_pointer())
 
 
+class _RowsType(types.Array):
+    """An array whose negative indices do not count from the end. That is faster, and a bounds check catches them."""
+
+    def __init__(self, dtype: Any, ndim: int, layout: str = "C") -> None:
+        super().__init__(dtype, ndim, layout, name=f"rows({dtype}, {ndim}d)")
+
+
+register_model(_RowsType)(models.ArrayModel)
+
+
+def _index_unsigned(access: Callable[..., Any]) -> Callable[..., Any]:
+    def lower(context: Any, builder: Any, called: Any, arguments: Any) -> Any:
+        rows, index, *others = called.args
+        unsigned = types.uint64 if isinstance(index, types.Integer) else types.UniTuple(types.uint64, len(index))
+        plain = signature(called.return_type, types.Array(rows.dtype, rows.ndim, "C"), unsigned, *others)
+        place = context.cast(builder, arguments[1], index, unsigned)
+        return context.get_function(access, plain)(builder, [arguments[0], place, *arguments[2:]])
+
+    return lower
+
+
+for _index in (types.Integer, types.BaseTuple):
+    lower_builtin(getitem, _RowsType, _index)(_index_unsigned(getitem))
+    lower_builtin(setitem, _RowsType, _index, types.Any)(_index_unsigned(setitem))
+
+
 def _array_type(name: str) -> Any:
     slot = Arrays.slots[name]
-    return types.Array(numba.from_dtype(slot.dtype), 1 + len(slot.row_shape), "C")
+    return _RowsType(numba.from_dtype(slot.dtype), 1 + len(slot.row_shape))
 
 
 @infer_getattr

@@ -23,32 +23,16 @@ import numpy as np
 from rigsim.kernels.arrays import Arrays
 from rigsim.kernels.native import cache as disk
 from rigsim.kernels.native.marks import UNCOMPILED, Entry
+from rigsim.kernels.native.processor import processor, target_machine
 
 # Numba's calling convention: a status comes back, and the result and any exception go through pointers.
 _NATIVE = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 3, ctypes.c_int64, ctypes.c_int64)
-_OUTCOME = ctypes.c_int64 * 2
 _lock = threading.RLock()
 _addresses: dict[Entry, int] = {}
 
 
 def _flag(name: str) -> bool:
     return os.environ.get(name, "0") not in ("", "0")
-
-
-@cache
-def _processor() -> tuple[str, str]:
-    """Return the processor's name and features, as Numba's variables choose them."""
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    name = os.environ.get("NUMBA_CPU_NAME")
-    features = "" if name == "generic" else llvm.get_host_cpu_features().flatten()
-    return name or llvm.get_host_cpu_name(), os.environ.get("NUMBA_CPU_FEATURES", features)
-
-
-def target_machine() -> Any:
-    name, features = _processor()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    return target.create_target_machine(cpu=name, features=features, opt=3, codemodel="jitdefault", jit=True)
 
 
 @cache
@@ -59,7 +43,7 @@ def _engine() -> Any:
 @cache
 def _build() -> str:
     """Return a name for everything that decides the machine code."""
-    tools = version("numba"), llvmlite.__version__, llvm.get_process_triple(), _processor(), _flag("NUMBA_BOUNDSCHECK")
+    tools = version("numba"), llvmlite.__version__, llvm.get_process_triple(), processor(), _flag("NUMBA_BOUNDSCHECK")
     return hashlib.sha256(disk.source_digest() + repr(tools).encode()).hexdigest()[:24]
 
 
@@ -130,10 +114,9 @@ def runner(entry: Entry) -> Callable[[Arrays, int, int], int]:
     native = _NATIVE(address)
 
     def run(w: Arrays, first: int, second: int) -> int:
-        outcome = _OUTCOME()
-        start = ctypes.addressof(outcome)
+        start = ctypes.addressof(w.outcome)
         if native(start, start + 8, w.address, first, second):
             raise IndexError(f"{entry.__name__} indexed an array out of bounds")
-        return int(outcome[0])
+        return w.outcome[0]
 
     return run

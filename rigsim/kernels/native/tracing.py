@@ -1,4 +1,4 @@
-"""The lane primitives as LLVM vector instructions. None carries a fast-math flag, so nothing is fused or reordered."""
+"""The lane primitives as LLVM vector instructions. None has a fast-math flag, so LLVM fuses and reorders nothing."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from numba.core import cgutils
 
 from rigsim.kernels.arrays import Arrays
 from rigsim.kernels.lanes.core import WIDTH, Backend, Lanes, Mask, Rows, backend
+from rigsim.kernels.native.processor import can_fuse
 
 I32, I64 = ir.IntType(32), ir.IntType(64)
 _BYTES = ir.IntType(8).as_pointer()
@@ -98,6 +99,26 @@ def directory_entry(builder: Any, arrays: Any, name: str) -> tuple[Any, Any]:
     return address, length
 
 
+def _fuse_by_hand(module: Any) -> Any:
+    """Return a function that is `Backend.fused`, step for step. Left to itself, LLVM would call libm for it."""
+    function = cgutils.get_or_insert_function(module, ir.FunctionType(_FLOATS, [_FLOATS] * 3), "rigsim.fused")
+    if function.is_declaration:
+        function.linkage = "linkonce_odr"
+        function.attributes.add("noinline")
+        b = ir.IRBuilder(function.append_basic_block())
+        doubles, longs = ir.VectorType(ir.DoubleType(), WIDTH), ir.VectorType(I64, WIDTH)
+        x, y, z = (b.fpext(argument, doubles) for argument in function.args)
+        product = b.fmul(x, y)
+        total = b.fadd(product, z)
+        taken = b.fsub(total, product)
+        lost = b.fadd(b.fsub(product, b.fsub(total, taken)), b.fsub(z, taken))
+        side, zero = b.fmul(lost, total), doubles([0.0] * WIDTH)
+        inward = b.add(b.bitcast(total, longs), b.sext(b.fcmp_ordered("<", side, zero), longs))
+        odd = b.or_(inward, b.zext(b.fcmp_ordered("!=", side, zero), longs))
+        b.ret(b.fptrunc(b.bitcast(odd, doubles), _FLOATS))
+    return function
+
+
 class TracedArrays:
     """Stands in for `Arrays`: each attribute is only its own name, for the primitives to look up."""
 
@@ -117,9 +138,17 @@ class Tracer(Backend):
             return Number(value)
         return self._spread(self.builder.fptrunc(value, ir.FloatType()) if value.type == ir.DoubleType() else value)
 
-    def intrinsic(self, name: str, value: Lanes) -> Floats:
-        function = cgutils.get_or_insert_function(self.builder.module, ir.FunctionType(_FLOATS, [_FLOATS]), name)
-        return Floats(self.builder.call(function, [Floats.coerce(value)]))
+    def intrinsic(self, name: str, *values: Lanes) -> Floats:
+        kind = ir.FunctionType(_FLOATS, [_FLOATS] * len(values))
+        return self._call(cgutils.get_or_insert_function(self.builder.module, kind, name), *values)
+
+    def _call(self, function: Any, *values: Lanes) -> Floats:
+        return Floats(self.builder.call(function, [Floats.coerce(value) for value in values]))
+
+    def fused(self, a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+        if can_fuse():
+            return self.intrinsic("llvm.fma.v8f32", a, b, c)
+        return self._call(_fuse_by_hand(self.builder.module), a, b, c)
 
     def select(self, mask: Mask, if_true: Lanes, if_false: Lanes) -> Lanes:
         if isinstance(mask, bool):
@@ -160,6 +189,8 @@ class Tracer(Backend):
         return [self._integer(links, row, 4 * lane) for lane in range(WIDTH)]
 
     def consecutive(self, first: Any, last: Any) -> Rows:
+        if last is None:
+            return [first + lane for lane in range(WIDTH)]
         end, rows = Number.coerce(last), [Number.coerce(first + lane) for lane in range(WIDTH)]
         return [Number(self.builder.select(self.builder.icmp_signed("<", row, end), row, end)) for row in rows]
 
