@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test lint solver dev bench clean
 
 demo: $(VENV)/.installed
 	mkdir -p out
@@ -10,10 +10,17 @@ demo: $(VENV)/.installed
 	$(BIN)/rigsim replay out/drop.rigrec
 	@echo "Open this in a browser to watch it: $(CURDIR)/out/drop.html"
 
-test: lint
-	$(BIN)/pytest -rfEs
+test: dev
+	$(MAKE) --no-print-directory --jobs=2 lint solver
+	$(BIN)/pytest -q -rfEs --numprocesses=logical --maxprocesses=4 --dist=worksteal
 
-lint: $(VENV)/.installed-dev
+dev: $(VENV)/.installed-dev
+
+# Compiles the solver once, or each of pytest's processes would.
+solver: dev
+	$(BIN)/rigsim run skate --frames 1 >/dev/null
+
+lint: dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -34,5 +41,5 @@ $(VENV)/.installed: pyproject.toml | $(BIN)/pip
 	touch $@
 
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[dev]'
 	touch $@ $(VENV)/.installed
