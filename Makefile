@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# Without cached bytecode, every command would spend a second parsing its imports.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint solver dev bench clean
 
