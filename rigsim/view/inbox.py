@@ -18,7 +18,8 @@ def put(control: Any, value: object) -> None:
 
 class Inbox:
     def __init__(self) -> None:
-        self._waiting: queue.SimpleQueue[tuple[object, Callable[[], object]]] = queue.SimpleQueue()
+        # A SimpleQueue waits for ever if a signal, such as Ctrl-C, is handled just as its time runs out.
+        self._waiting: queue.Queue[tuple[object, Callable[[], object]]] = queue.Queue()
 
     def post(self, action: Callable[[], object], source: object = None) -> None:
         self._waiting.put((source or action, action))
