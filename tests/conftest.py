@@ -1,5 +1,6 @@
 """What every test needs of its process, and a way to run commands in it."""
 
+import gc
 import os
 import signal
 from pathlib import Path
@@ -12,6 +13,8 @@ from rigsim.cli import main
 
 # A shell's background jobs inherit Ctrl-C as ignored, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+# The compiler leaves millions of objects alive, and each full collection visits them all.
+gc.set_threshold(50_000)
 # Commands that tests start from another folder must run this same copy of rigsim.
 _ROOT = str(Path(rigsim.__file__).parents[1])
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [_ROOT, os.getenv("PYTHONPATH")]))

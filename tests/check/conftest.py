@@ -7,6 +7,7 @@ import yaml
 import rigsim
 from rigsim.model import files
 
+DUMPER = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
 HUMANOID = yaml.safe_load(files.bundled("rig")["humanoid"].read_text(encoding="utf-8"))
 
 
@@ -33,7 +34,7 @@ class Draft:
             put(self.document, key, value)
 
     def check(self):
-        self.path.write_text(yaml.safe_dump(self.document, sort_keys=False), encoding="utf-8")
+        self.path.write_text(yaml.dump(self.document, Dumper=DUMPER, sort_keys=False), encoding="utf-8")
         return rigsim.check(self.path)
 
     def finds(self, code, key, amount):

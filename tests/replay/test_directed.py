@@ -26,7 +26,7 @@ def retimed(index, **changes):
 @pytest.mark.parametrize("today", [None, scene()], ids=["recorded", "today"])
 def test_it_replays_as_identical_from_anywhere(recording, today):
     for options in [*SEEKS, *({"first": first} for first in (31, 32, 46, 61, 111, 116, 241, 250))]:
-        last = min(options["first"] + 20, 260) if options.keys() == {"first"} and options not in SEEKS else None
+        last = min(options["first"] + 20, 260) if "first" in options else eventful.FRAMES if options else None
         found = rigsim.replay_recording(recording, today, last=last, **options)
         assert (found.verdict, found.edits) == ("identical", ()), f"{options}: {found}"
 
