@@ -45,7 +45,9 @@ else:
         """Routes calls of a model class through `build`, so that pydantic's own errors never escape."""
 
         def __call__(cls, /, *values, **settings):
-            by_position = dict(zip(cls.model_fields, values, strict=False))
+            fields = cls.model_fields
+            order = sorted(fields, key=lambda name: not fields[name].is_required()) if values else ()
+            by_position = dict(zip(order, values, strict=False))
             if len(by_position) < len(values) or by_position.keys() & settings.keys():
                 raise DefinitionError(f"{cls.__name__} got too many values by position. Pass them by keyword.")
             return cls.build(by_position | settings, Reading())
