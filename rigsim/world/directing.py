@@ -192,10 +192,11 @@ def _recover(simulation: Simulation, name: str) -> None:
     placement = _anchor_beneath(simulation, actor, facing, max(floor, 0.0) if simulation.scene.ground else floor)
     conduct.mode, tracks = "normal", _tracks(simulation, actor)
     _restage_slots(simulation, actor)
-    staging.stand(w, actor, tracks, placement, time)
+    staging.stand(w, actor, tracks.moment(time)[2], placement, time)
     staging.stage_strengths(w, actor, 0)
     movable = [body.motion != "static" for body in actor.template.definitions]
-    w.bodies[actor.bodies][movable] = placed_states(staging.posed_states(actor, tracks, time, 0.0), placement)[movable]
+    motions, origin = staging.posed_states(actor, tracks, time, 0.0), Vec3(*placement.position)
+    w.bodies[actor.bodies][movable] = placed_states(motions, origin, Quat(*placement.rotation))[movable]
     simulation.wake_touching(actor)
     w.joint_states[actor.joints], cluster.cached = fresh_states(w.joint_settings[actor.joints]), 0
     _blend_in(simulation, actor, BLEND)

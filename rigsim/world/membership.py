@@ -41,7 +41,7 @@ def _add(simulation: Simulation, name: str, **document: Any) -> None:
         raise UsageError(f"The name {name} is not free.")
     layout.units[name] = unit = layout.added_unit(name, document)
     if unit.template.motion != DYNAMIC:
-        simulation.wake_around(unit.template.start(unit.definition, unit.template.at_rest()), unit.template.masses)
+        simulation.wake_around(unit.template.start(unit.definition), unit.template.masses)
 
 
 @handles("remove")

@@ -19,7 +19,6 @@ from rigsim.model import WORLD, AnyJoint, Body, Character, MassFrame, Rig, Scene
 from rigsim.model import geometry as g
 from rigsim.model.animation import REST
 from rigsim.model.faults import Refusal
-from rigsim.model.joint import Pose
 from rigsim.model.joint_types import read_joint
 from rigsim.model.overlap import Solid
 from rigsim.model.references import check_joint
@@ -32,6 +31,7 @@ from rigsim.world.records import fill, runs
 from rigsim.world.repertoire import Repertoire
 from rigsim.world.templates import Template, realms, shape_row
 from rigsim.world.tie_records import pack_ties
+from rigsim.world.tracks import Tracks
 from rigsim.world.units import Actor, RigTemplate, Tie, Unit
 
 _ABSENT = "is not in its world: it has been removed, or joins at the next step."
@@ -172,7 +172,7 @@ class Layout:
         for number, (unit, first) in enumerate(zip(units, clusters["first_body"].tolist(), strict=True)):
             unit.cluster, unit.first_body = number, first
             if not isinstance(unit, Actor) and not unit.has_state:
-                w.bodies[unit.bodies] = unit.template.start(unit.definition, unit.template.at_rest())
+                w.bodies[unit.bodies] = unit.template.start(unit.definition)
 
     def _pack_joints(self) -> None:
         w, settings, count = self.arrays, [], 0
@@ -198,21 +198,18 @@ class Layout:
         w.allocate(**dict.fromkeys(("playbacks", "clocks", "root_aims"), len(self.characters)))
         shelves = [self.repertoire.shelve(actor.rig, actor.conduct.clip) for actor in self.characters.values()]
         self.repertoire.stock(w)
+        alike: dict[object, tuple[list[Actor], Tracks]] = {}
         for actor, (tracks, _, _) in zip(self.characters.values(), shelves, strict=True):
-            character, conduct, clock = actor.definition, actor.conduct, w.clocks[actor.number]
+            character, conduct = actor.definition, actor.conduct
             if conduct.overrides or conduct.broken or not actor.template.enabled.all():
                 staging.stage_slots(w, actor)
             staging.stage_playback(w, actor, self.repertoire)
-            if actor.has_state:
-                continue
-            time = staging.clip_time(tracks, character.clip_start)
-            staging.stand(w, actor, tracks, Pose(character.position, character.rotation), time)
-            staging.stage_strengths(w, actor, 0)
-            posed = character.clip or character.pose not in (None, REST)
-            motions = staging.posed_states(actor, tracks, time, conduct.speed) if posed else actor.template.at_rest()
-            w.bodies[actor.bodies] = actor.template.start(character, motions)
-            clock.busy = clock.rebase = len(tracks.keys) > 1 or conduct.follows
-            clock.blend = staging.BLEND * conduct.follows
+            if not actor.has_state:
+                edited = actor.name if conduct.overrides else None
+                start = character.clip_start, conduct.speed, bool(character.clip), character.pose in (None, REST)
+                alike.setdefault((id(actor.template), id(tracks), edited, start), ([], tracks))[0].append(actor)
+        for actors, tracks in alike.values():
+            staging.begin(w, actors, tracks)
 
     def connect(self) -> None:
         """Work out, from the joints' ends, which cluster solves each joint and which bodies never collide."""

@@ -12,6 +12,7 @@ from rigsim.kernels.joints.words import OPEN
 from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.lanes.vectors import Quat, Vec3
 from rigsim.model import geometry as g
+from rigsim.model.animation import REST
 from rigsim.model.joint import Pose
 from rigsim.world.joint_records import fresh_states, joint_kinds
 from rigsim.world.records import words
@@ -88,15 +89,31 @@ def clip_time(tracks: Tracks, time: float) -> float:
     return time % float(tracks.keys["time"][-1]) if tracks.loops else time
 
 
-def stand(w: Arrays, actor: Actor, tracks: Tracks, placement: Pose, time: float) -> None:
-    """Aim the character at one moment of its clip, with its rig's origin at `placement`, and end any blend."""
+def stand(w: Arrays, actor: Actor, rotations: Array, placement: Pose, time: float) -> None:
+    """Aim the character at its tracks' rotations at one time, with its origin at `placement`, and end any blend."""
     clock, root, template = w.clocks[actor.number], w.root_aims[actor.number], actor.template
     clock.time, clock.anchor, clock.source, clock.blend, clock.blended = time, placement.position, FROM_CLIP, 0, 0
     body, frame = template.definitions[template.root], template.frames[template.root]
     root.facing, root.rest = placement.rotation, g.multiply(body.rotation, frame.rotation)
     root.arm = g.rotate(body.rotation, frame.center)
-    w.joint_aims["aim"][actor.joints] = w.drive_targets["rotation"][actor.joints] = tracks.moment(time)[2][:-1]
+    w.joint_aims["aim"][actor.joints] = w.drive_targets["rotation"][actor.joints] = rotations[:-1]
     w.joint_aims["lead"][actor.joints] = w.drive_targets["spin"][actor.joints] = 0
+
+
+def begin(w: Arrays, actors: list[Actor], tracks: Tracks) -> None:
+    """Put new characters where they start. All have one rig and pose, so that a crowd is worked out at once."""
+    first, character = actors[0], actors[0].definition
+    time = clip_time(tracks, character.clip_start)
+    posed = character.clip or character.pose not in (None, REST)
+    motions = posed_states(first, tracks, time, first.conduct.speed) if posed else first.template.at_rest()
+    starts = first.template.start_all([actor.definition for actor in actors], motions)
+    rotations = tracks.moment(time)[2]
+    for actor, states in zip(actors, starts, strict=True):
+        stand(w, actor, rotations, Pose(actor.definition.position, actor.definition.rotation), time)
+        stage_strengths(w, actor, 0)
+        w.bodies[actor.bodies], clock = states, w.clocks[actor.number]
+        clock.busy = clock.rebase = len(tracks.keys) > 1 or actor.conduct.follows
+        clock.blend = BLEND * actor.conduct.follows
 
 
 def posed_states(actor: Actor, tracks: Tracks, time: float, speed: float) -> Motions:

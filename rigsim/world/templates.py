@@ -136,24 +136,32 @@ class Template:
     def at_rest(self) -> Motions:
         return self.centres, self.rotations, ZERO, ZERO
 
-    def start(self, placed: Character | Body, motions: Motions) -> Array:
-        """Return the states with which an instance begins, given those of its bodies in rig space."""
+    def start(self, placed: Character | Body) -> Array:
+        """Return the states with which an instance begins in its rest pose."""
         if isinstance(placed, Body):
             return body_states(self.centres, self.rotations, Vec3(*placed.velocity), Vec3(*placed.angular_velocity))
-        centres, rotations, velocities, spins = motions
-        back = Quat(*g.conjugate(placed.rotation))
-        spin, weights = back.rotate(Vec3(*placed.angular_velocity)), self.weights
+        states: Array = self.start_all([placed], self.at_rest())[0]
+        return states
+
+    def start_all(self, characters: Sequence[Character], motions: Motions) -> Array:
+        """Return the (characters, bodies) states with which they begin, given those of the bodies in rig space."""
+        position, rotation, velocity, angular_velocity = (
+            np.array([getattr(character, key) for character in characters], np.float64).T[..., None]
+            for key in ("position", "rotation", "velocity", "angular_velocity")
+        )
+        (centres, rotations, velocities, spins), back = motions, Quat(*rotation).inverse()
+        spin, weights = back.rotate(Vec3(*angular_velocity)), self.weights
         middle = Vec3(*(np.cumsum(part * weights)[-1] for part in centres))  # unlike sum, cumsum has one order
-        velocities = velocities + back.rotate(Vec3(*placed.velocity)) + spin.cross(centres - middle)
-        states = placed_states((centres, rotations, velocities, spins + spin), Pose(placed.position, placed.rotation))
-        states["velocity"][self.fixed] = states["spin"][self.fixed] = 0
+        velocities = velocities + back.rotate(Vec3(*velocity)) + spin.cross(centres - middle)
+        states = placed_states((centres, rotations, velocities, spins + spin), Vec3(*position), Quat(*rotation))
+        states["velocity"][:, self.fixed] = states["spin"][:, self.fixed] = 0
         return states
 
 
-def placed_states(motions: Motions, placement: Pose) -> Array:
+def placed_states(motions: Motions, origin: Vec3, turn: Quat) -> Array:
     """Return records for bodies given in rig space."""
-    (centres, rotations, velocities, spins), turn = motions, Quat(*placement.rotation)
-    position = Vec3(*placement.position) + turn.rotate(centres)
+    centres, rotations, velocities, spins = motions
+    position = origin + turn.rotate(centres)
     return body_states(position, turn * rotations, turn.rotate(velocities), turn.rotate(spins))
 
 
@@ -176,10 +184,10 @@ def lowest_points(w: Arrays, rows: slice) -> Array:
 
 def body_states(position: Vec3, rotation: Quat, velocity: Vec3, spin: Vec3) -> Array:
     """Return records for mass frames given in float64."""
-    states = np.zeros(np.size(position.x), tables.BodyState.dtype)
+    states = np.zeros(np.shape(position.x) or 1, tables.BodyState.dtype)
     for name, value in {"position": position, "rotation": rotation, "velocity": velocity, "spin": spin}.items():
         for axis, part in enumerate(value):
-            states[name][:, axis] = part + 0.0
+            states[name][..., axis] = part + 0.0
     for axis, part in enumerate(position):
-        states["position_rest"][:, axis] = part - states["position"][:, axis].astype(np.float64)
+        states["position_rest"][..., axis] = part - states["position"][..., axis].astype(np.float64)
     return states

@@ -72,8 +72,9 @@ class Backend:
 
     def fused(self, a: Lanes, b: Lanes, c: Lanes) -> Lanes:
         """The product is exact in float64. A sum that is not is rounded to odd, so that rounding again is right."""
-        if np.result_type(a, b, c) != np.float32:  # the same formulas serve in float64 while a world is built
-            return a * b + c
+        plain = a * b + c
+        if plain.dtype != np.float32:  # the same formulas serve in float64 while a world is built
+            return plain
         x, y, z = (np.float32(value).astype(np.float64) for value in (a, b, c))
         product = x * y
         total = product + z
@@ -163,7 +164,7 @@ def sqrt(value: Lanes) -> Lanes:
 
 def fused(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
     """Return a · b + c, rounded once."""
-    return a * b + c if type(a) is type(b) is float else backend().fused(a, b, c)
+    return a * b + c if type(a) in (float, int) and type(b) in (float, int) else backend().fused(a, b, c)
 
 
 def nearest_whole(value: Lanes) -> Lanes:
