@@ -102,6 +102,8 @@ class Arrays:
     pairs = Slot(np.int64)
     groups = Slot(tables.Group.dtype)
     authored = Slot(tables.BodyPose.dtype)
+    touching = Slot(np.int64)
+    touching_totals = Slot(np.float32)
     joint_reports = Slot(words.JointReport.dtype)
 
     # Only in a world that is being measured.

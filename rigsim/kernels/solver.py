@@ -52,7 +52,7 @@ def lay_out_cache(w: Arrays, room: np.ndarray) -> None:
     remembered = w.cache[cached_rows(w)] if clusters["cached"].any() else None
     clusters["last_cached"] = np.cumsum(room)
     clusters["first_cached"] = clusters["last_cached"] - room
-    w.allocate(cache=int(room.sum()))
+    w.allocate(**dict.fromkeys(("cache", "touching", "touching_totals"), int(room.sum())))
     if remembered is not None:
         w.cache[cached_rows(w)] = remembered
 

@@ -26,7 +26,8 @@ _FIELDS = struct.Struct("<4sQQQQ")  # kind, first frame, frames, the payload's l
 _CRC = _LENGTH = struct.Struct("<I")
 _HEADER_SIZE = _FIELDS.size + _CRC.size
 _MOST_BYTES = 1 << 33
-_LEVEL = 1
+_LEVEL = -5
+"""Floats hardly compress, so level 1 saves only a tenth more, and takes twice as long."""
 
 
 class Block(NamedTuple):

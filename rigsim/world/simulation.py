@@ -35,7 +35,7 @@ from rigsim.world.directing import commands_of
 from rigsim.world.outlook import Outlook
 from rigsim.world.packing import Layout
 from rigsim.world.units import Actor, Tie, Unit
-from rigsim.world.watching import Sight, events_between, touching_pairs
+from rigsim.world.watching import Sight, Touches, events_between
 
 
 def read_only(array: Array) -> Array:
@@ -127,7 +127,7 @@ class Simulation:
     def step(self) -> None:
         if self.failure:
             raise SimulationError(self.failure)
-        before = (self._sight or Sight.of(self.layout)) if self.is_watched or self.observers else None
+        before = (self._sight or Sight(self.layout)) if self.is_watched or self.observers else None
         self.applied, self.events, self.departed, self._sight, self._outlook = [], [], [], None, None
         if self.queue or self.frame in self._timeline:
             self._apply_commands()
@@ -136,7 +136,7 @@ class Simulation:
             raise SimulationError(self.failure)
         self.events = self._rated().break_overloaded(self)
         if before:
-            self._sight = Sight.of(self.layout)
+            self._sight = Sight(self.layout)
             self.events += events_between(before, self._sight)
         for observer in self.observers:
             observer()
@@ -237,7 +237,7 @@ class Simulation:
 
     def touching(self) -> dict[tuple[int, int], float]:
         """Return the impulse between each pair of bodies that touched when last solved, the later body first."""
-        keys, totals = touching_pairs(self.arrays, np.arange(len(self.arrays.bodies), dtype=np.int64))
+        keys, totals = Touches.of(self.arrays).pairs(np.arange(len(self.arrays.bodies), dtype=np.int64))
         return {divmod(key, 1 << 32): total for key, total in zip(keys.tolist(), totals.tolist(), strict=True)}
 
     def ease_joints_of(self, body: int) -> None:

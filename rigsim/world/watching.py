@@ -6,14 +6,16 @@ Nothing is kept but that state, so the events are the same whenever watching beg
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from rigsim.kernels.arrays import Arrays
+from rigsim.kernels.collision.contacts import list_touching
 from rigsim.kernels.lanes.core import Array
-from rigsim.kernels.solver import cached_rows
-from rigsim.world.units import Actor, Unit
+from rigsim.kernels.native.linker import runner
+from rigsim.world.units import Actor
 
 if TYPE_CHECKING:
     from rigsim.world.packing import Layout
@@ -22,37 +24,43 @@ WATCHED = ("contact_begin", "contact_end", "sleep", "wake")
 _LOW = (1 << 32) - 1
 
 
-def touching_pairs(w: Arrays, numbers: Array) -> tuple[Array, Array]:
-    """Return a sorted key, of two `numbers` with the higher first, and an impulse for each pair that touches."""
-    rows, bodies = cached_rows(w), w.shapes["body"]
-    a, b = numbers[bodies[w.cache["shape_a"][rows]]], numbers[bodies[w.cache["shape_b"][rows]]]
-    keys, pair = np.unique(np.maximum(a, b) << 32 | np.minimum(a, b), return_inverse=True)
-    return keys, np.bincount(pair, w.cache["total"][rows], len(keys))
+class Touches(NamedTuple):
+    """Each contact that touched when it was last solved."""
 
-
-class Sight(NamedTuple):
-    """Who touches and who sleeps at one moment. Bodies go by their serials, which outlast a repack."""
-
-    serials: Array
-    names: list[str]
-    units: list[Unit]
-    pairs: Array
-    impulses: Array
-    asleep: Array
+    bodies: Array
+    totals: Array
 
     @classmethod
-    def of(cls, layout: Layout) -> Sight:
-        w, serials = layout.arrays, layout.body_serials
-        return cls(serials, layout.body_names, layout.packed, *touching_pairs(w, serials), w.clusters["asleep"].copy())
+    def of(cls, w: Arrays) -> Touches:
+        count = runner(list_touching)(w, 0, 0)
+        return cls(w.touching[:count].copy(), w.touching_totals[:count].copy())
+
+    def pairs(self, numbers: Array) -> tuple[Array, Array]:
+        """Return a sorted key, of two `numbers` with the higher first, and an impulse for each pair of bodies."""
+        a, b = numbers[self.bodies >> 32], numbers[self.bodies & _LOW]
+        keys, pair = np.unique(np.maximum(a, b) << 32 | np.minimum(a, b), return_inverse=True)
+        return keys, np.bincount(pair, self.totals, len(keys))
+
+
+class Sight:
+    """Who touches and who sleeps at one moment. Bodies go by their serials, which outlast a repack."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.serials, self.names, self.units = layout.body_serials, layout.body_names, layout.packed
+        self.touches, self.asleep = Touches.of(layout.arrays), layout.arrays.clusters["asleep"].copy()
+
+    @cached_property
+    def pairs(self) -> tuple[Array, Array]:
+        return self.touches.pairs(self.serials)
 
     def contacts_beyond(self, other: Sight, type: str) -> list[dict[str, Any]]:
         """Return an event for each pair that touches here and not in the other."""
-        own = np.append(other.pairs, -1)[np.searchsorted(other.pairs, self.pairs)] != self.pairs
-        keys, names = self.pairs[own], self.names
-        rows_a, rows_b = np.searchsorted(self.serials, [keys >> 32, keys & _LOW]).tolist()
+        (keys, impulses), theirs, names = self.pairs, other.pairs[0], self.names
+        own = np.append(theirs, -1)[np.searchsorted(theirs, keys)] != keys
+        rows_a, rows_b = np.searchsorted(self.serials, [keys[own] >> 32, keys[own] & _LOW]).tolist()
         return [
             {"type": type, "body_a": names[a], "body_b": names[b], "impulse": impulse}
-            for a, b, impulse in zip(rows_a, rows_b, self.impulses[own].tolist(), strict=True)
+            for a, b, impulse in zip(rows_a, rows_b, impulses[own].tolist(), strict=True)
         ]
 
 
@@ -67,7 +75,10 @@ def _sleep_events(before: Sight, after: Sight) -> Iterator[dict[str, Any]]:
 
 
 def events_between(before: Sight, after: Sight) -> list[dict[str, Any]]:
-    events = []
-    if not np.array_equal(before.pairs, after.pairs):
+    """In most frames nothing has changed, and comparing bytes is the quickest way to know."""
+    events, repacked = [], before.units is not after.units
+    if repacked or before.touches.bodies.tobytes() != after.touches.bodies.tobytes():
         events = before.contacts_beyond(after, "contact_end") + after.contacts_beyond(before, "contact_begin")
-    return [*events, *_sleep_events(before, after)]
+    if repacked or before.asleep.tobytes() != after.asleep.tobytes():
+        events += _sleep_events(before, after)
+    return events

@@ -70,3 +70,16 @@ def remember_contacts(w: Arrays) -> None:
                 contact.next = contact.was_touching = 0
                 w.cache[cluster.first_cached + cluster.cached] = contact
                 cluster.cached += 1
+
+
+@scalar_kernel
+def list_touching(w: Arrays, _: int, __: int) -> int:
+    """List every remembered contact's two bodies, as A · 2³² + B, and its impulse. Return how many there are."""
+    count = 0
+    for cluster in w.clusters:
+        for place in range(cluster.first_cached, cluster.first_cached + cluster.cached):
+            contact = w.cache[place]
+            w.touching[count] = int(w.shapes[contact.shape_a].body) << 32 | int(w.shapes[contact.shape_b].body)
+            w.touching_totals[count] = contact.total
+            count += 1
+    return count
