@@ -65,6 +65,7 @@ class Arrays:
     realms = Slot(tables.Realm.dtype)
     masses = Slot(tables.BodyMass.dtype)
     body_links = Slot(tables.BodyLinks.dtype)
+    serials = Slot(np.int64)
     excluded = Slot(np.int32)
     barred = Slot(np.int64)
     shapes = Slot(tables.Shape.dtype)

@@ -168,7 +168,7 @@ class Layout:
         w.body_links["cluster"] = np.repeat(np.arange(len(units)), body_counts)
         lay_out_cache(w, np.where(clusters["motion"] == tables.DYNAMIC, 16 + 4 * shape_counts, 0))
         offsets = [unit.first_serial for unit in units] - clusters["first_body"].astype(np.int64)
-        self.body_serials = np.arange(len(w.bodies)) + np.repeat(offsets, body_counts)
+        w.serials = np.arange(len(w.bodies), dtype=np.int64) + np.repeat(offsets, body_counts)
         for number, (unit, first) in enumerate(zip(units, clusters["first_body"].tolist(), strict=True)):
             unit.cluster, unit.first_body = number, first
             if not isinstance(unit, Actor) and not unit.has_state:

@@ -35,7 +35,7 @@ from rigsim.world.directing import commands_of
 from rigsim.world.outlook import Outlook
 from rigsim.world.packing import Layout
 from rigsim.world.units import Actor, Tie, Unit
-from rigsim.world.watching import Sight, Touches, events_between
+from rigsim.world.watching import Sight, events_between
 
 
 def read_only(array: Array) -> Array:
@@ -237,8 +237,8 @@ class Simulation:
 
     def touching(self) -> dict[tuple[int, int], float]:
         """Return the impulse between each pair of bodies that touched when last solved, the later body first."""
-        keys, totals = Touches.of(self.arrays).pairs(np.arange(len(self.arrays.bodies), dtype=np.int64))
-        return {divmod(key, 1 << 32): total for key, total in zip(keys.tolist(), totals.tolist(), strict=True)}
+        sight = Sight(self.layout)
+        return sight.impulses(sight.pairs())
 
     def ease_joints_of(self, body: int) -> None:
         """Let the joints of a body that was moved close gently."""

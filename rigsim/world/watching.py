@@ -5,15 +5,13 @@ Nothing is kept but that state, so the events are the same whenever watching beg
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rigsim.kernels.arrays import Arrays
 from rigsim.kernels.collision.contacts import list_touching
-from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.native.linker import runner
 from rigsim.world.units import Actor
 
@@ -24,43 +22,32 @@ WATCHED = ("contact_begin", "contact_end", "sleep", "wake")
 _LOW = (1 << 32) - 1
 
 
-class Touches(NamedTuple):
-    """Each contact that touched when it was last solved."""
-
-    bodies: Array
-    totals: Array
-
-    @classmethod
-    def of(cls, w: Arrays) -> Touches:
-        count = runner(list_touching)(w, 0, 0)
-        return cls(w.touching[:count].copy(), w.touching_totals[:count].copy())
-
-    def pairs(self, numbers: Array) -> tuple[Array, Array]:
-        """Return a sorted key, of two `numbers` with the higher first, and an impulse for each pair of bodies."""
-        a, b = numbers[self.bodies >> 32], numbers[self.bodies & _LOW]
-        keys, pair = np.unique(np.maximum(a, b) << 32 | np.minimum(a, b), return_inverse=True)
-        return keys, np.bincount(pair, self.totals, len(keys))
-
-
 class Sight:
     """Who touches and who sleeps at one moment. Bodies go by their serials, which outlast a repack."""
 
     def __init__(self, layout: Layout) -> None:
-        self.serials, self.names, self.units = layout.body_serials, layout.body_names, layout.packed
-        self.touches, self.asleep = Touches.of(layout.arrays), layout.arrays.clusters["asleep"].copy()
+        w = layout.arrays
+        count = runner(list_touching)(w, 0, 0)
+        self.serials, self.names, self.units = w.serials, layout.body_names, layout.packed
+        self.keys, self.totals = w.touching[:count].tobytes(), w.touching_totals[:count].tobytes()
+        self.asleep = w.clusters["asleep"].copy()
 
-    @cached_property
-    def pairs(self) -> tuple[Array, Array]:
-        return self.touches.pairs(self.serials)
+    def pairs(self) -> set[int]:
+        return set(memoryview(self.keys).cast("q"))
 
-    def contacts_beyond(self, other: Sight, type: str) -> list[dict[str, Any]]:
-        """Return an event for each pair that touches here and not in the other."""
-        (keys, impulses), theirs, names = self.pairs, other.pairs[0], self.names
-        own = np.append(theirs, -1)[np.searchsorted(theirs, keys)] != keys
-        rows_a, rows_b = np.searchsorted(self.serials, [keys[own] >> 32, keys[own] & _LOW]).tolist()
+    def impulses(self, pairs: set[int]) -> dict[tuple[int, int], float]:
+        """Return the impulse between each of some pairs, in order, by the rows of its later and earlier body."""
+        sums = dict.fromkeys(sorted(pairs), 0.0)
+        for key, total in zip(memoryview(self.keys).cast("q"), memoryview(self.totals).cast("f"), strict=True):
+            if key in sums:
+                sums[key] += total
+        serials = self.serials.data
+        return {(bisect_left(serials, key >> 32), bisect_left(serials, key & _LOW)): sums[key] for key in sums}
+
+    def contact_events(self, type: str, pairs: set[int]) -> list[dict[str, Any]]:
         return [
-            {"type": type, "body_a": names[a], "body_b": names[b], "impulse": impulse}
-            for a, b, impulse in zip(rows_a, rows_b, impulses[own].tolist(), strict=True)
+            {"type": type, "body_a": self.names[a], "body_b": self.names[b], "impulse": impulse}
+            for (a, b), impulse in (self.impulses(pairs).items() if pairs else ())
         ]
 
 
@@ -77,8 +64,9 @@ def _sleep_events(before: Sight, after: Sight) -> Iterator[dict[str, Any]]:
 def events_between(before: Sight, after: Sight) -> list[dict[str, Any]]:
     """In most frames nothing has changed, and comparing bytes is the quickest way to know."""
     events, repacked = [], before.units is not after.units
-    if repacked or before.touches.bodies.tobytes() != after.touches.bodies.tobytes():
-        events = before.contacts_beyond(after, "contact_end") + after.contacts_beyond(before, "contact_begin")
+    if before.keys != after.keys:
+        old, new = before.pairs(), after.pairs()
+        events = before.contact_events("contact_end", old - new) + after.contact_events("contact_begin", new - old)
     if repacked or before.asleep.tobytes() != after.asleep.tobytes():
         events += _sleep_events(before, after)
     return events

@@ -74,12 +74,12 @@ def remember_contacts(w: Arrays) -> None:
 
 @scalar_kernel
 def list_touching(w: Arrays, _: int, __: int) -> int:
-    """List every remembered contact's two bodies, as A · 2³² + B, and its impulse. Return how many there are."""
+    """List each remembered contact's two serials, as later · 2³² + earlier, and its impulse. Return how many."""
     count = 0
     for cluster in w.clusters:
         for place in range(cluster.first_cached, cluster.first_cached + cluster.cached):
             contact = w.cache[place]
-            w.touching[count] = int(w.shapes[contact.shape_a].body) << 32 | int(w.shapes[contact.shape_b].body)
-            w.touching_totals[count] = contact.total
+            a, b = w.serials[w.shapes[contact.shape_a].body], w.serials[w.shapes[contact.shape_b].body]
+            w.touching[count], w.touching_totals[count] = max(a, b) << 32 | min(a, b), contact.total
             count += 1
     return count
