@@ -49,6 +49,7 @@ class Draft:
         for finding in findings:
             put(self.document, finding.suggested_key, finding.suggested_value)
         assert self.check() == []
+        return findings
 
 
 @pytest.fixture

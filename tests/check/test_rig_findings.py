@@ -63,9 +63,7 @@ def one(key, value, code, amount, also=None):
     ],
 )
 def test_a_slip_is_found_once_for_both_sides(draft, humanoid, edits, code, key, amount):
-    spoiled = draft(humanoid, edits)
-    assert len(spoiled.check()) == 1
-    spoiled.finds(code, key, amount)
+    assert len(draft(humanoid, edits).finds(code, key, amount)) == 1
 
 
 @pytest.mark.parametrize(

@@ -56,12 +56,16 @@ def test_an_expression_matches_pulley():
     assert path(custom) == pytest.approx(path(built_in), abs=2e-3)
 
 
-@pytest.mark.parametrize("extra", EXTRAS[:2])
-def test_compiled_functions_match_distance_and_pulley(extra):
+@pytest.fixture(scope="module")
+def ropes():
     for bodies in (1, 2):
         rigsim.register_law(
             f"rope_{bodies}", error=segment_error, jacobian=segment_jacobian, bodies=bodies, parameters=4 * bodies
         )
+
+
+@pytest.mark.parametrize("extra", EXTRAS[:2])
+def test_compiled_functions_match_distance_and_pulley(ropes, extra):
     parameters = {"top_a": TOP_A, "one": 1, "top_b": TOP_B, "ratio": 1.5}
     rope = Custom(bodies=["a"], law="rope_1", parameters={"top": TOP_A, "one": 1}, limit=(0, 2.2), **extra)
     assert path(rope) == pytest.approx(
@@ -85,8 +89,7 @@ def test_a_law_of_velocities_alone_and_its_recording(tmp_path):
     assert rigsim.replay_recording(tmp_path / "r.rigrec").to_document()["verdict"] == "identical"
 
 
-def test_a_law_that_is_missing_or_does_not_fit_is_explained():
-    rigsim.register_law("rope_1", error=segment_error, jacobian=segment_jacobian, bodies=1, parameters=4)
+def test_a_law_that_is_missing_or_does_not_fit_is_explained(ropes):
     for keys, message in [({"law": "rope1"}, "Did you mean rope_1"), ({"law": "rope_1"}, "takes 4 numbers")]:
         with pytest.raises(rigsim.DefinitionError, match=message):
             path(Custom(bodies=["a"], **keys))
