@@ -11,6 +11,7 @@ from exchange.baked import Bvh, Glb, recorded, validate, worst_miss
 from scipy.spatial.transform import Rotation
 
 import rigsim
+from rigsim.exchange.baking.stiff import Chains
 from rigsim.exchange.readers.formats import read_skeleton_file
 
 PNG = base64.b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg==")
@@ -147,6 +148,20 @@ def test_bvh_gains_the_channels_that_a_parted_joint_needs(tmp_path):
     after = Bvh(tmp_path / "out.bvh")
     assert after.joints == Bvh(source).joints
     assert worst_miss(path, {}, after.world) < 0.005
+
+
+@pytest.mark.parametrize(
+    ("gaps", "sliding"), [([0, 1, 1, 1, 0], [0]), ([0, 0, 3.5, 0, 0], [0]), ([0, 0, 6, 1, 0], [0, 2])]
+)
+def test_gaps_along_a_limb_are_shared_out_before_a_bone_slides(gaps, sliding):
+    arms, gaps = np.tile((0.1, 0, 0), (5, 1)), np.array([gaps]) / 1000
+    bodies = np.cumsum(arms + gaps[..., None] * (1, 0, 0), axis=1)
+    unturned = np.tile((0.0, 0, 0, 1), (1, 5, 1))
+    heads, turns, slides = Chains(np.arange(-1, 4), arms, bodies, unturned, gaps + 0.002).fitted()
+    assert np.flatnonzero(slides).tolist() == sliding
+    assert (np.linalg.norm(heads - bodies, axis=2) <= gaps + 0.002).all()
+    reaches = Rotation.from_quat(turns[0, :-1]).apply(arms[1:])
+    assert np.diff(heads[0], axis=0)[~slides[1:]] == pytest.approx(reaches[~slides[1:]], abs=1e-9)
 
 
 def test_gltf_keeps_all_but_its_animations(tmp_path):

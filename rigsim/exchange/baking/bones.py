@@ -12,6 +12,7 @@ from rigsim.exchange import rotations as r
 from rigsim.exchange.anatomy.bone_tree import BoneTree
 from rigsim.exchange.baking.run import Life
 from rigsim.exchange.baking.shapes import Y_UP
+from rigsim.exchange.baking.stiff import WIDEST_GAP, Chains
 from rigsim.exchange.readers.skeleton import Skeleton, SkeletonFile, Transforms, refuse, usable_names
 from rigsim.exchange.rotations import Array
 from rigsim.model import Rig
@@ -19,9 +20,7 @@ from rigsim.model.faults import suggestion
 from rigsim.model.overlap import solid
 from rigsim.model.provenance import Provenance
 
-_TOLERANCE = 0.0018  # m that a bone's head may miss its body by, beyond the joint's own gap
-_WIDEST_GAP = 0.05  # m: past this a joint has come apart
-_STEADYING = 0.02  # m: a bone shorter than this is hardly turned to aim at its child
+_TOLERANCE = 0.00198  # m that a bone's head may miss its body by, beyond the joint's own gap
 
 
 class Grip(NamedTuple):
@@ -128,57 +127,46 @@ def _unturned(names: list[str], parents: list[int], heads: Array, tips: dict[int
     )
 
 
-def _aimed(turn: Array, arms: Array, wanted: Array, steadying: float) -> Array:
-    """Turn a bone a little more, so that its arms (frames, n, 3) come nearest to where they are wanted.
-
-    Least squares: (Σ |a|² I − a aᵀ + steadying² I) ω = Σ a × wanted.
-    """
-    spread = (r.dot(arms, arms)[..., None] * np.eye(3) - arms[..., None] * arms[..., None, :]).sum(axis=1)
-    pull = r.cross(arms, wanted).sum(axis=1)
-    spin = np.linalg.solve(spread + steadying * steadying * np.eye(3), pull[..., None])[..., 0]
-    return r.multiply(r.about(r.unit(spin), r.length(spin)), turn)
+def _fitted(binding: Binding, life: Life, sliding: Collection[int]) -> tuple[dict[int, Array], dict[int, Array]]:
+    """Return, in the skeleton's space, the heads of the carried bones that slide, and the turns of them all."""
+    bones, start = sorted(binding.grips), binding.skeleton.forward(binding.held)
+    bodies, positions, rotations, _ = map(np.array, zip(*(binding.grips[bone] for bone in bones), strict=True))
+    carriers = [None if bone in sliding else binding.carrier(bone) for bone in bones]
+    parents = np.array([-1 if carrier is None else bones.index(carrier) for carrier in carriers])
+    places, axes, _ = start.at(bones)
+    arms = r.rotate(r.inverse(axes[parents]), places - places[parents]) * binding.scale
+    heads = life.poses.translations[:, bodies] + r.rotate(life.poses.rotations[:, bodies], positions)
+    turns = r.multiply(life.poses.rotations[:, bodies], rotations)
+    bounds = _TOLERANCE + np.minimum(life.gaps[:, bodies], WIDEST_GAP)
+    heads, turns, slides = Chains(parents, arms, heads, turns, bounds).fitted()
+    back = r.inverse(binding.rotation)
+    heads, turns = r.rotate(back, heads - binding.position) / binding.scale, r.multiply(back, turns)
+    moved = {bone: heads[:, index] for index, bone in enumerate(bones) if slides[index]}
+    return moved, {bone: turns[:, index] for index, bone in enumerate(bones)}
 
 
 def follow(binding: Binding, life: Life, sliding: Collection[int]) -> Transforms:
     """Return every bone's transform relative to its parent, at every frame.
 
-    A bone that is not `sliding` keeps its length, and its parent is aimed at it so that gaps do not add up along a
-    limb. If that leaves it too far from its body, it slides all the same.
+    A bone that is not `sliding` keeps its length, unless no pose would then bring it near enough to its body.
     """
-    skeleton, grips, back = binding.skeleton, binding.grips, r.inverse(binding.rotation)
+    skeleton, (heads, turns) = binding.skeleton, _fitted(binding, life, sliding)
     start, frames = skeleton.forward(binding.held), len(life.present)
     local = Transforms(*(np.repeat(part[None], frames, axis=0) for part in binding.held))
-    heads, turns = {}, {}
-    for bone, grip in grips.items():
-        position, rotation = (part[:, grip.body] for part in life.poses[:2])
-        heads[bone] = r.rotate(back, position + r.rotate(rotation, grip.position) - binding.position) / binding.scale
-        turns[bone] = r.multiply(back, rotation, grip.rotation)
-    hanging: dict[int | None, list[int]] = {}
-    for bone in grips:
-        hanging.setdefault(binding.carrier(bone), []).append(bone)
-    for bone in hanging[None]:  # A top bone that cannot slide is moved by the nearest above it that can.
+    for bone in (bone for bone in binding.grips if binding.carrier(bone) is None):
         movers = [above for above in skeleton.ancestry(bone) if above in sliding]
-        if movers and movers[-1] not in heads:
-            heads[movers[-1]] = heads[bone] + start.translations[movers[-1]] - start.translations[bone]
+        if movers and movers[-1] not in heads:  # A top bone that cannot slide is moved by the nearest that can.
+            heads[movers[-1]] = heads.pop(bone) + start.translations[movers[-1]] - start.translations[bone]
 
     placed = {-1: (np.zeros(3), r.IDENTITY)}
     for bone, parent in enumerate(skeleton.parents):
         (origin, above), size = placed[parent], start.scales[parent] if parent >= 0 else 1.0
         at_rest = r.multiply(r.inverse(start.rotations[parent] if parent >= 0 else r.IDENTITY), start.rotations[bone])
-        head = origin + r.rotate(above, size * local.translations[:, bone])
         if bone in heads:
-            gap = np.minimum(life.gaps[:, grips[bone].body], _WIDEST_GAP) if bone in grips else 0.0
-            if bone in sliding or (r.length(heads[bone] - head)[:, 0] * binding.scale - gap).max() > _TOLERANCE:
-                head = heads[bone]
-                local.translations[:, bone] = r.rotate(r.inverse(above), head - origin) / size
+            local.translations[:, bone] = r.rotate(r.inverse(above), heads[bone] - origin) / size
         turn = turns.get(bone, r.multiply(above, at_rest))
-        if stiff := [child for child in hanging.get(bone, ()) if child not in sliding]:
-            arms = r.rotate(r.inverse(start.rotations[bone]), start.translations[stiff] - start.translations[bone])
-            arms, wanted = r.rotate(turn[:, None], arms), np.stack([heads[child] - head for child in stiff], axis=1)
-            if (near := r.length(wanted - arms).max(axis=0)[:, 0] * binding.scale < _WIDEST_GAP).any():
-                turn = _aimed(turn, arms[:, near], wanted[:, near], _STEADYING / binding.scale)
-        if bone in grips:  # `at_rest` differs from the held rotation only where a scale mirrors.
+        if bone in turns:  # `at_rest` differs from the held rotation only where a scale mirrors.
             unmirrored = r.multiply(r.inverse(at_rest), binding.held.rotations[bone])
             local.rotations[:, bone] = r.multiply(r.inverse(above), turn, unmirrored)
-        placed[bone] = head, turn
+        placed[bone] = origin + r.rotate(above, size * local.translations[:, bone]), turn
     return local
