@@ -1,6 +1,6 @@
 """Finding a humanoid's bones: by their names where those are known, and otherwise by the shape of the tree.
 
-Only lengths along the tree are used, so the pose does not matter. Which side is which is settled in `stance.py`.
+Mostly lengths along the tree are used, so the pose hardly matters. Which side is which is settled in `stance.py`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,8 +10,8 @@ import numpy as np
 
 from rigsim.exchange import rotations as r
 from rigsim.exchange.anatomy.bone_tree import BoneTree
+from rigsim.exchange.anatomy.limbs import ARM, LEG, Limb, has_many_legs, likeliest, limb_joints, twin_limbs
 
-ARM, LEG = ("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot")
 SPINE, NECK = ("pelvis", "spine_1", "spine_2", "chest"), ("chest", "neck_1", "neck_2", "head")
 PARENTS = {child: parent for chain in (SPINE, NECK) for parent, child in pairwise(chain)} | {
     f"{child}_{side}": parent if parent in SPINE else f"{parent}_{side}"
@@ -23,41 +23,14 @@ PARENTS = {child: parent for chain in (SPINE, NECK) for parent, child in pairwis
 BODIES = ("pelvis", *PARENTS)
 ESSENTIAL = {"pelvis", "thigh_l", "shin_l", "thigh_r", "shin_r"}
 
-Limb = tuple[str, str, str]
 Bones = dict[str, int]
 Given = Mapping[str, int | None]
-
-_BEFORE = {ARM: (0.1, 0.6), LEG: (0.05, 0.25)}
-_BEYOND = {ARM: (0.0, 0.45), LEG: (0.0, 0.35)}
-"""How much of a limb usually lies before its first joint and beyond its third, as shares of the length between."""
-_UPPER_LEAD = {ARM: 0.06, LEG: 0.0}
-"""By what share of a limb its upper bone is usually the longer."""
-_ARM_TO_LEG = (0.45, 0.8)
-_LONGEST_LIMB = 14  # bones
 
 
 def parent_among(body: str, present: Mapping[str, object]) -> str:
     """Return the nearest standard body above one, of those that there are."""
     parent = PARENTS[body]
     return parent if parent in present else parent_among(parent, present)
-
-
-def _twin_limbs(tree: BoneTree) -> list[list[list[int]]]:
-    """Return the pairs of like chains that leave one bone, longest first. Each chain starts at that bone."""
-    found = []
-    for fork in tree.order:
-        chains = [tree.onward(child) for child in sorted(tree.children[fork], key=tree.extent, reverse=True)[:16]]
-        chains = [chain for chain in chains if len(chain) + (chain[-1] in tree.tips) >= 3 and tree.reach[chain[0]] > 0]
-
-        def unlikeness(pair: tuple[list[int], list[int]]) -> float:
-            (short, long), sizes = sorted(tree.extent(c[0]) for c in pair), [len(tree.below(c[0])) for c in pair]
-            return 1 - short / long + 0.3 * (1 - min(sizes) / max(sizes))
-
-        for pair in sorted(combinations(chains, 2), key=unlikeness):
-            if unlikeness(pair) < 0.15 and all(chain in chains for chain in pair):
-                found.append([[fork, *chain] for chain in pair])
-                chains = [chain for chain in chains if chain not in pair]
-    return sorted(found, key=lambda pair: -tree.extent(pair[0][1]))
 
 
 def _named_chain(tree: BoneTree, limb: Limb, side: str, given: Given) -> list[int] | None:
@@ -74,67 +47,52 @@ def _named_chain(tree: BoneTree, limb: Limb, side: str, given: Given) -> list[in
     return tree.line(through)[:-1] + tree.onward(through)
 
 
+def _from_fork(tree: BoneTree, chains: list[list[int]]) -> list[list[int]]:
+    """Return two chains from the bone where they part."""
+    if len(chains) < 2:
+        return chains
+    fork = tree.fork([chain[-1] for chain in chains])
+    return [[fork, *tree.between(fork, chain[-1])] for chain in chains]
+
+
+def _lower_limbs(tree: BoneTree, chains: list[list[int]], limb: Limb) -> None:
+    """Hang limbs one bone lower if they start back along the spine, as those of a 3ds Max biped with no names do."""
+    lines = _from_fork(tree, chains)
+    if len(lines) < 2 or min(map(len, lines)) < 2 or tree.meanings[lines[0][1]].side:
+        return
+    fork, tops = lines[0][0], [line[1] for line in lines]
+    if (lower := tree.parents[fork]) < 0:
+        return
+    spine, start = tree.heads[fork] - tree.heads[lower], r.mean(tree.heads[tops]) - tree.heads[lower]
+    is_short = r.length(spine) < 0.4 * tree.extent(tops[0])
+    if is_short and r.dot(start, spine) < (0.3 if limb is LEG else 0.95) * r.dot(spine, spine):
+        tree.rehang(tops, lower)
+
+
 def _chains(tree: BoneTree, given: Given) -> dict[Limb, dict[str, list[int]]]:
     found = {
         limb: {side: chain for side in "lr" if (chain := _named_chain(tree, limb, side, given))} for limb in (LEG, ARM)
     }
     taken = {chain[-1] for sides in found.values() for chain in sides.values()}
-    pairs = _twin_limbs(tree) if len(taken) < 4 else []
-    longest = tree.extent(pairs[0][0][1]) if pairs else 0.0
-    pairs = [pair for pair in pairs if tree.extent(pair[0][1]) > 0.35 * longest]
-    if not taken and len(pairs) > 2 and tree.extent(pairs[2][0][1]) > 0.7 * tree.extent(pairs[1][0][1]):
-        return found  # It has six limbs or more.
+    pairs = twin_limbs(tree) if len(taken) < 4 else []
+    if not taken and has_many_legs(tree, pairs):
+        return found
     for pair in pairs:
         for sides in (sides for sides in found.values() if len(sides) == 1):
             ((side, chain),) = sides.items()
             if len(others := [other for other in pair if other[1] not in chain]) == 1:
                 sides["r" if side == "l" else "l"] = others[0]
     free = [pair for pair in pairs if not any(taken.intersection(tree.below(chain[1])) for chain in pair)]
-    missing = [limb for limb in (LEG, ARM) if not found[limb]]
-    if len(free) >= len(missing):
-        by_depth = sorted(free[: len(missing)], key=lambda pair: len(tree.line(pair[0][0])))
-        for limb, pair in zip(missing, by_depth, strict=True):
+    legs, arms = (_from_fork(tree, list(found[limb].values())) for limb in (LEG, ARM))
+    if (legs and arms) or len(legs) == 1 or not (chosen := likeliest(tree, free, legs or None, arms or None)):
+        return found
+    for limb, pair in zip((LEG, ARM), chosen, strict=True):
+        if len(pair) == 1 and not found[limb]:
+            apart = [tree.distance(leg[2], pair[0][2]) for leg in chosen[0]]
+            found[limb] = {list(found[LEG])[apart[1] < apart[0]]: pair[0]}
+        elif not found[limb]:
             found[limb] = dict(zip("rl" if tree.meanings[pair[0][1]].side == "r" else "lr", pair, strict=True))
     return found
-
-
-def _outside(value: float, bounds: tuple[float, float]) -> float:
-    return max(bounds[0] - value, value - bounds[1], 0.0)
-
-
-def _limb_joints(
-    tree: BoneTree, chain: list[int], limb: Limb, fixed: Sequence[int | None], aside: float, leg: float
-) -> list[int]:
-    """Return a limb's three bones, or two if it has no hand or foot. The chain starts where the limb leaves.
-
-    `aside` is how far from the midline its second bone is. `leg` is the length of a leg, if known by now, or else 0.
-    """
-    points = [*tree.heads[chain], *([tree.tips[chain[-1]]] if chain[-1] in tree.tips else [])]
-    lengths = r.length(np.diff(points, axis=0))[:, 0].tolist()
-    along = [0.0, *accumulate([min(length, aside) for length in lengths[:1]] + lengths[1:])]
-    parts = [tree.meanings[bone].part for bone in chain] + ["end"]
-    loosely = "shoulder" if limb is ARM else "hip"
-
-    def cost(places: tuple[int, ...]) -> float:
-        first, middle, last = (along[place] for place in places)
-        if min(middle - first, last - middle) <= 0:
-            return np.inf
-        total = abs((2 * middle - first - last) / (last - first) - _UPPER_LEAD[limb]) + 0.2 * (places[2] >= len(chain))
-        total += 2 * _outside((last - first) / leg, _ARM_TO_LEG) if leg else 0.0
-        total += 0.1 * (len(set(along[places[0] : places[2] + 1])) - 3) + 0.2 * (first == 0)  # Few joints are skipped.
-        forks = [len(tree.children[bone]) > 1 for bone in chain[places[1] + 1 : places[2] + 1]]
-        total += 0.2 * any(forks[:-1]) - 0.1 * any(forks[-1:])  # The fingers part at the wrist.
-        total += _outside(first / (last - first), _BEFORE[limb]) + 1e-3 * (places[0] - places[2])
-        total += _outside((along[-1] - last) / (last - first), _BEYOND[limb])
-        for place, part, bone in zip(places, limb, fixed, strict=True):
-            total -= (part in parts and parts.index(part) == place) - (parts[place] == "helper")
-            total -= 10 * (chain[place : place + 1] == [bone])
-        return total - 0.3 * (parts[places[0]] == loosely and limb[0] not in parts)
-
-    best = min(combinations(range(1, min(len(points), _LONGEST_LIMB)), 3), key=cost, default=None)
-    if best is None or cost(best) == np.inf:
-        return chain[-2:] if len(chain) > 2 and (parts[-2] == limb[1] or chain[-1] == fixed[1]) else []
-    return [chain[place] for place in best if place < len(chain) and parts[place] != "end"]
 
 
 def _spread(tree: BoneTree, line: list[int], names: Sequence[str], shares: Sequence[float]) -> Bones:
@@ -155,6 +113,11 @@ def _head(tree: BoneTree, chest: int, bones: Bones, leg: float) -> int | None:
         return named[0]
     if not (free := [child for child in free if not tree.meanings[child].side]):
         return None
+    twins = {chain[1] for pair in twin_limbs(tree) for chain in pair}
+    up = tree.heads[chest] - tree.heads[bones["pelvis"]]
+    free = [child for child in free if child not in twins] or free  # Wings are no neck, and nor is a cape.
+    rises = [float(r.dot(tree.heads[tree.below(child)] - tree.heads[chest], up).max()) for child in free]
+    free = [child for child, rise in zip(free, rises, strict=True) if rise >= min(0.6 * max(rises), max(rises))]
     line = tree.onward(max(free, key=lambda child: (len(tree.below(child)), tree.extent(child))))
     head = next((bone for bone in line if len(tree.children[bone]) + (bone in tree.tips) > 1), line[-1])
     is_far = len(line) > 2 and head not in tree.tips and tree.distance(head, tree.parents[head]) > 0.19 * leg
@@ -179,13 +142,16 @@ def find_bones(tree: BoneTree, given: Given) -> Bones | None:
     chains, bones = _chains(tree, given), Bones()
     if len(chains[LEG]) < 2:
         return None
+    for limb, sides in chains.items():
+        _lower_limbs(tree, list(sides.values()), limb)
     hips = tree.fork([chain[-1] for chain in chains[LEG].values()])
     arms = [chain[-1] for chain in chains[ARM].values()]
     if len(arms) == 2 and tree.fork(arms) in tree.line(hips)[:-1]:
         tree.hang_from(hips)  # The file's root is the chest.
     pelvis = tree.fork([hips, *arms])
     ends = arms if len(arms) == 2 else [*arms, *tree.named(tree.order, "head")[:1]]
-    chest = tree.fork(ends) if len(ends) == 2 else pelvis
+    lone = [chain[0] for chain in chains[ARM].values() if pelvis in tree.line(chain[0])]
+    chest = tree.fork(ends) if len(ends) == 2 else next(iter(lone), pelvis)
     for limb, start in ((LEG, hips), (ARM, chest)):
         leg = 2 * tree.distance(bones["thigh_l"], bones["shin_l"]) if "shin_l" in bones else 0.0
         lines = {side: [start, *tree.between(start, chain[-1])] for side, chain in chains[limb].items()}
@@ -193,7 +159,7 @@ def find_bones(tree: BoneTree, given: Given) -> Bones | None:
         aside = tree.distance(*seconds) / 2 if len(seconds) == 2 else np.inf
         for side, line in lines.items():
             names = [f"{part}_{side}" for part in limb]
-            found = _limb_joints(tree, line, limb, [given.get(name) for name in names], aside, leg)
+            found, _ = limb_joints(tree, line, limb, [given.get(name) for name in names], aside, leg)
             bones |= dict(zip(names, found, strict=False))
     chosen = {body: bone for body, bone in given.items() if bone is not None}
     bones = bones | {"pelvis": pelvis} | ({"chest": chest} if chest != pelvis else {}) | chosen

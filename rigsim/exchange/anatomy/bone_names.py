@@ -22,7 +22,7 @@ _PARTS = {
     "head": r"(?<!fore)(head|skull)$",
     "neck": r"neck$",
     "spine": r"spine$",
-    "pelvis": r"pelvis$",
+    "pelvis": r"(pelvis|hips)$",
     "root": r"(root|reference|armature)$",
 }
 _RUN_ON = re.compile(r"left|right|[lr](?=femur|tibia|foot|toes|humerus|radius|wrist|hand|shin|thigh|knee|elbow)")

@@ -88,6 +88,10 @@ class BoneTree:
             self.parents[joined] = int(nearest[index])
         self._index()
 
+    def rehang(self, bones: Sequence[int], parent: int) -> None:
+        self.parents |= dict.fromkeys(bones, parent)
+        self._index()
+
     def hang_from(self, bone: int) -> None:
         """Make a bone the root, turning round the links above it."""
         line = self.line(bone)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from rigsim.exchange import rotations as r
-from rigsim.exchange.anatomy.bone_map import LEG, Bones, Limb
+from rigsim.exchange.anatomy.bone_map import Bones
+from rigsim.exchange.anatomy.limbs import LEG, Limb
 from rigsim.exchange.readers.skeleton import Skeleton, Transforms
 from rigsim.exchange.rotations import Array
 

@@ -12,9 +12,10 @@ from itertools import permutations, product
 import numpy as np
 
 from rigsim.exchange import rotations as r
-from rigsim.exchange.anatomy.bone_map import ARM, BODIES, LEG, NECK, SPINE, Bones, Given, Limb, find_bones, parent_among
+from rigsim.exchange.anatomy.bone_map import BODIES, NECK, SPINE, Bones, Given, find_bones, parent_among
 from rigsim.exchange.anatomy.bone_tree import BoneTree
 from rigsim.exchange.anatomy.landmarks import Landmarks
+from rigsim.exchange.anatomy.limbs import ARM, LEG, Limb
 from rigsim.exchange.readers.skeleton import Motion, Skeleton, Transforms
 from rigsim.exchange.rotations import Array
 

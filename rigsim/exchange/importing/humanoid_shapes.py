@@ -6,7 +6,8 @@ from itertools import product
 import numpy as np
 
 from rigsim.exchange import rotations as r
-from rigsim.exchange.anatomy.bone_map import ARM, LEG, NECK, SPINE
+from rigsim.exchange.anatomy.bone_map import NECK, SPINE
+from rigsim.exchange.anatomy.limbs import ARM, LEG
 from rigsim.exchange.anatomy.stance import limb_axes
 from rigsim.exchange.importing.flesh import FEW, Rod, bounds, fitted
 from rigsim.exchange.rotations import Array

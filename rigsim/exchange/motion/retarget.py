@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rigsim.exchange import rotations as r
-from rigsim.exchange.anatomy.bone_map import ARM, BODIES, ESSENTIAL, LEG, NECK, SPINE, Given, parent_among
+from rigsim.exchange.anatomy.bone_map import BODIES, ESSENTIAL, NECK, SPINE, Given, parent_among
 from rigsim.exchange.anatomy.landmarks import Landmarks
+from rigsim.exchange.anatomy.limbs import ARM, LEG
 from rigsim.exchange.anatomy.stance import Stance, find_stance, limb_axes
 from rigsim.exchange.readers.skeleton import Motion, Skeleton, SkeletonFile, Transforms, refuse
 from rigsim.exchange.rotations import Array
