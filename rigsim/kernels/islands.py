@@ -6,13 +6,15 @@ unless they did touch. So a hit meets its real mass, and a near miss changes non
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from rigsim.kernels.arrays import Arrays
-from rigsim.kernels.collision.broad import ID_BITS, ID_MASK, bound_clusters, find_cluster_pairs
+from rigsim.kernels.collision.broad import ID_BITS, ID_MASK, bound_clusters, find_cluster_pairs, frame_time
 from rigsim.kernels.native.marks import scalar_kernel
 from rigsim.kernels.tables import DYNAMIC, KINEMATIC
-from rigsim.kernels.tuning import SLEEP_SPEED
+from rigsim.kernels.tuning import SLEEP_ACCELERATION, SLEEP_DRIFT, SLEEP_SPEED
 
 NONE = -1
 
@@ -117,6 +119,36 @@ def plan_frame(w: Arrays, group_bodies: int, _: int) -> int:
 
 
 @scalar_kernel
+def _distance(a: Any, b: Any, size: int) -> float:
+    total = 0.0
+    for axis in range(size):
+        apart = np.float64(a[axis]) - np.float64(b[axis])
+        total += apart * apart
+    return float(np.sqrt(total))
+
+
+@scalar_kernel
+def _may_sleep(w: Arrays, number: int) -> bool:
+    """Judge a cluster that has been slow for long enough by what this frame did to it.
+
+    Easing a joint shut, or a shape out of another, moves bodies and leaves them no speed: its wait begins again.
+    A sleeper keeps its last reactions, so one that still rings waits, at most as long again, for a frame of balance.
+    """
+    cluster, time, balanced = w.clusters[number], frame_time(w), True
+    for body in range(cluster.first_body, cluster.last_body):
+        member, start = w.seats[number].body + body, w.bodies[body]
+        pose = w.poses[member]
+        x, y, z = np.float64(pose.shift[0]), np.float64(pose.shift[1]), np.float64(pose.shift[2])
+        turn = 2.0 * _distance(pose.rotation, start.rotation, 4)
+        if np.sqrt(x * x + y * y + z * z) + turn * np.float64(w.masses[body].radius) > SLEEP_DRIFT * time:
+            cluster.still_frames = 0
+            return False
+        if _distance(w.motions[member].velocity, start.velocity, 3) > SLEEP_ACCELERATION * time:
+            balanced = False
+    return balanced or bool(cluster.still_frames >= 2 * w.options[0].sleep_frames)
+
+
+@scalar_kernel
 def settle(w: Arrays, first: int) -> bool:
     """Decide who in a solved group is awake. Clears `active` of those that slept through it, and says if any did."""
     number = first
@@ -138,7 +170,7 @@ def settle(w: Arrays, first: int) -> bool:
         if not cluster.asleep:
             root.active = 1
             cluster.still_frames = cluster.still_frames + 1 if np.float64(cluster.speed) < SLEEP_SPEED else 0
-        if cluster.still_frames < w.options[0].sleep_frames:
+        if cluster.still_frames < w.options[0].sleep_frames or not (cluster.asleep or _may_sleep(w, number)):
             root.restful = 0
         number = cluster.next
     number, slept = first, False

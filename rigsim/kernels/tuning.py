@@ -58,6 +58,10 @@ WHIP = 1.5
 
 SLEEP_SPEED = 0.01
 """m/s"""
+SLEEP_DRIFT = 0.05
+"""m/s: a body that corrections move faster than this is not still, whatever its velocity."""
+SLEEP_ACCELERATION = 0.05
+"""m/s²: under this, the reactions on a body are within 0.5% of its weight of those at rest."""
 SLEEP_TIME = 0.5
 """s"""
 GROUP_BODIES = 184

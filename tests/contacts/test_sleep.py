@@ -3,6 +3,8 @@
 import pytest
 from builders import NO_GRAVITY, ball, block, crate, speeds, state_of, tumbling, world_of
 
+from rigsim import Distance, Joint, RigsimWarning
+
 
 def sleeping_stack(**more):
     stack = {"low": crate(position=(0, 0, 0.1)), "high": crate(position=(0, 0, 0.3))}
@@ -72,3 +74,32 @@ def test_moving_scenery_wakes_only_what_it_overlaps_or_holds():
     world.bodies["wall"].set_state(position=(5.15, 0, 0.5))
     world.step()
     assert [world.bodies[name].asleep for name in ("far", "hit", "held")] == [True, False, False]
+
+
+def test_a_load_does_not_fall_asleep_while_it_is_winched_up():
+    rope = Distance("bob", "world", anchor_b=(0, 0, 2), length=(0, 2))
+    world = world_of(sleep=True, bodies={"bob": ball()}, joints={"rope": rope})
+    world.joints["rope"].set_length(0, 0.5)
+    world.step(180)
+    assert world.joints["rope"].current_length == pytest.approx(0.5, abs=1e-3)
+    assert world.bodies["bob"].asleep
+
+
+@pytest.mark.parametrize("change", ["anchor", "limit"])
+def test_a_joint_does_not_fall_asleep_while_it_eases(change):
+    world = world_of(sleep=True, bodies={"bob": ball()}, joints={"j": Joint("bob", "world")})
+    if change == "anchor":
+        world.joints["j"].anchor_b, pose = (0, 0, 1), [0, 0, 1, 0, 0, 0, 1]
+    else:
+        world.joints["j"].angular = {"swing": "limited_hinge", "swing_limit": ["180deg", "181deg"]}
+        pose = [0, 0, 0, 0, 1, 0, 0]
+    world.step(180)
+    assert [*world.positions[0], *abs(world.rotations[0])] == pytest.approx(pose, abs=0.01)
+    assert world.bodies["bob"].asleep
+
+
+def test_a_body_does_not_fall_asleep_on_its_way_out_of_the_ground():
+    with pytest.warns(RigsimWarning, match="inside the ground"):
+        world = world_of(sleep=True, ground=True, bodies={"boulder": ball(1.5)})
+    world.step(150)
+    assert world.positions[0, 2] == pytest.approx(1.5, abs=1e-3)

@@ -1,6 +1,7 @@
 """Reactions, ratings, the averaging window, and what a break leaves behind."""
 
 import copy
+from functools import partial
 
 import numpy as np
 import pytest
@@ -78,13 +79,16 @@ def test_an_arm_on_its_stop_breaks_once_and_gains_no_energy():
     assert energy() <= before + 1e-4
 
 
-def test_a_chain_carries_its_whole_weight_at_the_top():
+@pytest.mark.parametrize("sleep", [False, True])
+@pytest.mark.parametrize("link", [Pivot, partial(Joint, angular={"swing": "free", "twist": "free"})])
+def test_a_chain_carries_its_whole_weight_at_the_top(link, sleep):
     bodies = {f"link{n}": ball(0.04, position=(0, 0, -0.1 * n - 0.05)) for n in range(10)}
     bodies["load"] = ball(0.2, 100, position=(0, 0, -1.2))
     names = ["world", *bodies]
-    joints = {f"j{n}": Pivot(names[n + 1], names[n], anchor=(0, 0, -0.1 * n)) for n in range(11)}
-    world = world_of(bodies=bodies, joints=joints)
+    joints = {f"j{n}": link(names[n + 1], names[n], anchor=(0, 0, -0.1 * n)) for n in range(11)}
+    world = world_of(bodies=bodies, joints=joints, sleep=sleep)
     world.step(360)  # until it hangs still
+    assert world.bodies["load"].asleep == sleep
     assert world.joints["j0"].force[2] == pytest.approx(1079.1, rel=0.01)
 
 
