@@ -52,6 +52,7 @@ def write(name: str, code: bytes) -> bool:
     try:
         with os.fdopen(handle, "wb") as file:
             file.write(hashlib.sha256(name.encode() + code).digest() + code)
+        os.chmod(scratch, 0o644)  # One user may fill a cache that others only read.
         os.replace(scratch, path)
     except OSError:
         with contextlib.suppress(OSError):
