@@ -55,6 +55,8 @@ SURPRISE = 0.25
 """The share of its speed that a moving shape is expected to gain towards another in one frame."""
 WHIP = 1.5
 """The same against the ground and scenery, where a miss would let a limb through."""
+FRANTIC_SPEED = 20.0
+"""m/s: past this, a joint can whip a light body by any amount, so the ground is a candidate at any height."""
 
 SLEEP_SPEED = 0.01
 """m/s"""

@@ -70,6 +70,13 @@ def test_a_chain_of_beads_far_from_their_anchors_gains_no_energy():
     assert max(energy(world) for _ in frames(world, 5)) < 0.01 * (10 * G * 1.35)
 
 
+@pytest.mark.parametrize("substeps", [14, 16, 18])
+def test_a_bead_on_a_long_spinning_slide_is_not_whipped_through_the_ground(substeps):
+    """This seed hangs 73 kg on a 0.1 kg sphere, from which another 30 kg slides 8 m away."""
+    (outcome,) = SOAK["soak"](range(7185, 7186), substeps=substeps)
+    assert outcome.finite and not outcome.fell
+
+
 def test_a_turn_that_overflows_is_reported():
     world = world_of({"a": body(inertia=(1e-6, 1e-6, 1e-6))}, substeps=1)
     world.bodies["a"].apply_torque((1e6, 0, 0))

@@ -15,7 +15,7 @@ from rigsim.kernels.lanes.words import Word, Words
 from rigsim.kernels.native.marks import call, lane_kernel, lowest_bit, scalar_kernel
 from rigsim.kernels.schedule import seat_bodies
 from rigsim.kernels.tables import DYNAMIC, GROUND, BodyState, Placed, Shape
-from rigsim.kernels.tuning import MARGIN, SURPRISE
+from rigsim.kernels.tuning import FRANTIC_SPEED, MARGIN, SURPRISE
 
 BOXES = 0
 """The row of `stages` that holds the entry for pairs with a box."""
@@ -199,7 +199,8 @@ def collide_clusters(w: Arrays, i: int, j: int) -> None:
 def collide_ground(w: Arrays, number: int) -> None:
     """Add a placed cluster's contacts with the ground: one to a capsule, and four to a box."""
     cluster = w.clusters[number]
-    count, height = cluster.last_shape - cluster.first_shape, MARGIN + whip_reach(w, cluster)
+    count = cluster.last_shape - cluster.first_shape
+    height = np.inf if cluster.risk > FRANTIC_SPEED else MARGIN + whip_reach(w, cluster)
     for block in range(0, count, WIDTH):
         low = _lower_than(w, w.seats[number].placed + block, height) & _first_lanes(count - block)
         while low:

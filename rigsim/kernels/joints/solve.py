@@ -127,14 +127,17 @@ def _solve_resistances(joint: Workspace, spin: Vec3) -> tuple[Vec3, Vec3]:
     return spin, turn
 
 
+def _fade(half_turn: Vec3) -> Lanes:
+    return maximum(1.0 - half_turn.dot(half_turn) * (4.0 / (CHORD_TURN * CHORD_TURN)), 0.0)
+
+
 def _chord(body: Moving, arm: Vec3, substep: Lanes) -> Vec3:
     """Return a point's mean velocity over the substep. It goes round its body, not along the tangent.
 
     Without this term a swinging limb stretches outwards and loses energy.
     """
     tangent, half = body.spin.cross(arm), body.spin * (0.5 * substep)
-    fade = maximum(1.0 - half.dot(half) * (4.0 / (CHORD_TURN * CHORD_TURN)), 0.0)
-    return body.velocity + tangent.plus_cross(half * fade, tangent)
+    return body.velocity + tangent.plus_cross(half * _fade(half), tangent)
 
 
 def solve_pinned(joint: Workspace, a: Moving, b: Moving, sweep: Sweep, world: Constants) -> tuple[Moving, Moving]:
@@ -161,12 +164,18 @@ def solve_pinned(joint: Workspace, a: Moving, b: Moving, sweep: Sweep, world: Co
     return apply(joint, a, b, impulse, turn)
 
 
+def _slide(a: Moving, b: Moving, joint: Workspace, substep: Lanes) -> Vec3:
+    """Return the anchor's mean velocity over the substep, as seen from B, whose axes turn meanwhile."""
+    rate = _chord(a, joint.arm_a, substep) - _chord(b, joint.arm_b, substep)
+    return rate.plus_cross(rate, b.spin * (substep * _fade(b.spin * (0.5 * substep))))
+
+
 def solve_sliding(joint: Workspace, a: Moving, b: Moving, sweep: Sweep, world: Constants) -> tuple[Moving, Moving]:
     """Solve a joint with a limited or free linear axis: its three linear and three angular rows, as one block."""
     a, b = apply(joint, a, b, ZERO, _solve_resistances(joint, a.spin - b.spin)[1])
     soft, linear, angular = sweep.linear, joint.linear_rotation.axes(), joint.angular_axes
     response, carried = _sliding_response(joint, linear), linear.transposed() @ joint.linear_impulse
-    sliding = linear.transposed() @ (a.at(joint.arm_a) - b.at(joint.arm_b))
+    sliding = linear.transposed() @ _slide(a, b, joint, world.substep)
     turning = angular.transposed() @ (a.spin - b.spin)
     if soft.bias:
         urgency, leaked = soft.bias * world.substep_rate, (carried * soft.leak, joint.angular_impulse * soft.leak)
