@@ -120,7 +120,7 @@ def posed_states(actor: Actor, tracks: Tracks, time: float, speed: float) -> Mot
     """Return the mass frames and velocities, in rig space, that a moment of a clip gives the character's bodies."""
     rig, overrides = actor.rig, actor.conduct.overrides
     joints = [actor.conduct.slot(rig, name) if name in overrides else joint for name, joint in rig.joints.items()]
-    posed, rows = pose_rig(rig, joints, tracks, time, speed), []
+    posed, rows = pose_rig(rig, joints, tracks, time, speed, actor.template.is_planar), []
     for name, frame in zip(rig.bodies, actor.template.frames, strict=True):
         pose, centre = posed[name].pose, posed[name].pose.point_outward(frame.center)
         rows.append((*centre, *pose.frame_outward(frame.rotation), *posed[name].velocity_at(centre), *posed[name].spin))

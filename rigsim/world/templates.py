@@ -108,7 +108,7 @@ class Template:
         self.rig, self.definitions = rig, list(bodies.values())
         self.joints: Mapping[str, Joint] = rig.joints if rig else {}
         self.index = {name: number for number, name in enumerate(bodies)}
-        is_planar = scene.dimension == "2d"
+        self.is_planar = is_planar = scene.dimension == "2d"
         frames, poses, masses, shapes = zip(*(_packed(body, is_planar) for body in self.definitions), strict=True)
         self.frames: list[MassFrame] = list(frames)
         self.motion = max(_MOTIONS[body.motion] for body in self.definitions)

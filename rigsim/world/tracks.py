@@ -16,6 +16,7 @@ from rigsim.model import Clip, Joint, Rig
 from rigsim.model import geometry as g
 from rigsim.model.geometry import Quaternion, Vector
 from rigsim.model.joint import Pose
+from rigsim.model.plane import keeps_plane
 from rigsim.model.posing import carried_pose, child_pose, outwards, rest_rotation
 
 
@@ -89,11 +90,16 @@ class Posed(NamedTuple):
         return g.add(self.velocity, g.cross(self.spin, g.sub(point, self.pose.position)))
 
 
-def pose_rig(rig: Rig, joints: Sequence[Joint], tracks: Tracks, time: float, speed: float) -> dict[str, Posed]:
-    """Return every body as the clip has it, going outwards along `joints` from the root."""
+def pose_rig(
+    rig: Rig, joints: Sequence[Joint], tracks: Tracks, time: float, speed: float, is_planar: bool
+) -> dict[str, Posed]:
+    """Return every body as the clip has it, going outwards along `joints` from the root. In 2D, as nearly as it can."""
     offset, velocity, rotations, spins = tracks.moment(time)
     turns, rates = rotations.tolist(), (spins * speed).tolist()
     root = rig.bodies[rig.root]
+    if is_planar:
+        offset, velocity = (offset[0], 0.0, offset[2]), (velocity[0], 0.0, velocity[2])
+        turns[-1], rates[-1] = _about_y(turns[-1]), (0.0, rates[-1][1], 0.0)
     whole = Posed(Pose(g.add(root.position, offset), turns[-1]), g.scale(velocity, speed), rates[-1])
     posed: dict[str, Posed] = {}
     for name, index in outwards(rig, joints):
@@ -101,8 +107,25 @@ def pose_rig(rig: Rig, joints: Sequence[Joint], tracks: Tracks, time: float, spe
             pose = carried_pose(rig.bodies[name], root, whole.pose)
             posed[name] = Posed(pose, whole.velocity_at(pose.position), whole.spin)
         else:
-            posed[name] = _child(joints[index], posed[joints[index].body_b], turns[index], rates[index])
+            joint, parent = joints[index], posed[joints[index].body_b]
+            posed[name] = _child(joint, parent, turns[index], rates[index])
+            if is_planar:
+                posed[name] = _in_plane(rig, joint, parent, posed[name])
     return posed
+
+
+def _about_y(turn: Quaternion) -> Quaternion:
+    """Return the nearest turn about Y."""
+    _, y, _, real = turn
+    return g.normalize((0.0, y, 0.0, real)) if y * y + real * real > 1e-12 else g.IDENTITY
+
+
+def _in_plane(rig: Rig, joint: Joint, parent: Posed, child: Posed) -> Posed:
+    """Leave a joint at rest if its turn leaves the plane. The nearest turn about Y might be one that it cannot make."""
+    if not keeps_plane(g.multiply(child.pose.rotation, g.conjugate(rig.bodies[joint.body_a].rotation))):
+        return _child(joint, parent, rest_rotation(rig, joint), g.ZERO)
+    (x, _, z), (_, spin, _) = child.velocity, child.spin
+    return Posed(child.pose, (x, 0.0, z), (0.0, spin, 0.0))
 
 
 def _child(joint: Joint, parent: Posed, turn: Quaternion, rate: Vector) -> Posed:

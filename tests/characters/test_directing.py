@@ -223,3 +223,19 @@ def test_a_bad_timeline_entry_is_refused(entry, message):
 def test_misuse_is_explained(misuse, message):
     with pytest.raises(rigsim.RigsimError, match=message):
         misuse(world_of(characters={"c": walker()}).characters["c"])
+
+
+@pytest.mark.parametrize(
+    "motion",
+    [{}, {"clip": None, "pose": {"joints": {"shoulder_l": {"y": 0.4, "z": 0.9}}, "rotation": (0.6, 0, 0, 0.8)}}],
+    ids=["walk", "pose"],
+)
+def test_in_two_dimensions_a_character_takes_up_what_lies_in_the_plane(motion):
+    world = world_of(dimension="2d", ground=True, characters={"c": walker(position=(0, 0, 0), **motion)})
+    character = world.characters["c"]
+    across = [body.position[1] for body in character.rig.bodies.values()]
+    for _ in range(2):
+        world.step(60)
+        assert world.positions[:, 1] == pytest.approx(across, abs=1e-5)
+        assert character.measure().gap.max() < 0.006
+        character.recover()
