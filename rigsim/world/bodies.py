@@ -17,6 +17,7 @@ from rigsim.model.geometry import Quaternion, Vector
 from rigsim.model.joint import Pose
 from rigsim.world.commands import Command, argument, handles, vector
 from rigsim.world.directory import Directory
+from rigsim.world.guarded import Guarded
 from rigsim.world.simulation import Simulation, read_only
 from rigsim.world.templates import body_states, inward, mass_pose
 
@@ -90,8 +91,11 @@ def _set_state(
         state.spin = angular_velocity
 
 
-class LiveBody:
+class LiveBody(Guarded):
     """A body or a character's part. Vectors are in world axes. Every change applies at the next step."""
+
+    _KEYS = frozenset(Body.model_fields)
+    _ADVICE = "Move it with set_state. For anything else, remove it and add it again."
 
     def __init__(self, simulation: Simulation, name: str, joints: Mapping[str, LiveJoint]) -> None:
         self._simulation, self._name, self._joints = simulation, name, joints

@@ -12,13 +12,14 @@ from numpy.typing import ArrayLike
 from rigsim.errors import DefinitionError, Problem, UnknownNameError, UsageError
 from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.lanes.vectors import Quat
-from rigsim.model import Character, Clip, Cue, Posture, Rig, limits
+from rigsim.model import Character, Clip, Cue, Posture, Rig, limits, scalars
 from rigsim.model.character import check_direction
 from rigsim.model.faults import dotted
 from rigsim.world.bodies import LiveBody
-from rigsim.world.commands import Command
+from rigsim.world.commands import Command, argument
 from rigsim.world.directing import commands_of
 from rigsim.world.directory import Directory
+from rigsim.world.guarded import Guarded
 from rigsim.world.records import words
 from rigsim.world.simulation import Simulation, read_only
 from rigsim.world.slots import SlotMeasures, Slots, measure
@@ -48,8 +49,11 @@ def checked_targets(rotations: ArrayLike, spins: ArrayLike | None, slots: tuple[
     return np.stack(list(turns.normalized()), -1), _table("angular_velocities", given, (*slots, 3), limits.SPEED)
 
 
-class LiveCharacter:
+class LiveCharacter(Guarded):
     """An instance of a rig. Every change applies at the next step, and properties give what holds now."""
+
+    _KEYS = frozenset(Character.model_fields)
+    _ADVICE = "Assign mode or root, or call play, hold, set_strength, set_targets or a slot's override."
 
     def __init__(self, simulation: Simulation, name: str, bodies: Directory[LiveBody]) -> None:
         self._simulation, self._name = simulation, name
@@ -156,7 +160,10 @@ class LiveCharacter:
 
     def set_strength(self, strength: float, *, limb: str | int | None = None, blend: float | None = None) -> None:
         """Scale the drives in the present mode; with `limb`, those of one joint and all beyond it, in both modes."""
-        self._direct(**{"strength": strength} if limb is None else {"limbs": {limb: strength}}, blend=blend)
+        if limb is None:
+            self._direct(strength=strength, blend=blend)
+        else:
+            self._direct(limbs={argument("limb", limb, scalars.name): strength}, blend=blend)
 
     def set_targets(self, rotations: ArrayLike, angular_velocities: ArrayLike | None = None) -> None:
         """Give every drive its target, in place of the clip's or pose's.

@@ -14,8 +14,10 @@ from rigsim.kernels.joints.words import OPEN
 from rigsim.kernels.lanes.core import Array
 from rigsim.model import Joint, Override, Rig, SlotDefinition
 from rigsim.model.faults import Refusal, dotted
+from rigsim.model.joint_keys import BREAK_KEYS
 from rigsim.model.overrides import apply_edit, slot_name, unused_keys
 from rigsim.world.commands import Command
+from rigsim.world.guarded import Guarded
 from rigsim.world.listeners import Emitter
 from rigsim.world.simulation import Simulation, read_only
 from rigsim.world.units import Actor
@@ -52,8 +54,11 @@ def measure(simulation: Simulation, rows: slice) -> SlotMeasures:
     )
 
 
-class Slot(Emitter):
+class Slot(Emitter, Guarded):
     """One of a character's joints. Changes apply at the next step."""
+
+    _KEYS = frozenset(Override.model_fields)
+    _ADVICE = "Change a slot with override."
 
     def __init__(self, simulation: Simulation, character: str, name: str) -> None:
         super().__init__()
@@ -106,15 +111,24 @@ class Slot(Emitter):
         return self._name in self._actor.conduct.broken
 
     def override(self, definition: SlotDefinition | Override | None = None, /, **changes: Any) -> None:
-        """Change the given keys, spelt as in a file, or all of a definition's. A second call edits the first."""
+        """Change the given keys, spelt as in a file, or all of a definition's. A second call edits the first.
+
+        None makes a key native again.
+        """
         if definition is not None and not isinstance(definition, Joint | Override):
             raise UsageError(
                 "override takes keywords, or a slot's definition. For a mapping, write override(**mapping)."
             )
         given = {key: getattr(definition, key, None) for key in Override.model_fields}
         edit, actor = Override(**given | changes), self._staying
+        held, dropped = self._coming(), [key for key, value in changes.items() if value is None]
+        if isinstance(definition, Joint):  # It is the whole slot, so a rating that it lacks goes.
+            dropped += [key for key in BREAK_KEYS if getattr(edit, key) is None]
+        dropped = [key for key in dropped if getattr(held, key, None) is not None]
+        kept = held.replace(**dict.fromkeys(dropped)) if held and dropped else None
+        whole, held = (kept.edited(edit), None) if kept else (edit, held)
         try:
-            result = apply_edit(actor.rig, actor.name, self._simulation.layout.units, self._name, self._coming(), edit)
+            result = apply_edit(actor.rig, actor.name, self._simulation.layout.units, self._name, held, whole)
         except Refusal as refusal:
             problems = [
                 Problem(fault.message, dotted((actor.name, self._name, *fault.path))) for fault in refusal.faults
@@ -125,7 +139,10 @@ class Slot(Emitter):
                 warnings.warn(
                     f"{dotted((actor.name, self._name, *fault.path))}: {fault.message}", RigsimWarning, stacklevel=2
                 )
-        self._simulation.queue.append(Command("override", actor.name, {"slot": self._name, "edit": edit.to_document()}))
+        if kept:
+            self.clear_override()
+        values = {"slot": self._name, "edit": whole.to_document()}
+        self._simulation.queue.append(Command("override", actor.name, values))
 
     def clear_override(self) -> None:
         """Make the slot native again."""

@@ -11,6 +11,7 @@ from rigsim.errors import UsageError
 from rigsim.kernels.lanes.core import Array
 from rigsim.model import WORLD, AnyJoint, Body, Character, Scene, limits, scalars
 from rigsim.model.arguments import thread_count
+from rigsim.model.faults import shown
 from rigsim.model.loading import scene_of
 from rigsim.world import snapshots
 from rigsim.world.bodies import LiveBody
@@ -18,6 +19,7 @@ from rigsim.world.cautions import warn_about_start
 from rigsim.world.characters import LiveCharacter
 from rigsim.world.commands import Command, argument, definition_of
 from rigsim.world.directory import Directory
+from rigsim.world.guarded import Guarded
 from rigsim.world.joint_directory import Joints
 from rigsim.world.joints import LiveJoint
 from rigsim.world.listeners import Emitter, Event, call_all
@@ -37,11 +39,14 @@ class Contact(NamedTuple):
     """N·s along the normals, over the frame in which they were last awake."""
 
 
-class World(Emitter):
+class World(Emitter, Guarded):
     """A running scene. The same scene and commands give the same bits on any processor and any number of threads.
 
     State arrays are read-only float32 copies, in the order of `body_names`.
     """
+
+    _KEYS = frozenset(Scene.model_fields)
+    _ADVICE = "A scene's settings are fixed, and a body is moved with its set_state."
 
     EVENTS = ("break", *WATCHED)
 
@@ -142,6 +147,8 @@ class World(Emitter):
         return name
 
     def _remove(self, given: object, kind: type[Body | Character], directory: Directory[Any]) -> None:
+        if not isinstance(given, str | LiveBody | LiveCharacter):
+            raise UsageError(f"{shown(given)} is not a {kind.__name__.lower()} of a world, or the name of one.")
         if getattr(given, "_simulation", self._simulation) is not self._simulation:
             raise UsageError(f"{given!r} is in another world.")
         name, outlook = argument("name", getattr(given, "name", given), scalars.name), self._simulation.outlook()

@@ -234,3 +234,17 @@ def test_a_timeline_edit_that_clashes_with_pythons_is_skipped_with_a_warning():
     with pytest.warns(rigsim.RigsimWarning, match="c.knee_l at frame 1 is skipped: foot_l is at both ends"):
         world.step(3)
     assert world.characters["c"].slots[15].definition.body_a == "shin_l"
+
+
+def test_none_or_an_earlier_definition_takes_a_rating_off():
+    world = world_of(characters={"c": tumbling(0)}, gravity=NO_GRAVITY)
+    knee = world.characters["c"].slots["knee_l"]
+    earlier = knee.definition
+    knee.override(anchor_b=(0, 0, -0.44), break_force=9e4, break_torque=8e4)
+    world.step()
+    knee.override(break_force=None)
+    world.step()
+    assert knee.definition == earlier.replace(anchor_b=(0, 0, -0.44), break_torque=8e4)
+    knee.override(earlier)
+    world.step()
+    assert knee.definition == earlier

@@ -112,3 +112,15 @@ def test_misuse_is_explained(misuse, message):
 
 def test_a_bundled_name_stands_for_its_scene():
     assert rigsim.World("drop").scene == rigsim.Batch("drop", 1).scene == rigsim.load_scene("drop")
+
+
+def test_an_assignment_that_would_change_nothing_is_refused():
+    world = rigsim.World("drop")
+    rider = world.characters["rider"]
+    head, knee = rider.bodies["head"], rider.slots["knee_l"]
+    writes = (world, "gravity"), (rider, "strength"), (knee, "break_force"), (head, "motion"), (head, "velocity")
+    for thing, key in writes:
+        with pytest.raises(rigsim.UsageError, match=f"{key} cannot be assigned"):
+            setattr(thing, key, 0)
+    head.label = "mine"
+    assert world.bodies["rider.head"].label == "mine"

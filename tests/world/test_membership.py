@@ -195,3 +195,10 @@ def test_two_dimensions_refuse_calls_that_leave_the_plane():
     body.apply_impulse((1, 0, 0), point=(0, 1, 0.004))
     world.step()
     assert body.angular_velocity == pytest.approx((0, 1, 0))
+
+
+def test_a_joint_is_not_taken_for_the_body_of_its_name():
+    world = world_of(bodies={"bob": ball()}, joints={"bob": Distance("bob", "world", anchor_b=(0, 0, 1))})
+    with pytest.raises(rigsim.UsageError, match="is not a body"):
+        world.remove_body(world.joints["bob"])
+    assert world.pending == []
