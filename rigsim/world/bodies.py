@@ -191,13 +191,14 @@ class LiveBody(Guarded):
         """Move the authored frame, or set the velocities. What is left out stays as it is."""
         speeds = {"velocity": velocity, "angular_velocity": angular_velocity}
         given: dict[str, Any] = {key: vector(key, v, limits.SPEED) for key, v in speeds.items() if v is not None}
-        if given and self._coming.motion == "static":
+        body = self._coming
+        if given and body.motion == "static":
             raise UsageError(f"{self._name} is static, so it has no velocity. Give it `motion: kinematic`.")
         if position is not None:
             given["position"] = vector("position", position, limits.DISTANCE)
         if rotation is not None:
             given["rotation"] = argument("rotation", rotation, values.rotation)
-            turn = g.multiply(given["rotation"], g.conjugate(self._coming.rotation))
+            turn = g.multiply(given["rotation"], g.conjugate(body.rotation))
             if self._simulation.scene.dimension == "2d" and not plane.keeps_plane(turn):
                 raise UsageError("rotation: leaves the XZ plane. In 2D, a body turns only about Y.")
         self._submit("state", given)

@@ -226,7 +226,7 @@ def load(simulation: Simulation, header: dict[str, Any], columns: dict[str, Arra
     except (RigsimError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
         _install(simulation, *before, trusted=True)
         simulation.failure, simulation.applied = failure, applied
-        cause = f"it lacks or misnames {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
+        cause = f"it lacks or misnames {error}" if type(error) is KeyError else str(error).rstrip(".")
         revision = header.get("solver_revision")
         note = f" It is from solver revision {revision!r}, and this is {SOLVER_REVISION}."
         raise SnapshotError(

@@ -202,3 +202,13 @@ def test_a_joint_is_not_taken_for_the_body_of_its_name():
     with pytest.raises(rigsim.UsageError, match="is not a body"):
         world.remove_body(world.joints["bob"])
     assert world.pending == []
+
+
+def test_a_body_that_is_leaving_or_has_left_cannot_be_moved():
+    world = world_of(bodies={"bob": ball()})
+    bob = world.bodies["bob"]
+    world.remove_body(bob)
+    for _ in range(2):
+        with pytest.raises(UnknownNameError, match="has been removed"):
+            bob.set_state(position=(0, 0, 1))
+        world.step()
