@@ -1,9 +1,12 @@
 """A humanoid whose names mean nothing is found among its extra parts."""
 
+import json
+import struct
 from pathlib import Path
 
 import pytest
 from exchange import figures
+from exchange.baked import Bvh, recorded
 
 import rigsim
 
@@ -68,3 +71,47 @@ def test_six_legs_make_a_creature():
     Path("ant.bvh").write_text(f"HIERARCHY\n{body}\nMOTION\nFrames: 1\nFrame Time: 0.1\n{'0 ' * 27}\n")
     with pytest.warns(rigsim.RigsimWarning, match="is a guess"):
         assert rigsim.import_rig("ant.bvh").root == "a"
+
+
+def edited_glb(figure, edit):
+    content = figure.glb(Path("whole.glb")).read_bytes()
+    (size,) = struct.unpack_from("<I", content, 12)
+    edit(document := json.loads(content[20 : 20 + size]))
+    Path("edited.glb").write_bytes(figures.pack_glb(document, content[28 + size :]))
+    return [rigsim.import_rig(name).skeleton.bones for name in ("whole.glb", "edited.glb")]
+
+
+def test_each_limb_may_have_a_skin_of_its_own():
+    def split(document):
+        names, parts = [node["name"] for node in document["nodes"]], {}
+        for joint in document["skins"][0]["joints"]:
+            parts.setdefault([mark in names[joint] for mark in ("Left", "Right", "")].index(True), []).append(joint)
+        document["skins"] = [{"joints": joints} for joints in parts.values()]
+        del document["nodes"][-1]["mesh"]
+
+    whole, edited = edited_glb(figures.Figure(seconds=0.2), split)
+    assert edited == whole
+
+
+def test_controls_with_no_parent_are_on_no_limb():
+    def add_poles(document):
+        for x in (-9, 9):
+            document["nodes"][document["scenes"][0]["nodes"][0]]["children"].append(len(document["nodes"]))
+            document["skins"][0]["joints"].append(len(document["nodes"]))
+            document["nodes"].append({"translation": [x, 35, 90]})
+        del document["nodes"][document["scenes"][0]["nodes"][1]]["mesh"]
+
+    whole, edited = edited_glb(figures.Figure(named=False, seconds=0.2), add_poles)
+    assert edited == whole
+
+
+@pytest.mark.filterwarnings("error")
+def test_another_root_is_left_out_and_kept_in_the_bake(cli):
+    text = figures.Figure("cmu", seconds=0.2).bvh(Path("alone.bvh")).read_text()
+    ball = "ROOT ball\n{\nOFFSET 15 5 30\nCHANNELS 0\nEnd Site\n{\nOFFSET 0 10 0\n}\n}\n"
+    Path("both.bvh").write_text(text.replace("ROOT", ball + "ROOT"))
+    assert "Left out: ball." in cli("import", "both.bvh", "-o", "both.yaml").out
+    rig = rigsim.import_rig("both.bvh")
+    assert rig.bodies == rigsim.import_rig("alone.bvh").bodies
+    recorded(rigsim.Scene(characters={"c": rigsim.Character(rig)}), "run.rigrec", 5)
+    assert Bvh(rigsim.bake("run.rigrec", "out.bvh").file).hierarchy == Bvh("both.bvh").hierarchy

@@ -12,6 +12,8 @@ from rigsim.exchange.rotations import Array
 _DEFORMING = 8
 """If this many bones are named as Rigify's deforming ones, the others are only its controls."""
 _STRAYS = 5
+_REMOTE = 0.2
+"""A loose bone this far from all others, as a share of the skeleton's size, is a control or a prop, and on no limb."""
 
 
 class BoneTree:
@@ -78,6 +80,7 @@ class BoneTree:
         long = [top for top in tops if self.reach[top] >= 0.4 * max(self.reach[each] for each in tops)]
         trunk = min(long, key=lambda top: distances(middle, self.below(top)).min())
         best, nearest = np.full(len(tops), np.inf), np.zeros(len(tops), int)
+        size = np.ptp(self.heads[self.order], axis=0).max()
         waiting, joined = np.array(tops) != trunk, trunk
         while waiting.any():
             found = distances(self.heads[tops], bones := self.below(joined))
@@ -85,7 +88,7 @@ class BoneTree:
             best = np.minimum(best, found.min(axis=1))
             index = int(np.argmin(np.where(waiting, best, np.inf)))
             joined, waiting[index] = tops[index], False
-            self.parents[joined] = int(nearest[index])
+            self.parents[joined] = int(nearest[index]) if best[index] < _REMOTE * size else trunk
         self._index()
 
     def rehang(self, bones: Sequence[int], parent: int) -> None:

@@ -106,6 +106,9 @@ def skeleton_rig(
         notes.append(
             f"Not a humanoid: {len(draft.bones)} bones became bodies, with ball joints. If it is one, pass --bones."
         )
+    if path.suffix.lower() == ".bvh" and (others := file.skeleton.holders):
+        roots = [file.skeleton.names[bone] for bone in sorted(others) if file.skeleton.parents[bone] < 0]
+        notes.append(f"Only the ROOT with the most joints was taken. Left out: {', '.join(roots)}.")
     axes = [_axis_name(r.rotate(draft.axes, axis)) for axis in (r.Z, r.X)]
     notes.append(f"In the file, up is {axes[0]}{'' if up is None else ' as given'} and forward is {axes[1]}.")
     if stance is None and up is None and path.suffix.lower() == ".bvh":

@@ -1,7 +1,7 @@
 """Reading BVH."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NoReturn
@@ -233,6 +233,9 @@ def read_bvh(path: Path) -> Bvh:
         Transforms(np.array([bone.offset for bone in bones]), np.tile(r.IDENTITY, (count, 1)), np.ones((count, 3))),
         {index: bone.tips[0] for index, bone in enumerate(bones) if bone.tips},
     )
+    trees = [skeleton.below(root) for root, parent in enumerate(skeleton.parents) if parent < 0]
+    largest = max(trees, key=len)
+    skeleton = replace(skeleton, holders=frozenset(range(count)).difference(largest))
     adds = frames > 0 and _adds_offsets(bones, values[0])
     clips = ("0",) if frames else ()
     return Bvh(path, digest_of(content), skeleton, clips, hierarchy, channels, adds, frame_time, values)

@@ -19,7 +19,7 @@ _FRAMES = 200_000
 
 @dataclass(frozen=True, eq=False)
 class Gltf(SkeletonFile):
-    """A glTF file. Its bones are the joints of its largest skin and all above them, so file space is the scene's."""
+    """A glTF file. Its bones are the joints of its main skins and all above them, so file space is the scene's."""
 
     container: Container
     """`container.root.data` is the document, `container.buffers` its buffers; `container.fetch` reads an image."""
@@ -145,12 +145,24 @@ def _parents(nodes: list[Entry]) -> dict[int, int]:
     return parents
 
 
+def _meet(ours: set[int], theirs: set[int], parents: dict[int, int]) -> bool:
+    """Say whether two skins share a joint, or one hangs from the other, as when each limb has its own."""
+    for lower, upper in ((ours, theirs), (theirs, ours)):
+        carried = set(upper)
+        for node, parent in parents.items():
+            if parent in carried:
+                carried.add(node)
+        if carried & lower:
+            return True
+    return False
+
+
 def _joints(root: Entry, nodes: list[Entry], parents: dict[int, int]) -> set[int]:
-    """Return the joints of the largest skin and of those that share some. With no skin, the animated nodes."""
+    """Return the joints of the largest skin and of those joined to it. With no skin, the animated nodes."""
     skins = [set(skin.indices("joints", len(nodes))) for skin in root.entries("skins")]
     joints = set(max(skins, key=len, default=()))
-    for skin in skins:
-        joints |= skin if skin & joints else set()
+    while joints and (joined := [skin for skin in skins if not skin <= joints and _meet(skin, joints, parents)]):
+        joints = joints.union(*joined)
     if not joints:
         targets = (part.entry("target") for clip in root.entries("animations") for part in clip.entries("channels"))
         joints = {target.index("node", len(nodes)) for target in targets if "node" in target}

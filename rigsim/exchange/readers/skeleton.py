@@ -51,7 +51,7 @@ class Skeleton:
     tips: dict[int, Array]
     """Where a bone ends, in its own frame, if the file says."""
     holders: frozenset[int] = frozenset()
-    """Those that are not bones to the file, and only carry the others: an armature, say."""
+    """Those that are not the figure's bones: an armature that carries them, or the lesser roots of a BVH file."""
 
     @cached_property
     def children(self) -> list[list[int]]:
