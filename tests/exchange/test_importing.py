@@ -36,7 +36,7 @@ def worst_direction(rig, clip):
     """Return the most degrees by which a limb points otherwise than in the walk that the file was made from."""
     tracks, misses = pack_clip(clip, rig), []
     for time in (0.0, 0.25, 0.6, 1.4):
-        posed = pose_rig(rig, list(rig.joints.values()), tracks, time, 1.0)
+        posed = pose_rig(rig, list(rig.joints.values()), tracks, time, 1.0, is_planar=False)
         for (upper, lower), (mark, side) in ((link, side) for link in LINKS for side in (("l", 1), ("r", -1))):
             found = np.subtract(*(posed[f"{part}_{mark}"].pose.position for part in (lower, upper)))
             wanted = np.subtract(*(place(PIVOTS[p], side, walking, np.array([time]))[0][0] for p in (lower, upper)))
