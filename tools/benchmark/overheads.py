@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 import rigsim
 
@@ -73,7 +74,7 @@ def main():
     limp, walks = seconds_each([rigsim.World(crowd(256)), rigsim.World(walking)])
     print(f"a crowd following a clip      {walks / limp:6.2f} x")
     print(f"hashes of a crowd             {recording_ratio(256, 'hashes', 300):6.2f} x")
-    print(f"every word of one character   {recording_ratio(1, 'full', 6000):6.2f} x")
+    print(f"every word of one character   {median(recording_ratio(1, 'full', 300) for _ in range(9)):6.2f} x")
     print(f"rigsim run drop, cached       {command_seconds(cold=False):6.2f} s")
     if "--cold" in sys.argv:
         print(f"rigsim run drop, first ever   {command_seconds(cold=True):6.1f} s")

@@ -25,6 +25,8 @@ class Scene:
         spec = work["scenes"][name]
         rig = self.rig = work["rigs"][spec["rig"]]
         instances = spec["instances"]
+        if name == "pile":
+            workload.check_pile(rig, instances, spec["pit_half_width"])
         self.name, self.spec, self.ground, self.self_collision = name, spec, spec["ground"], rig["self_collision"]
         self.count, self.n = len(instances), len(rig["bodies"])
         pos, quat, half, radius, self.mass = (

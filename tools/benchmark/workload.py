@@ -189,6 +189,14 @@ def chain():
     return {"bodies": bodies, "joints": joints, "exclude": [], "self_collision": False, "pivot": np.zeros(3)}
 
 
+def check_pile(rig, pile, half_width):
+    """Nothing may start in another ragdoll or a wall. This takes seconds, so only the pile pays for it."""
+    shapes = [placed(rig, p["pos"], p["quat"]) for p in pile]
+    gap = min(gaps(shapes[i], shapes[k]).min() for i in range(64) for k in range(i + 1, min(64, i + 8)))
+    wall_gap = min((half_width - abs(p[..., :2]).max((1, 2)) - r).min() for p, r in shapes)
+    assert gap > 0 and wall_gap > 0, (gap, wall_gap)
+
+
 def make(seed):
     rig, rng = humanoid(), np.random.default_rng(seed)
 
@@ -217,10 +225,6 @@ def make(seed):
                 "angvel": (0, 0, 0),
             }
         )
-    shapes = [placed(rig, p["pos"], p["quat"]) for p in pile]
-    gap = min(gaps(shapes[i], shapes[k]).min() for i in range(64) for k in range(i + 1, min(64, i + 8)))
-    wall_gap = min((1.5 - abs(p[..., :2]).max((1, 2)) - r).min() for p, r in shapes)
-    assert gap > 0 and wall_gap > 0, (gap, wall_gap)
     walls = [
         {"pos": (2 * x, 2 * y, 5), "half": (0.5 if x else 2.5, 0.5 if y else 2.5, 5)}
         for x, y in ((1, 0), (-1, 0), (0, 1), (0, -1))
