@@ -46,8 +46,7 @@ def test_slots_overridden_with_their_own_definitions_change_no_bit(native, numbe
 def test_the_same_copy_without_its_linear_frame_differs(native, numbers):
     poses, workspaces = run(lambda walker: paste(walker, numbers, linear_rotation_b="angular"))
     assert workspaces[0] != native[1][0]
-    if len(numbers) > 1:  # Locked axes steer only the easing, which one knee may never need.
-        assert poses != native[0]
+    assert poses != native[0]
 
 
 @pytest.mark.filterwarnings("error")

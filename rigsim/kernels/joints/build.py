@@ -64,20 +64,12 @@ def _eased(error: Vec3, slack: Lanes, step: Lanes) -> tuple[Vec3, Lanes]:
 def build_linear(
     joint: Workspace, settings: JointSettings, state: JointState, placed: Placement, world: Constants, slides: bool
 ) -> None:
-    """With all three axes locked, the error is the gap in any frame, so the axes matter only while it eases."""
-
-    def along_axes() -> tuple[Vec3, Lanes]:
-        error = placed.travel
-        if slides:
-            error, below, above = against_limits(error, settings.linear_min, settings.linear_max)
-            joint.linear_min_speed, joint.linear_max_speed = below * world.substep_rate, above * world.substep_rate
-        error, slack = _eased(error, state.linear_slack, EASE_SPEED * world.substep)
-        return placed.linear_rotation.axes() @ error, slack
-
-    slack, joint.linear_rotation = state.linear_slack, placed.linear_rotation
-    joint.linear_error, state.linear_slack = (
-        along_axes() if slides else select_lazily(slack > 0.0, along_axes, (placed.gap, slack))
-    )
+    error = placed.travel
+    if slides:
+        error, below, above = against_limits(error, settings.linear_min, settings.linear_max)
+        joint.linear_min_speed, joint.linear_max_speed = below * world.substep_rate, above * world.substep_rate
+    error, state.linear_slack = _eased(error, state.linear_slack, EASE_SPEED * world.substep)
+    joint.linear_rotation, joint.linear_error = placed.linear_rotation, placed.linear_rotation.axes() @ error
 
 
 def build_angular(joint: Workspace, state: JointState, angular: Angular, frame_b: Mat3, world: Constants) -> None:
