@@ -38,6 +38,10 @@ STRAIN_ONSET, STRAIN_TURN = 0.5, 0.25
 """rad: a body whose joints' loads could turn it by the first in one substep is given inertia to make it the second."""
 FIRST_STRAIN_ONSET = 3.0
 """rad: the onset in a frame's first substep, whose workspaces are reported and should hold a body's own inertia."""
+TORN_GAP = 0.05
+"""m: a joint that is this far open carries only half of its speed limits' impulse into the next substep."""
+SWEEP_ONSET, SWEEP_FADE = 0.03, 0.2
+"""m: when a slide swings its anchor this far in one substep, its carried impulse starts to fade, over the second."""
 
 EASE_SPIN = 3.0
 """rad/s: how fast a new limit closes on a joint that is outside it."""

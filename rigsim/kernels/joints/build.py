@@ -12,10 +12,10 @@ from __future__ import annotations
 
 from rigsim.kernels.joints.geometry import Angular, Flat, Placement, against_limits, angular_limits
 from rigsim.kernels.joints.words import OPEN, JointSettings, JointState, Workspace
-from rigsim.kernels.lanes.core import Lanes, clamp, maximum, minimum, select, select_lazily
+from rigsim.kernels.lanes.core import Lanes, clamp, maximum, minimum, only_if, select, select_lazily
 from rigsim.kernels.lanes.vectors import ZERO, Mat3, Sym3, Vec3
 from rigsim.kernels.tables import Constants, Inertia
-from rigsim.kernels.tuning import EASE_SPEED, EASE_SPIN
+from rigsim.kernels.tuning import EASE_SPEED, EASE_SPIN, SWEEP_FADE, SWEEP_ONSET, TORN_GAP
 
 _ROUNDING = 2e-6
 """Added to each diagonal, as a share of the trace, so that rounding never makes a mass negative."""
@@ -61,6 +61,13 @@ def _eased(error: Vec3, slack: Lanes, step: Lanes) -> tuple[Vec3, Lanes]:
     return select_lazily(slack > 0.0, forgive, (error, slack))
 
 
+def _follow_slide(joint: Workspace, placed: Placement) -> None:
+    """Turn the carried impulse with the linear axes, and let it fade if they sweep too far for it to fit."""
+    turn = placed.linear_rotation * joint.linear_rotation.inverse()
+    kept = clamp(1.0 - (2.0 * turn.vector.cross(placed.arm_b).length() - SWEEP_ONSET) * (1.0 / SWEEP_FADE), 0.0, 1.0)
+    joint.linear_impulse, joint.angular_impulse = turn.rotate(joint.linear_impulse) * kept, joint.angular_impulse * kept
+
+
 def build_linear(
     joint: Workspace, settings: JointSettings, state: JointState, placed: Placement, world: Constants, slides: bool
 ) -> None:
@@ -68,8 +75,16 @@ def build_linear(
     if slides:
         error, below, above = against_limits(error, settings.linear_min, settings.linear_max)
         joint.linear_min_speed, joint.linear_max_speed = below * world.substep_rate, above * world.substep_rate
+        _follow_slide(joint, placed)
     error, state.linear_slack = _eased(error, state.linear_slack, EASE_SPEED * world.substep)
     joint.linear_rotation, joint.linear_error = placed.linear_rotation, placed.linear_rotation.axes() @ error
+    torn = abs(error).largest() > TORN_GAP
+
+    def unwind() -> None:
+        """A speed limit never leaks, so it would wind up against the correction of a joint that is forced open."""
+        joint.speed_impulse = select(torn, joint.speed_impulse * 0.5, joint.speed_impulse)
+
+    only_if(torn, unwind)
 
 
 def build_angular(joint: Workspace, state: JointState, angular: Angular, frame_b: Mat3, world: Constants) -> None:

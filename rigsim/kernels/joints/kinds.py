@@ -59,6 +59,7 @@ class Pinned(Kind):
         start_drive(batch.joint, batch.settings, batch.state, batch.target.strength, constants(w).substep)
         placed = place(batch.settings, batch.start.offset, a.pose().rotation, b.pose().rotation)
         build.build_ends(batch.joint, placed, a.inertia(), b.inertia())
+        batch.joint.linear_rotation = placed.linear_rotation
         strain_bodies(batch.joint, a, b, constants(w).substep)
 
     def prepare(self, w: Arrays, row: int, link: int) -> None:

@@ -1,6 +1,7 @@
 """The least inertia with which a body can bear its joints' loads for one substep.
 
-λ: the impulse at the anchor.  r: its arm.  τ: the angular rows' impulse.  h: the substep.  I: inertia.
+λ: the impulse at the anchor.  r: its arm.  τ: the angular impulse of the rows and speed limits.
+h: the substep.  I: inertia.
 
 A joint's load turns a body by about h · |(λ·r, τ)| / I in a substep, unless other loads balance it. As that nears a
 radian the rows, which are straight lines, no longer describe the joint, and each substep overshoots more than the last.
@@ -17,10 +18,14 @@ from rigsim.kernels.tuning import STRAIN_TURN
 
 _NEGLIGIBLE = 0.5
 """A strain under this share of a body's inertia is left out, so that most batches write nothing."""
+_PARTED = 0.005
+"""m: speed limits count only in a joint that is this far open. In a sound one, they may stop a body at once."""
 
 
 def strain_bodies(joint: Workspace, a: End, b: End, substep: Lanes) -> None:
     pull, turn = joint.linear_impulse.dot(joint.linear_impulse), joint.angular_impulse.dot(joint.angular_impulse)
+    torn = joint.linear_error.dot(joint.linear_error) > _PARTED * _PARTED
+    turn = turn + select(torn, joint.speed_impulse.dot(joint.speed_impulse), 0.0)
     scale = substep * (1.0 / STRAIN_TURN)
 
     def load(arm: Vec3, inverse_inertia: Sym3) -> tuple[Lanes, Mask]:
