@@ -17,7 +17,14 @@ from racing import race
 from scene import FRAMES, Scene
 
 RAGDOLLS = 64
-SERIES = {"rigsim": (Rigsim, [4, 8, 16, 32], "#1565c0"), "Box3D": (Box3D, [4, 8, 16], "#e65100")}
+
+
+def stiffened_box3d(scene, substeps):
+    """Box3D gains from more substeps only if its joints stiffen too. At 4, this is its default."""
+    return Box3D(scene, substeps, hertz=15 * substeps)
+
+
+SERIES = {"rigsim": (Rigsim, [4, 8, 16, 32], "#1565c0"), "Box3D": (stiffened_box3d, [4, 8, 16], "#e65100")}
 PANELS = {"sep_p99_mm": "joint gap, 99th percentile (mm)", "limit_p99_deg": "past a limit, 99th percentile (°)"}
 
 
@@ -47,11 +54,14 @@ def draw(results, path):
             for count, point in zip(counts, points, strict=True):
                 axes.annotate(count, point, xytext=(5, 3), textcoords="offset points", color=colour)
         axes.axvline(results["MuJoCo", 8]["cost"], color="grey", linestyle=":", label="MuJoCo's cost")
-        axes.set(title=title, xlabel="cost, where Box3D's default is 1; points are labelled in substeps")
+        axes.set(title=title, xticks=[0.25, 0.5, 1, 2, 4, 8])
+        axes.tick_params(which="minor", labelbottom=False, labelleft=False)
+        axes.margins(0.1)
         axes.xaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_major_formatter("{x:g}")
         axes.grid(alpha=0.3, which="both")
-    panels[0].legend(loc="lower left")
+    panels[0].legend(loc="lower right")
+    figure.supxlabel("cost, where Box3D's default is 1; each point is labelled with its substeps", size="medium")
     figure.savefig(path, dpi=100)
 
 
