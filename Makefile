@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 # Without cached bytecode, every command would spend a second parsing its imports.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -29,7 +30,7 @@ lint: dev
 	$(BIN)/lint-imports
 
 bench: $(VENV)/.installed
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[bench]'
+	$(PIP) --editable '.[bench]'
 	$(BIN)/python tools/benchmark
 
 clean:
@@ -39,9 +40,11 @@ $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[view]'
+	$(PIP) --editable '.[view]'
 	touch $@
 
+# uv is several times quicker, but does not read pip's settings, so pip takes over if it fails.
 $(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[dev]'
+	{ $(PIP) uv && $(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[dev]'; } || \
+		$(PIP) --no-compile --editable '.[dev]'
 	touch $@ $(VENV)/.installed

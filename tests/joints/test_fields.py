@@ -117,6 +117,7 @@ def test_changing_a_field_changes_the_motion_or_is_refused(kind, field):
         assert outcome(document) != outcome(scene)
 
 
+@pytest.mark.filterwarnings("ignore::rigsim.RigsimWarning")
 @pytest.mark.parametrize(
     ("kind", "field", "document"),
     [
