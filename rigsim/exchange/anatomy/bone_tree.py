@@ -6,7 +6,7 @@ import numpy as np
 
 from rigsim.exchange import rotations as r
 from rigsim.exchange.anatomy.bone_names import meaning
-from rigsim.exchange.readers.skeleton import Skeleton, Transforms
+from rigsim.exchange.readers.skeleton import Skeleton, Transforms, ancestry, below
 from rigsim.exchange.rotations import Array
 
 _DEFORMING = 8
@@ -47,8 +47,8 @@ class BoneTree:
         """A 3ds Max biped hangs its arms from the neck and its legs from the spine. Hang them one bone lower."""
         for bone in self.order:
             if (parent := self.parents[bone]) >= 0 and (lower := self.parents[parent]) >= 0:
-                own, above, below = (self.meanings[each] for each in (bone, parent, lower))
-                is_leg = (own.part, above.part, below.part) == ("thigh", "spine", "pelvis")
+                own, above, beneath = (self.meanings[each] for each in (bone, parent, lower))
+                is_leg = (own.part, above.part, beneath.part) == ("thigh", "spine", "pelvis")
                 if is_leg or (own.side and above == ("neck", "")):
                     self.parents[bone] = lower
         self._index()
@@ -109,17 +109,10 @@ class BoneTree:
         return self.reach[bone] + self.distance(bone, self.parents[bone])
 
     def below(self, bone: int) -> list[int]:
-        found = [bone]
-        for each in found:
-            found += self.children[each]
-        return found
+        return below(self.children, bone)
 
     def line(self, bone: int) -> list[int]:
-        """Return the bones from the root down to this one."""
-        found = [bone]
-        while self.parents[found[-1]] >= 0:
-            found.append(self.parents[found[-1]])
-        return found[::-1]
+        return ancestry(self.parents, bone)
 
     def fork(self, bones: Sequence[int]) -> int:
         """Return the last bone that carries all of these."""

@@ -1,7 +1,7 @@
 """A skeleton and its motion as a file has them: in the file's own units and axes."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -39,6 +39,22 @@ class Skin(NamedTuple):
     weights: Array
 
 
+def ancestry(parents: Sequence[int] | Mapping[int, int], bone: int) -> list[int]:
+    """Return the bones from a root down to this one."""
+    line = [bone]
+    while parents[line[-1]] >= 0:
+        line.append(parents[line[-1]])
+    return line[::-1]
+
+
+def below(children: Sequence[list[int]] | Mapping[int, list[int]], bone: int) -> list[int]:
+    """Return a bone and all that it carries."""
+    found = [bone]
+    for each in found:
+        found += children[each]
+    return found
+
+
 @dataclass(frozen=True, eq=False)
 class Skeleton:
     """A forest of bones, in which a parent comes before its children. The parent of a root is −1."""
@@ -62,18 +78,10 @@ class Skeleton:
         return found
 
     def ancestry(self, bone: int) -> list[int]:
-        """Return the bones from a root down to this one."""
-        line = [bone]
-        while self.parents[line[-1]] >= 0:
-            line.append(self.parents[line[-1]])
-        return line[::-1]
+        return ancestry(self.parents, bone)
 
     def below(self, bone: int) -> list[int]:
-        """Return a bone and all that it carries."""
-        found = [bone]
-        for each in found:
-            found += self.children[each]
-        return found
+        return below(self.children, bone)
 
     def forward(self, local: Transforms) -> Transforms:
         """Return transforms in file space, given those relative to the parents. Shear is left out.
