@@ -1,4 +1,4 @@
-"""Record the tests' two reference runs again, from the bundled scenes: python tools/regenerate_references.py"""
+"""Record the tests' reference runs again, from the bundled scenes: python tools/regenerate_references.py"""
 
 import sys
 import warnings
@@ -8,7 +8,16 @@ import rigsim
 from rigsim.replay.recorder import Level
 
 FOLDER = Path(__file__).parents[1] / "tests" / "replay" / "references"
-RUNS: dict[str, tuple[int, Level]] = {"drop": (121, "full"), "walk": (520, "hashes")}
+RUNS: dict[str, tuple[int, Level]] = {
+    "drop": (121, "full"),
+    "walk": (520, "hashes"),
+    "skate": (420, "hashes"),
+    "gears": (300, "hashes"),
+    "pulley": (300, "hashes"),
+    "bungee": (300, "hashes"),
+    "custom": (300, "hashes"),
+}
+"""The first two have only capsules and general joints. The rest add boxes and row joints."""
 
 
 def unannounced_change(path: Path) -> rigsim.Comparison | None:

@@ -25,6 +25,15 @@ def test_every_bit_is_as_committed(name, level, frames):
     assert recording.path.stat().st_size < 1_000_000
 
 
+@pytest.mark.parametrize(
+    ("name", "frames"), [("skate", 420), ("gears", 300), ("pulley", 300), ("bungee", 300), ("custom", 300)]
+)
+def test_boxes_and_row_joints_keep_their_bits(name, frames):
+    found = rigsim.replay_recording(FOLDER / f"{name}.rigrec")
+    assert (found.verdict, found.frames) == ("identical", frames), f"{found}\n{ADVICE}"
+    assert found.hashes >= 3 * frames
+
+
 def test_the_2662_workspaces_agree_with_a_float64_derivation():
     recording = rigsim.Recording(FOLDER / "drop.rigrec")
     scene, run, states = recording.scene, recording.read(), 0
