@@ -4,19 +4,13 @@ Every public name is here; the modules below are not public. Each is imported wh
 so that `rigsim --help` starts at once. `__init__.pyi` lists them, and docs/api.md says what is promised.
 """
 
-from pathlib import Path as _Path
-
 import lazy_loader
 
 from rigsim import hooks as _hooks
+from rigsim import pickles as _pickles
 
-
-def _read_take(path: _Path, name: str | None) -> object:
-    from rigsim.exchange.motion.clips import read_take
-
-    return read_take(path, name)
-
-
-_hooks.read_take = _read_take
+_hooks.read_clip = _hooks.deferred("rigsim.exchange.motion.imported_clip:read_clip")
+_hooks.restore_clip = _hooks.deferred("rigsim.exchange.motion.imported_clip:restore_clip")
+_pickles.find_moved_modules()
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

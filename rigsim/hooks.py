@@ -2,7 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
-read_take: Callable[[Path, str | None], Any]
-"""Reads one motion of a BVH or glTF file, by its name if there are several. The result is a `model.footage.Take`."""
+read_clip: Callable[[Path, str | None], Any]
+"""Reads one motion of a BVH or glTF file, by its name if there are several, as an `ImportedClip`."""
+restore_clip: Callable[..., Any]
+"""Makes an `ImportedClip` again from its `to_plain`."""
+
+
+def deferred(name: str) -> Callable[..., Any]:
+    """Return the function `module:function`, whose module is imported only when it is called."""
+    return lambda *arguments: resolve_name(name)(*arguments)

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from rigsim.kernels.joints.words import Workspace
-from rigsim.kernels.lanes.words import describe
+from rigsim.kernels.data.joints import Workspace
+from rigsim.kernels.lanes.records import describe
 
 PAGE = Path(__file__).parents[1] / "docs" / "joints.md"
 HEAD = "| words | name | unit | meaning |\n|---|---|---|---|\n"

@@ -19,9 +19,9 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Find mistakes without simulating."""
-    from rigsim.model import checks
-    from rigsim.model.checks.finding import INVALID, SEVERITIES, Report
-    from rigsim.model.faults import shown, suggestion
+    from rigsim.authoring import checks
+    from rigsim.authoring.checks.finding import INVALID, SEVERITIES, Report
+    from rigsim.documents.faults import shown, suggestion
 
     codes = [code for code in SEVERITIES if code != INVALID]
     for code in ignore or ():

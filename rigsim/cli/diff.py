@@ -19,7 +19,7 @@ def diff(
     as_json: AsJson = False,
 ) -> None:
     """Say what changed between two recordings."""
-    from rigsim.replay.checks import diff_recordings
+    from rigsim.replay.verify import diff_recordings
 
     found = diff_recordings(
         recorded,

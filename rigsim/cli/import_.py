@@ -25,7 +25,7 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Make a rig from a skeleton or a MuJoCo model, and say what was chosen."""
-    from rigsim.exchange.importing.command import import_to_file
+    from rigsim.exchange.import_command import import_to_file
 
     if more_clips and not fit_limits:
         raise UsageError(f"One file makes one rig, but {more_clips[0]} is given too. Put clips after --fit-limits.")

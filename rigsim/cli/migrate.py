@@ -21,8 +21,8 @@ def migrate(
     as_json: AsJson = False,
 ) -> None:
     """Update older joint definitions, and list zero speed limits for review."""
+    from rigsim.authoring.migration.plan import plan_migration
     from rigsim.model.files import bundled
-    from rigsim.model.migration import plan_migration
 
     if write and not hinge:
         raise UsageError("--write has nothing to change. Name the joints, as in --hinge 'wheel_*'.")
@@ -36,7 +36,7 @@ def migrate(
 
 
 def _rewrite(path: Path, content: bytes) -> None:
-    from rigsim.replay.outputs import Output
+    from rigsim.model.output_files import Output
 
     if not path.is_file():
         raise UsageError(f"{path}: only an ordinary file can be rewritten. Save it as one first.")

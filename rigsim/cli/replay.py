@@ -22,7 +22,7 @@ def replay(
     as_json: AsJson = False,
 ) -> None:
     """Run a recording again, or today's scene against it, and name the first difference."""
-    from rigsim.replay.checks import replay_recording
+    from rigsim.replay.verify import replay_recording
 
     found = replay_recording(
         recording,

@@ -29,26 +29,25 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Simulate a scene and report on it."""
-    from rigsim.model import load_scene
-    from rigsim.replay import outputs
+    from rigsim.model import load_scene, output_files
 
     if level and record is None:
         raise UsageError("--level says what to record, so it needs --record FILE.")
     loaded = load_scene(scene)
     if record is not None:
-        outputs.check_output(record, outputs.files_of(loaded))
+        output_files.check_output(record, output_files.files_of(loaded))
     if html is not None:
         from rigsim.view.server import require_viser
 
-        page = outputs.check_output(html, outputs.files_of(loaded))
-        if record is not None and os.path.realpath(page) == os.path.realpath(outputs.as_path(record)):
+        page = output_files.check_output(html, output_files.files_of(loaded))
+        if record is not None and os.path.realpath(page) == os.path.realpath(output_files.as_path(record)):
             raise UsageError(f"{page}: --record and --html name the same file. Choose another name for one.")
         require_viser()
 
     from rigsim.replay.recorder import Recorder
     from rigsim.replay.summary import Summary
-    from rigsim.view.film import Film
-    from rigsim.world.world import World
+    from rigsim.view.frame_history import Film
+    from rigsim.world.live.world import World
 
     world, recorder = World(loaded, threads), None
     summary, total = Summary.of(world), loaded.frames if frames is None else frames

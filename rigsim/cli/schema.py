@@ -19,6 +19,6 @@ def schema(
     kind: Annotated[Kind | None, typer.Argument(help="Left out, one schema serves all three.")] = None,
 ) -> None:
     """Print JSON Schema, for completion in an editor."""
-    from rigsim.model.schema import json_schema
+    from rigsim.authoring.schema import json_schema
 
     terminal.say(json.dumps(json_schema(kind.value if kind else None), indent=2))

@@ -22,6 +22,6 @@ def slots(
     as_json: AsJson = False,
 ) -> None:
     """List slots as they stand, ready to paste as overrides."""
-    from rigsim.model.listing import SlotListing
+    from rigsim.authoring.slot_listing import SlotListing
 
     terminal.report(SlotListing(file, character, slot, mode.value if mode else None), as_json)

@@ -16,7 +16,7 @@ from rigsim.cli.options import AsJson, Frames, SceneFile
 from rigsim.errors import RigsimError, UsageError
 
 if TYPE_CHECKING:
-    from rigsim.trials.sweep_plan import Plan, Row
+    from rigsim.sweeps.plan import Plan, Row
 
 _SET = "What to vary: friction=0.2,0.8 or rider.position.z=1:3:5 or 'friction=uniform(0,1)'. Repeat it for more."
 _MEASURE = "A column, such as joint_gap or limit_excess,slot=knee_l. Default: the scene's expect, or a usual set."
@@ -44,8 +44,8 @@ def sweep(
     as_json: AsJson = False,
 ) -> None:
     """Run a scene with many values, and write one row of measures for each run."""
-    from rigsim.trials import sweep_plot
-    from rigsim.trials.sweep_plan import Plan
+    from rigsim.sweeps.plan import Plan
+    from rigsim.sweeps.plot import check_plot, write_plot
 
     if record is not None and row is None:
         raise UsageError("--record holds one run, so it needs --row N.")
@@ -63,10 +63,10 @@ def sweep(
         raise UsageError(f"{output}: two outputs have this name. Choose another for one.")
     if row is not None:
         raise typer.Exit(_run_one(plan, row, output, record, as_json))
-    picture = None if plot is None else sweep_plot.check_plot(plan, plot)
+    picture = None if plot is None else check_plot(plan, plot)
     rows = _run_all(plan, output, threads, scheduler, streams=output is None and not as_json)
     if picture:
-        sweep_plot.write_plot(plan, rows, picture)
+        write_plot(plan, rows, picture)
     if as_json:
         _say_json(rows)
     elif output is not None:
@@ -87,9 +87,9 @@ def _say_json(rows: list[Row]) -> None:
 
 
 def _run_all(plan: Plan, output: str | None, threads: int | None, scheduler: str | None, streams: bool) -> list[Row]:
-    from rigsim.trials.sweep import run_rows
-    from rigsim.trials.sweep_cluster import connect
-    from rigsim.trials.sweep_table import Table, line
+    from rigsim.sweeps.dask_executor import connect
+    from rigsim.sweeps.run import run_rows
+    from rigsim.sweeps.table import Table, line
 
     with contextlib.ExitStack() as stack:
         executor = None if scheduler is None else stack.enter_context(connect(scheduler))
@@ -125,9 +125,9 @@ def _run_all(plan: Plan, output: str | None, threads: int | None, scheduler: str
 
 
 def _run_one(plan: Plan, number: int, output: str | None, record: str | None, as_json: bool) -> int:
-    from rigsim.replay.outputs import check_output
-    from rigsim.trials.sweep_plan import run_task
-    from rigsim.trials.sweep_table import line, read_rows
+    from rigsim.model.output_files import check_output
+    from rigsim.sweeps.plan import run_task
+    from rigsim.sweeps.table import line, read_rows
 
     scene = plan.scene(number)
     written = None if output is None else read_rows(plan, output)
@@ -137,7 +137,7 @@ def _run_one(plan: Plan, number: int, output: str | None, record: str | None, as
         check_output(record, [*plan.inputs, *([output] if output else [])])
 
         from rigsim.replay.recorder import Recorder
-        from rigsim.world.world import World
+        from rigsim.world.live.world import World
 
         world = World(scene)
         with Recorder(world, record, "full"), terminal.progress("Recording", scene.frames) as bar:

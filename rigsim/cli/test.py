@@ -30,14 +30,14 @@ def test(
     as_json: AsJson = False,
 ) -> None:
     """Run a scene's expectations, or the standard trials for a rig."""
-    from rigsim.replay import outputs
-    from rigsim.trials import trials
+    from rigsim.model import output_files
+    from rigsim.trials import run
     from rigsim.trials.junit import junit_xml
 
-    plans = [trials.Plan.of(file, variations, seed, against) for file in dict.fromkeys(files)]
-    inputs = {file for plan in plans for scene in plan.scenes for file in outputs.files_of(scene)}
-    xml = None if junit is None else outputs.check_output(junit, inputs)
-    folder = None if record_failures is None else outputs.as_path(record_failures)
+    plans = [run.Plan.of(file, variations, seed, against) for file in dict.fromkeys(files)]
+    inputs = {file for plan in plans for scene in plan.scenes for file in output_files.files_of(scene)}
+    xml = None if junit is None else output_files.check_output(junit, inputs)
+    folder = None if record_failures is None else output_files.as_path(record_failures)
     if folder and not next((way for way in (folder, *folder.parents) if os.path.lexists(way)), folder).is_dir():
         raise UsageError(f"{folder}: a file is in the way. Name a folder for the recordings.")
     reports = []
@@ -45,10 +45,10 @@ def test(
         with terminal.progress(plan.name, len(plan.trials)) as numbers:
             reports.append(plan.report([plan.run(plan.trials[number], threads) for number in numbers]))
     if folder:
-        trials.record_failures(reports, folder)
+        run.record_failures(reports, folder)
     passed = all(report.passed for report in reports)
     document = {"passed": passed, "files": [report.to_document() for report in reports]}
     terminal.say(json.dumps(document, indent=2) if as_json else "\n\n".join(map(str, reports)))
     if xml:
-        outputs.write_whole(xml, junit_xml(reports))
+        output_files.write_whole(xml, junit_xml(reports))
     raise typer.Exit(0 if passed else terminal.DIFFERENT)

@@ -25,7 +25,7 @@ def view(
     ] = None,
 ) -> None:
     """Watch and tune a rig, a scene or a recording in the browser."""
-    from rigsim.replay.outputs import check_output
+    from rigsim.model.output_files import check_output
     from rigsim.view import server
     from rigsim.view.sources import Source
 
@@ -39,7 +39,7 @@ def view(
 
     from rigsim.view.app import App
     from rigsim.view.page import write_page
-    from rigsim.view.workbench import Workbench
+    from rigsim.view.session import Workbench
 
     bench = Workbench(sources)
     for note in bench.notes:

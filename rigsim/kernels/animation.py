@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from rigsim.kernels.animation_words import FROM_CLIP, GIVEN, GIVEN_BEFORE, JointAim, RootAim, Track
-from rigsim.kernels.arrays import Arrays
-from rigsim.kernels.collision.triples import ORIGIN, Triple, along, axes_of, triple
-from rigsim.kernels.constraint import constants
-from rigsim.kernels.joints.words import DriveTarget
+from rigsim.kernels.data.animation import FROM_CLIP, GIVEN, GIVEN_BEFORE, JointAim, RootAim, Track
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.joints import DriveTarget
+from rigsim.kernels.data.tables import BodyState
+from rigsim.kernels.dynamics.constraint import constants
+from rigsim.kernels.dynamics.scalar_vectors import ORIGIN, Triple, along, axes_of, triple
+from rigsim.kernels.jit.decorators import lane_kernel, scalar_kernel
 from rigsim.kernels.lanes.core import WIDTH, Lanes, bits, consecutive, select
 from rigsim.kernels.lanes.trig import from_rotation_vector, rotation_vector
 from rigsim.kernels.lanes.vectors import ZERO, Quat
-from rigsim.kernels.native.marks import lane_kernel, scalar_kernel
-from rigsim.kernels.tables import BodyState
 
 
 def sample(track: Track, since_key: Lanes) -> Quat:

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from rigsim.kernels.arrays import Arrays
-from rigsim.kernels.collision.broad import ID_BITS, ID_MASK, bound_clusters, find_cluster_pairs, frame_time
-from rigsim.kernels.native.marks import scalar_kernel
-from rigsim.kernels.tables import DYNAMIC, KINEMATIC
-from rigsim.kernels.tuning import SLEEP_ACCELERATION, SLEEP_DRIFT, SLEEP_SPEED
+from rigsim.kernels.collision.broad_phase import ID_BITS, ID_MASK, bound_clusters, find_cluster_pairs, frame_time
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.tables import DYNAMIC, KINEMATIC
+from rigsim.kernels.data.tuning import SLEEP_ACCELERATION, SLEEP_DRIFT, SLEEP_SPEED
+from rigsim.kernels.jit.decorators import scalar_kernel
 
 NONE = -1
 

@@ -9,18 +9,19 @@ from functools import cache
 
 import numpy as np
 
-from rigsim.kernels import constraint, step
-from rigsim.kernels.arrays import Arrays
+from rigsim.kernels import step
 from rigsim.kernels.collision.boxes import collide_boxes
-from rigsim.kernels.collision.narrow import BOXES
-from rigsim.kernels.constraint import LINKS, WORDS, Kind
-from rigsim.kernels.contacts import kinds as contacts
+from rigsim.kernels.collision.narrow_phase import BOXES
+from rigsim.kernels.constraints.contacts import manifolds as contacts
+from rigsim.kernels.constraints.general_joint.phases import Pinned, Sliding
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.tuning import GROUP_BODIES
+from rigsim.kernels.dynamics import constraint
+from rigsim.kernels.dynamics.colouring import COLOURS
+from rigsim.kernels.dynamics.constraint import LINKS, WORDS, Kind
 from rigsim.kernels.islands import plan_frame
-from rigsim.kernels.joints.kinds import Pinned, Sliding
+from rigsim.kernels.jit.loader import address_of, runner
 from rigsim.kernels.lanes.core import WIDTH
-from rigsim.kernels.native.linker import address_of, runner
-from rigsim.kernels.schedule import COLOURS
-from rigsim.kernels.tuning import GROUP_BODIES
 
 KINDS: dict[int, Kind] = {
     constraint.PINNED: Pinned(),

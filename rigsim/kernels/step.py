@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from rigsim.kernels.arrays import Arrays
-from rigsim.kernels.bodies import FLIGHT_WORDS, accelerate_bodies, load_bodies, move_bodies, store_bodies
-from rigsim.kernels.collision.broad import ID_MASK
-from rigsim.kernels.collision.contacts import recall_contacts, remember_contacts
-from rigsim.kernels.collision.narrow import collide_clusters, collide_ground, place_shapes
-from rigsim.kernels.constraint import BOUNCE, BOX_FACE, FLOOR, LINKS, LOAD, PREPARE, RELAX, SOLVE, STORE, WATCH
+from rigsim.kernels.collision.broad_phase import ID_MASK
+from rigsim.kernels.collision.contact_cache import recall_contacts, remember_contacts
+from rigsim.kernels.collision.narrow_phase import collide_clusters, collide_ground, place_shapes
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.tables import DYNAMIC
+from rigsim.kernels.data.tuning import BOUNCE_SWEEPS, GROUP_BODIES
+from rigsim.kernels.dynamics.colouring import KIND, LINK, ROW, add_item, schedule_items, seat_bodies
+from rigsim.kernels.dynamics.constraint import BOUNCE, BOX_FACE, FLOOR, LINKS, LOAD, PREPARE, RELAX, SOLVE, STORE, WATCH
+from rigsim.kernels.dynamics.integration import FLIGHT_WORDS, accelerate_bodies, load_bodies, move_bodies, store_bodies
+from rigsim.kernels.dynamics.planar import keep_in_plane
 from rigsim.kernels.islands import NONE, settle
+from rigsim.kernels.jit.decorators import call, prefetch, scalar_kernel
 from rigsim.kernels.lanes.core import WIDTH
-from rigsim.kernels.native.marks import call, prefetch, scalar_kernel
-from rigsim.kernels.plane import keep_in_plane
-from rigsim.kernels.schedule import KIND, LINK, ROW, add_item, schedule_items, seat_bodies
-from rigsim.kernels.tables import DYNAMIC
-from rigsim.kernels.tuning import BOUNCE_SWEEPS, GROUP_BODIES
 
 DONE, NOT_FINITE, MORE_CONTACTS, MORE_POOL, MORE_CACHE = range(5)
 """How a group ends. One that asks for more room has changed nothing, and is tried again."""

@@ -1,15 +1,18 @@
 """Immutable, validated rigs and scenes, and reading them from files."""
 
-from rigsim.model.animation import Clip, Key, Posture
-from rigsim.model.base import Model
-from rigsim.model.body import Body
-from rigsim.model.character import Character
-from rigsim.model.custom import Custom
+from rigsim.documents.base import Model
+from rigsim.model.bodies.body import Body, mass_frame
+from rigsim.model.bodies.mass import MassFrame
+from rigsim.model.bodies.shapes import Box, Capsule, Shape, Sphere
+from rigsim.model.characters.character import Character
+from rigsim.model.characters.clip import Clip, Key
+from rigsim.model.characters.mirror import Mirror
+from rigsim.model.characters.overrides import Override, SlotDefinition
+from rigsim.model.characters.posture import Posture
+from rigsim.model.characters.rig import Rig
 from rigsim.model.expectations import Expectation, Measure
-from rigsim.model.freedom import SWING_MODES, TWIST_MODES, Angular, Cone, Drive, Linear
-from rigsim.model.joint import Joint
-from rigsim.model.joint_keys import Softness
-from rigsim.model.joint_types import (
+from rigsim.model.joints.base import Softness
+from rigsim.model.joints.catalogue import (
     Angle,
     AnyJoint,
     Distance,
@@ -23,15 +26,13 @@ from rigsim.model.joint_types import (
     Spring,
     Weld,
 )
+from rigsim.model.joints.custom import Custom
+from rigsim.model.joints.general import Joint
+from rigsim.model.joints.limits import SWING_MODES, TWIST_MODES, Angular, Cone, Drive, Linear
+from rigsim.model.joints.local_frames import resolve_joint
+from rigsim.model.joints.references import WORLD
 from rigsim.model.loading import load_clip, load_rig, load_scene
-from rigsim.model.mass import MassFrame, mass_frame
-from rigsim.model.mirror import Mirror
-from rigsim.model.overrides import Override, SlotDefinition
-from rigsim.model.references import WORLD
-from rigsim.model.resolving import resolve_joint
-from rigsim.model.rig import Rig
 from rigsim.model.scene import Scene
-from rigsim.model.shapes import Box, Capsule, Shape, Sphere
 from rigsim.model.timeline import Cue
 
 __all__ = [

@@ -1,18 +1,17 @@
 """What can be measured in a run, and what a scene says must hold."""
 
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, NamedTuple, Protocol
 
 from pydantic import PlainValidator, ValidationInfo, field_validator
 
-from rigsim.model import limits, scalars
-from rigsim.model.base import Model, plain, setting
-from rigsim.model.faults import Fault, Refusal, shown, suggestion
-from rigsim.model.overrides import slot_name
-from rigsim.model.values import Name, choices, each, is_list
-
-if TYPE_CHECKING:
-    from rigsim.model.scene import Scene
+from rigsim.documents import bounds, scalars
+from rigsim.documents.base import Model, plain, setting
+from rigsim.documents.faults import Fault, Refusal, shown, suggestion
+from rigsim.documents.values import Name, choices, each, is_list
+from rigsim.model.bodies.body import Body
+from rigsim.model.characters.character import Character
+from rigsim.model.characters.overrides import slot_name
 
 
 class Quantity(NamedTuple):
@@ -53,7 +52,7 @@ def _statistic(value: object) -> str:
 def _window(value: object) -> tuple[int, int | None]:
     def frame(given: object) -> int | None:
         is_end = given is None or (isinstance(given, str) and given == _END)
-        return None if is_end else scalars.whole(given, 0, limits.FRAMES)
+        return None if is_end else scalars.whole(given, 0, bounds.FRAMES)
 
     first, last = each(value, frame, "[first, last] or [first, end]", 2) if is_list(value) else (frame(value),) * 2
     if first is None:
@@ -147,6 +146,17 @@ class Expectation(Measure):
             yield Fault(("min",), "is above `max`, so nothing can pass. Swap them.")
 
 
+class Contents(Protocol):
+    """What a measure can name in a scene."""
+
+    @property
+    def bodies(self) -> Mapping[str, Body]: ...
+    @property
+    def characters(self) -> Mapping[str, Character]: ...
+    @property
+    def joints(self) -> Mapping[str, object]: ...
+
+
 class Subjects(NamedTuple):
     """The joints or the bodies of a scene that a measure covers."""
 
@@ -161,7 +171,7 @@ def _require(key: str, kind: str, name: str, known: Mapping[str, Any], owner: st
         raise Refusal([Fault((key,), f"{owner} has no {kind} named {name}. {suggestion(name, known)}")])
 
 
-def _one_of_each(measure: Measure, scene: "Scene", characters: list[str], body: str | None) -> dict[str, str | None]:
+def _one_of_each(measure: Measure, scene: Contents, characters: list[str], body: str | None) -> dict[str, str | None]:
     """Return the named slot or part of each character that has it. One at least must."""
     key, found, faults = "body" if body else "slot", dict[str, str | None](), []
     for name in characters:
@@ -177,7 +187,7 @@ def _one_of_each(measure: Measure, scene: "Scene", characters: list[str], body: 
     return found
 
 
-def subjects_of(measure: Measure, scene: "Scene") -> Subjects:
+def subjects_of(measure: Measure, scene: Contents) -> Subjects:
     """Return what a measure covers, or raise a Refusal if it names what the scene lacks."""
     character, body = measure.character, measure.body
     if measure.joint is not None:
@@ -202,8 +212,8 @@ def subjects_of(measure: Measure, scene: "Scene") -> Subjects:
     return Subjects(list(scene.joints) if "joint" in scopes else own, dict.fromkeys(characters))
 
 
-def check_expectations(scene: "Scene") -> Iterator[Fault]:
-    for index, expectation in enumerate(scene.expect):
+def check_expectations(expectations: Sequence[Expectation], scene: Contents) -> Iterator[Fault]:
+    for index, expectation in enumerate(expectations):
         kind = "bodies" if "body" in QUANTITIES[expectation.measure].scopes else "joints"
         try:
             own, parts = subjects_of(expectation, scene)

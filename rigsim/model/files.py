@@ -1,19 +1,19 @@
 """Finding the file of a rig, a clip or a scene, and building it."""
 
 import os
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 from rigsim import hooks
+from rigsim.documents import bounds
+from rigsim.documents.base import FileModel
+from rigsim.documents.context import Reading
+from rigsim.documents.faults import shown, suggestion
+from rigsim.documents.parser import parse
 from rigsim.errors import DefinitionError, Problem, UsageError
-from rigsim.model import limits
-from rigsim.model.base import FileModel
-from rigsim.model.faults import shown, suggestion
-from rigsim.model.footage import split_reference
-from rigsim.model.parsing import parse
-from rigsim.model.reading import Reading
 
 M = TypeVar("M", bound=FileModel)
 
@@ -23,6 +23,12 @@ _BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE
 RECORDING_MAGIC = b"\x89RIGREC\n"
 _FOLDERS = {"rig": "rigs", "clip": "rigs/clips", "scene": "scenes"}
 _SUFFIXES = (".yaml", ".yml", ".json")
+_REFERENCE = re.compile(r"(.*?\.(?:bvh|gltf|glb|vrm))(?:#(.+))?", re.IGNORECASE | re.DOTALL)
+
+
+def split_reference(text: str) -> tuple[str, str | None] | None:
+    """Return the path and the clip's name in `hero.glb#Run`, or None if the text names no such kind of file."""
+    return (match[1], match[2]) if (match := _REFERENCE.fullmatch(text)) else None
 
 
 def bundled(kind: str) -> dict[str, Path]:
@@ -39,7 +45,7 @@ def load(model: type[M], path_or_name: str | os.PathLike[str], folder: Path) -> 
     if kind != "clip" and (reference or os.fspath(path_or_name).lower().endswith((".xml", ".mjcf"))):
         _refuse(path_or_name, f"this is not a {kind}. Make a rig from it with `rigsim import`, and use that.")
     if reference:
-        clip: M = hooks.read_take(find(reference[0], kind, folder), reference[1]).clip_for(None)
+        clip: M = hooks.read_clip(find(reference[0], kind, folder), reference[1]).clip_for(None)
         return clip
     path = find(os.fspath(path_or_name), kind, folder)
     # Only a scene refers to other files. Otherwise the same bytes give the same result, which all can share.
@@ -90,13 +96,13 @@ def read_bytes(path: Path) -> bytes:
         _refuse(path, "this is a folder. Give a YAML or JSON file.")
     try:
         with path.open("rb") as file:
-            content = file.read(limits.FILE_BYTES + 1)
+            content = file.read(bounds.FILE_BYTES + 1)
     except OSError as error:
         _refuse(path, f"cannot be read: {shown(error.strerror)}.")
     if content.startswith(RECORDING_MAGIC):
         _refuse(path, "this is a recording, not YAML or JSON. Open it with `rigsim replay` or `rigsim view`.")
-    if len(content) > limits.FILE_BYTES:
-        _refuse(path, f"is larger than the limit of {limits.FILE_BYTES >> 20} MiB. Move repeated parts into a rig.")
+    if len(content) > bounds.FILE_BYTES:
+        _refuse(path, f"is larger than the limit of {bounds.FILE_BYTES >> 20} MiB. Move repeated parts into a rig.")
     return content
 
 

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from rigsim.errors import UsageError
 from rigsim.model import files
-from rigsim.model.animation import Clip
-from rigsim.model.footage import fitted
-from rigsim.model.rig import Rig
+from rigsim.model.characters.clip import Clip, fitted
+from rigsim.model.characters.rig import Rig
 from rigsim.model.scene import Scene
 
 

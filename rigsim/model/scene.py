@@ -6,33 +6,34 @@ from typing import Annotated, Any, Literal
 
 from pydantic import PlainValidator
 
-from rigsim.model import limits, reading
-from rigsim.model.animation import Clip
-from rigsim.model.base import FileModel, plain, setting
-from rigsim.model.body import Body
-from rigsim.model.character import Character, read_shared
+from rigsim.documents import bounds
+from rigsim.documents.base import FileModel, plain, setting
+from rigsim.documents.context import current
+from rigsim.documents.faults import Fault, Refusal, suggestion
+from rigsim.documents.named import Named, read_named, salvage
+from rigsim.documents.values import Flag, Friction, Pairs, Restitution, choices, each, numbers, vectors, whole_numbers
+from rigsim.maths.pose import Pose
+from rigsim.maths.tuples import Vector
+from rigsim.model.bodies.body import Body
+from rigsim.model.bodies.planar import check_flat
+from rigsim.model.characters.character import Character, read_shared
+from rigsim.model.characters.clip import Clip
+from rigsim.model.characters.rig import Rig
 from rigsim.model.expectations import Expectation, check_expectations
-from rigsim.model.faults import Fault, Refusal, suggestion
-from rigsim.model.geometry import Vector
-from rigsim.model.joint import Pose
-from rigsim.model.joint_types import AnyJoint, read_joint
-from rigsim.model.named import Named, read_named, salvage
-from rigsim.model.plane import check_flat
-from rigsim.model.references import WORLD, check_joint, check_references, check_unit_name, entries_of
-from rigsim.model.resolving import resolve_all
-from rigsim.model.rig import Rig
+from rigsim.model.joints.catalogue import AnyJoint, read_joint
+from rigsim.model.joints.local_frames import resolve_all
+from rigsim.model.joints.references import WORLD, check_joint, check_references, check_unit_name, entries_of
 from rigsim.model.timeline import Cue, check_timeline, resolve_timeline, review_overrides
-from rigsim.model.values import Flag, Friction, Pairs, Restitution, choices, each, numbers, vectors, whole_numbers
 
 _WORLD_BODY = Body(motion="static")
 
 
 def _shared(model: type[FileModel], value: object) -> Named[FileModel]:
     """Read the scene's own rigs or clips, and make their names known to what is read after them."""
-    known, kind = reading.current().shared, model.FORMAT.partition("/")[0]
+    known, kind = current().shared, model.FORMAT.partition("/")[0]
     found: Mapping[str, FileModel | None] = dict.fromkeys(name for name, _ in entries_of(value))
     try:
-        result = found = read_named(value, partial(read_shared, model), limits.SCENE_BODIES)
+        result = found = read_named(value, partial(read_shared, model), bounds.SCENE_BODIES)
     finally:
         known.update({(kind, name): entry for name, entry in found.items()})
     return result
@@ -47,15 +48,15 @@ def _expectations(value: object) -> tuple[Expectation, ...]:
 
 
 def _bodies(value: object) -> Named[Body]:
-    return read_named(value, Body.read, limits.SCENE_BODIES)
+    return read_named(value, Body.read, bounds.SCENE_BODIES)
 
 
 def _characters(value: object) -> Named[Character]:
-    return read_named(value, Character.read, limits.SCENE_BODIES)
+    return read_named(value, Character.read, bounds.SCENE_BODIES)
 
 
 def _joints(value: object) -> Named[AnyJoint]:
-    return read_named(value, read_joint, limits.SCENE_JOINTS)
+    return read_named(value, read_joint, bounds.SCENE_JOINTS)
 
 
 class Scene(FileModel):
@@ -63,12 +64,12 @@ class Scene(FileModel):
 
     FORMAT = "scene/1"
 
-    rate: Annotated[float, numbers(*limits.RATE)] = setting(60.0, "Frames a second.", "Hz")
-    substeps: Annotated[int, whole_numbers(1, limits.SUBSTEPS)] | None = setting(
+    rate: Annotated[float, numbers(*bounds.RATE)] = setting(60.0, "Frames a second.", "Hz")
+    substeps: Annotated[int, whole_numbers(1, bounds.SUBSTEPS)] | None = setting(
         None, "Solver steps in each frame. Left out, the solver chooses."
     )
-    frames: Annotated[int, whole_numbers(0, limits.FRAMES)] = setting(300, "How many frames a run has by default.")
-    gravity: Annotated[Vector, vectors(-limits.SPEED, limits.SPEED)] = setting(
+    frames: Annotated[int, whole_numbers(0, bounds.FRAMES)] = setting(300, "How many frames a run has by default.")
+    gravity: Annotated[Vector, vectors(-bounds.SPEED, bounds.SPEED)] = setting(
         (0.0, 0.0, -9.81), "The acceleration of free fall.", "m/s²"
     )
     friction: Friction = setting(0.6, "The friction coefficient of the ground, and of shapes that give none.")
@@ -126,18 +127,18 @@ class Scene(FileModel):
             if id(rig) not in used:
                 yield Fault(("rigs", name), f"no character uses it. Write `rig: {name}` in one, or remove it.", True)
         users: list[Character | Cue] = [*self.characters.values(), *self.timeline]
-        played = {user.clip._take or id(user.clip) for user in users if user.clip}
-        for name in (name for name, clip in self.clips.items() if (clip._take or id(clip)) not in played):
+        played = {user.clip._imported or id(user.clip) for user in users if user.clip}
+        for name in (name for name, clip in self.clips.items() if (clip._imported or id(clip)) not in played):
             yield Fault(("clips", name), f"nothing plays it. Write `clip: {name}` in a character, or remove it.", True)
         find = partial(find_body, bodies=self.bodies, characters=self.characters)
         faults = list(check_timeline(self.timeline, self.characters, self.joints, find))
         yield from (
             faults or review_overrides(self.characters, self.timeline, self.bodies.keys() | self.characters.keys())[0]
         )
-        yield from check_expectations(self)
+        yield from check_expectations(self.expect, self)
         for what, total, most in (
-            ("bodies", len(self.bodies) + sum(len(rig.bodies) for rig in rigs), limits.SCENE_BODIES),
-            ("joints", len(self.joints) + sum(len(rig.joints) for rig in rigs), limits.SCENE_JOINTS),
+            ("bodies", len(self.bodies) + sum(len(rig.bodies) for rig in rigs), bounds.SCENE_BODIES),
+            ("joints", len(self.joints) + sum(len(rig.joints) for rig in rigs), bounds.SCENE_JOINTS),
         ):
             if total > most:
                 yield Fault(("characters",), f"these bring the scene to {total:,} {what}; the limit is {most:,}.", True)
@@ -147,8 +148,8 @@ class Scene(FileModel):
         bodies, characters = settings.get("bodies", {}), settings.get("characters", {})
         if isinstance(bodies, Mapping) and isinstance(characters, Mapping) and (bodies or characters):
             yield from _check_parts(
-                salvage(bodies, Body.read, limits.SCENE_BODIES),
-                salvage(characters, Character.read, limits.SCENE_BODIES),
+                salvage(bodies, Body.read, bounds.SCENE_BODIES),
+                salvage(characters, Character.read, bounds.SCENE_BODIES),
                 settings.get("joints"),
                 settings.get("no_collide"),
             )

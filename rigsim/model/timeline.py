@@ -5,12 +5,14 @@ from typing import Annotated, Any
 
 from pydantic import PlainValidator
 
-from rigsim.model import limits, scalars
-from rigsim.model.animation import Seconds
-from rigsim.model.base import Model, setting
-from rigsim.model.body import Body
-from rigsim.model.changes import changed, spelt_changes
-from rigsim.model.character import (
+from rigsim.documents import bounds, scalars
+from rigsim.documents.base import Model, setting
+from rigsim.documents.faults import Fault, KeyPath, Refusal, suggestion
+from rigsim.documents.named import Named
+from rigsim.documents.values import Flag, Name, Point, each, is_list, vectors, whole_numbers
+from rigsim.maths.tuples import Vector
+from rigsim.model.bodies.body import Body
+from rigsim.model.characters.character import (
     MEANINGS,
     Character,
     ClipName,
@@ -23,18 +25,15 @@ from rigsim.model.character import (
     Strength,
     check_direction,
 )
-from rigsim.model.faults import Fault, KeyPath, Refusal, suggestion
-from rigsim.model.footage import fitted
-from rigsim.model.geometry import Vector
-from rigsim.model.joint_types import AnyJoint
-from rigsim.model.named import Named
-from rigsim.model.overrides import Override, apply_edit, check_slots_once, slot_name, unused_keys
-from rigsim.model.values import Flag, Name, Point, each, is_list, vectors, whole_numbers
+from rigsim.model.characters.clip import Seconds, fitted
+from rigsim.model.characters.overrides import Override, apply_edit, check_slots_once, slot_name, unused_keys
+from rigsim.model.joints.catalogue import AnyJoint
+from rigsim.model.joints.edits import changed, spelt_changes
 
 _TARGETS = {"character": "a `character`", "body": "a `body`, such as rider.chest", "joint": "a `joint`"}
 _BODY_KEYS = ("impulse", "angular_impulse", "point")
 _BLENDED = ("mode", "pose", "clip", "root", "strength", "limbs")
-Push = Annotated[Vector, vectors(-limits.EFFORT, limits.EFFORT)]
+Push = Annotated[Vector, vectors(-bounds.EFFORT, bounds.EFFORT)]
 
 
 def _slots(value: object) -> tuple[str, ...]:
@@ -57,7 +56,7 @@ def _fields(value: object) -> Any:
 class Cue(Model):
     """One entry of a timeline. It directs a character, shoves a body, or changes a joint."""
 
-    frame: Annotated[int, whole_numbers(0, limits.FRAMES)] = setting(..., "It applies once this many frames have run.")
+    frame: Annotated[int, whole_numbers(0, bounds.FRAMES)] = setting(..., "It applies once this many frames have run.")
     character: Name | None = setting(None, "The character to direct.")
     body: Name | None = setting(None, "The body or character's part to shove.")
     mode: ModeName | None = setting(None, MEANINGS["mode"])

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rigsim.kernels.joints import words
+from rigsim.kernels.data.joints import FRAME_WORD_COUNT, JointSettings, JointState, Workspace
+from rigsim.kernels.data.rows import ROW_WORD_NAMES, RowWords
+from rigsim.kernels.data.tables import BodyState, Cluster
 from rigsim.kernels.lanes.core import Array
-from rigsim.kernels.lanes.words import Words
-from rigsim.kernels.links.words import ROW_WORD_NAMES, RowWords
-from rigsim.kernels.tables import BodyState, Cluster
+from rigsim.kernels.lanes.records import Words
 from rigsim.replay.frames import Chunk
-from rigsim.replay.roster import BODIES, CARRIED, FRAME_WORDS, HASHES, SLEEP, WORKSPACES, Hasher, Roster, Row, shared
-from rigsim.world.tie_records import is_built_from_rows
+from rigsim.replay.manifest import BODIES, CARRIED, FRAME_WORDS, HASHES, SLEEP, WORKSPACES, Hasher, Roster, Row, shared
+from rigsim.world.packing.scene_joints import is_built_from_rows
 
 if TYPE_CHECKING:
-    from rigsim.world.simulation import Simulation
+    from rigsim.world.stepping.simulation import Simulation
 
 CHUNK_FRAMES, _CHUNK_BYTES = 120, 8 << 20
 _SLEEP_WORDS = slice(Cluster.still_frames.start, Cluster.asleep.start + 1)
@@ -27,10 +27,10 @@ def _names(table: type[Words]) -> list[str]:
 
 
 WORD_NAMES = {
-    FRAME_WORDS: words.JointSettings.names[: words.FRAME_WORDS],
-    WORKSPACES: _names(words.Workspace),
+    FRAME_WORDS: JointSettings.names[:FRAME_WORD_COUNT],
+    WORKSPACES: _names(Workspace),
     BODIES: _names(BodyState),
-    CARRIED: _names(words.JointState),
+    CARRIED: _names(JointState),
     SLEEP: Cluster.names[_SLEEP_WORDS],
 }
 
@@ -59,7 +59,7 @@ class Capture:
         self._simulation, self._bodies, self._workspaces = simulation, w.bodies, w.workspaces
         self.roster = roster = _roster(simulation)
         self._live = {
-            FRAME_WORDS: _bits(w.joint_settings)[:, : words.FRAME_WORDS],
+            FRAME_WORDS: _bits(w.joint_settings)[:, :FRAME_WORD_COUNT],
             WORKSPACES: _bits(w.workspaces),
             BODIES: _bits(w.bodies)[1:],
             CARRIED: _bits(w.joint_states),

@@ -11,7 +11,7 @@ import numpy as np
 from rigsim.errors import RecordingError
 from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.lanes.vectors import Quat, Vec3
-from rigsim.replay.roster import BODIES, FRAME_WORDS, HASHED, HASHES, WORKSPACES, Hasher, Roster, shared
+from rigsim.replay.manifest import BODIES, FRAME_WORDS, HASHED, HASHES, WORKSPACES, Hasher, Roster, shared
 
 ByFrame: TypeAlias = Mapping[int, list[dict[str, Any]]]
 _NAN = 0x7FC00000

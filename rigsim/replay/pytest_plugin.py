@@ -12,9 +12,9 @@ import pytest
 
 if TYPE_CHECKING:
     from rigsim.model import Scene
-    from rigsim.replay.outputs import PathLike
+    from rigsim.model.output_files import PathLike
     from rigsim.replay.recorder import Level
-    from rigsim.world.world import World
+    from rigsim.world.live.world import World
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -45,10 +45,10 @@ def check_recording(request: pytest.FixtureRequest, tmp_path_factory: pytest.Tem
         __tracebackhide__ = True
         from rigsim.errors import UsageError
         from rigsim.model import Scene, files
-        from rigsim.replay.checks import diff_recordings
-        from rigsim.replay.outputs import as_path
+        from rigsim.model.output_files import as_path
         from rigsim.replay.recorder import record
-        from rigsim.world.world import World
+        from rigsim.replay.verify import diff_recordings
+        from rigsim.world.live.world import World
 
         if script and frames is not None:
             raise UsageError("A script does its own stepping, so give either `frames` or `script`.")

@@ -12,12 +12,12 @@ import numpy as np
 
 from rigsim.errors import RecordingError, RigsimError, UsageError
 from rigsim.kernels import SOLVER_REVISION
-from rigsim.replay import blocks
+from rigsim.model.output_files import Output, PathLike, check_output, files_of
+from rigsim.replay import container
 from rigsim.replay.capture import Capture
-from rigsim.replay.outputs import Output, PathLike, check_output, files_of
-from rigsim.replay.roster import Roster
-from rigsim.world import snapshots
-from rigsim.world.world import World
+from rigsim.replay.manifest import Roster
+from rigsim.world.live.world import World
+from rigsim.world.stepping import snapshots
 
 Level: TypeAlias = Literal["full", "hashes"]
 _SNAPSHOT_FRAMES = {"full": 240, "hashes": 1200}
@@ -34,10 +34,10 @@ class Recorder:
             raise UsageError(f"level: {level!r} is not a level. Choose from {', '.join(get_args(Level))}.")
         target, simulation = check_output(path, files_of(world.scene)), world._simulation
         self._simulation, self._level, self._frame = simulation, level, simulation.frame
-        self._encoder, self._capture = blocks.Encoder(), Capture(simulation, level == "hashes")
+        self._encoder, self._capture = container.Encoder(), Capture(simulation, level == "hashes")
         self._roster: Roster | None = None
         head = {"solver_revision": SOLVER_REVISION, "level": level, "scene": world.scene.to_document()}
-        opening = blocks.SIGNATURE + self._encoder.block(blocks.HEAD, head, {}, self._frame) + self._snapshot()
+        opening = container.SIGNATURE + self._encoder.block(container.HEAD, head, {}, self._frame) + self._snapshot()
         try:
             self._output = Output(target)
         except OSError as error:
@@ -94,7 +94,9 @@ class Recorder:
         data = snapshots.take(self._simulation)
         # Padding in front keeps the snapshot's own words aligned, so that they compress.
         words = np.frombuffer(bytes(-len(data) % 4) + data, "<u4")
-        return self._encoder.block(blocks.SNAPSHOT, {"length": len(data)}, {"snapshot": words}, self._simulation.frame)
+        return self._encoder.block(
+            container.SNAPSHOT, {"length": len(data)}, {"snapshot": words}, self._simulation.frame
+        )
 
     def _flush(self) -> None:
         if not self._capture.count:
@@ -104,9 +106,9 @@ class Recorder:
             roster, first = chunk.roster, chunk.frames.start
             if roster is not self._roster:
                 self._roster, arrays = roster, {"authored": roster.authored.view(np.uint32)}
-                self._output.write(encode(blocks.ROSTER, roster.to_document(), arrays, first))
+                self._output.write(encode(container.ROSTER, roster.to_document(), arrays, first))
             document = {"posed": chunk.posed.tolist(), "commands": chunk.commands, "events": chunk.events}
-            self._output.write(encode(blocks.FRAMES, document, chunk.tables, first, len(chunk.frames)))
+            self._output.write(encode(container.FRAMES, document, chunk.tables, first, len(chunk.frames)))
 
     def _close(self, stopped: str | None) -> None:
         if not self._is_open:
@@ -116,7 +118,7 @@ class Recorder:
             capture.add_poses()
         self._flush()
         with self._writing():
-            self._output.write(self._encoder.block(blocks.END, {"stopped": stopped}, {}, self._frame))
+            self._output.write(self._encoder.block(container.END, {"stopped": stopped}, {}, self._frame))
             if not stopped:
                 self._output.finish()
         self._detach()

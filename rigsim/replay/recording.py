@@ -13,11 +13,11 @@ import numpy as np
 
 from rigsim.errors import DefinitionError, RecordingError, RigsimError, RigsimWarning, UsageError
 from rigsim.model import Scene
-from rigsim.replay import blocks
-from rigsim.replay.blocks import Block, damaged
+from rigsim.model.output_files import PathLike, as_path
+from rigsim.replay import container
+from rigsim.replay.container import Block, damaged
 from rigsim.replay.frames import ByFrame, Chunk, RecordedFrames
-from rigsim.replay.outputs import PathLike, as_path
-from rigsim.replay.roster import BODIES, COMPARED, HASHES, SLEEP, Roster
+from rigsim.replay.manifest import BODIES, COMPARED, HASHES, SLEEP, Roster
 
 _TABLES = {"full": (*COMPARED, SLEEP), "hashes": (BODIES, HASHES)}
 
@@ -39,19 +39,19 @@ class Recording:
         self.stopped: str | None = "the file is cut short, as by a killed run or a full disk"
         """Why the recording ends early, or None if it is complete."""
         with self._reading() as file:
-            found = list(blocks.scan(file))
-            if not any(block.kind == blocks.FRAMES for block in found):
+            found = list(container.scan(file))
+            if not any(block.kind == container.FRAMES for block in found):
                 raise RecordingError(f"{self.path}: this recording is cut short before its first frame.")
-            if found[0].kind != blocks.HEAD:
+            if found[0].kind != container.HEAD:
                 raise ValueError("it has no heading")
-            head, _ = blocks.decode(file, found[0])
+            head, _ = container.decode(file, found[0])
             self.level: str = head["level"]
             self.solver_revision = int(head["solver_revision"])
             self._tables, self._document = _TABLES[self.level], dict(head["scene"])
             self.first_frame = found[0].first
             self.last_frame = self._index(found)
-            if found[-1].kind == blocks.END:
-                stopped = blocks.decode(file, found[-1])[0]["stopped"]
+            if found[-1].kind == container.END:
+                stopped = container.decode(file, found[-1])[0]["stopped"]
                 self.stopped = None if stopped is None else str(stopped)
         if self.stopped:
             message = f"{self.path} ends early, at frame {self.last_frame}: {self.stopped}."
@@ -94,16 +94,16 @@ class Recording:
         """Note where the chunks and snapshots are, and return the last frame. Unknown blocks are passed over."""
         frame, roster = self.first_frame, None
         for block in found:
-            if block.kind == blocks.ROSTER:
+            if block.kind == container.ROSTER:
                 roster = block
-            elif block.kind == blocks.SNAPSHOT:
+            elif block.kind == container.SNAPSHOT:
                 self._snapshot_blocks.append(block)
-            elif block.kind == blocks.FRAMES:
+            elif block.kind == container.FRAMES:
                 if block.first != frame or not block.frames or roster is None:
                     raise damaged(self.path, f"frame {frame} is missing")
                 self._chunk_blocks.append((block, roster))
                 frame += block.frames
-            elif block.kind == blocks.END and block.first != frame - 1:
+            elif block.kind == container.END and block.first != frame - 1:
                 raise damaged(self.path, f"frame {frame} is missing")
         return frame - 1
 
@@ -113,13 +113,13 @@ class Recording:
             if max(first, block.first) <= min(last, block.first + block.frames - 1):
                 with self._reading() as file:
                     if roster_block not in rosters:
-                        document, arrays = blocks.decode(file, roster_block)
+                        document, arrays = container.decode(file, roster_block)
                         rosters = {roster_block: Roster.from_document(document, arrays["authored"])}
                     chunk = self._chunk(file, block, rosters[roster_block])
                 yield chunk.between(first, last)
 
     def _chunk(self, file: BinaryIO, block: Block, roster: Roster) -> Chunk:
-        document, arrays = blocks.decode(file, block)
+        document, arrays = container.decode(file, block)
         frames, tables = range(block.first, block.first + block.frames), {name: arrays[name] for name in self._tables}
         posed = np.array(document["posed"] if self.level == "hashes" else frames, np.int64)
         for name, table in tables.items():
@@ -130,7 +130,7 @@ class Recording:
     def _snapshot_before(self, frame: int) -> bytes:
         """Return the latest snapshot that is no later than a frame."""
         with self._reading() as file:
-            document, arrays = blocks.decode(file, [b for b in self._snapshot_blocks if b.first <= frame][-1])
+            document, arrays = container.decode(file, [b for b in self._snapshot_blocks if b.first <= frame][-1])
             return arrays["snapshot"].tobytes()[-int(document["length"]) :]
 
     @contextlib.contextmanager
@@ -149,7 +149,7 @@ class Recording:
             ) from None
         except OSError as error:
             raise RecordingError(f"{self.path}: cannot be read: {error.strerror}.") from None
-        except blocks.NONSENSE as error:
+        except container.NONSENSE as error:
             raise damaged(self.path, f"its contents make no sense ({error!r:.80})") from None
 
 

@@ -8,10 +8,10 @@ from rigsim.errors import SimulationError
 from rigsim.model import Scene
 from rigsim.replay.capture import Capture
 from rigsim.replay.frames import Chunk
+from rigsim.replay.manifest import HASHES
 from rigsim.replay.recording import Recording
-from rigsim.replay.roster import HASHES
 from rigsim.replay.seeking import seek, step_as_recorded
-from rigsim.world.simulation import Simulation
+from rigsim.world.stepping.simulation import Simulation
 
 
 def played(recording: Recording, first: int, last: int, scene: Scene | None = None) -> Iterator[Simulation]:

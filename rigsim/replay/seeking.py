@@ -8,15 +8,17 @@ from typing import Any
 
 import numpy as np
 
-import rigsim.world.world  # noqa: F401 (loads the handler of every kind of command)
+from rigsim.documents.faults import Refusal
 from rigsim.errors import RecordingError, RigsimError, SimulationError, SnapshotError
 from rigsim.model import Scene
-from rigsim.model.faults import Refusal
 from rigsim.replay.frames import Chunk
 from rigsim.replay.recording import Recording
-from rigsim.world import snapshots, staging
-from rigsim.world.commands import Command, carry_out
-from rigsim.world.simulation import Simulation
+from rigsim.world.commands.queue import Command, carry_out
+from rigsim.world.packing.characters import (
+    stage_strengths,
+)
+from rigsim.world.stepping import snapshots
+from rigsim.world.stepping.simulation import Simulation
 
 _ABSENT = object()
 
@@ -112,7 +114,7 @@ def _redirect(simulation: Simulation, recorded: Simulation) -> None:
     for name, actor in simulation.layout.characters.items():
         today, then = actor.conduct, recorded.layout.characters[name].conduct
         if today.joint_strengths(actor.rig) != then.joint_strengths(actor.rig):
-            staging.stage_strengths(w, actor, 0)
+            stage_strengths(w, actor, 0)
         if (today.clip, today.speed, today.follows) != (then.clip, then.speed, then.follows):
             clock = w.clocks[actor.number]
             clock.blend, clock.blended, clock.rebase = 0, 0, 1

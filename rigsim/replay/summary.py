@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rigsim.kernels.tables import BodyState
-from rigsim.replay.comparison import Peak, counted
+from rigsim.kernels.data.tables import BodyState
+from rigsim.replay.report import Peak, counted
 
 if TYPE_CHECKING:
-    from rigsim.world.world import World
+    from rigsim.world.live.world import World
 
 _SPEEDS = slice(BodyState.velocity.start, BodyState.spin.start + BodyState.spin.size)
 _AT_REST = np.array([0.02] * 3 + [0.2] * 3, np.float32)  # m/s and rad/s, along each axis

@@ -1,1 +1,1 @@
-"""Measures, expectations and sweeps: testing a ragdoll like code."""
+"""Measures, expectations and the standard trials: testing a ragdoll like code."""

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from rigsim.trials.trial_report import TrialReport, describe
-from rigsim.trials.trial_results import TrialResult
+from rigsim.trials.report import TrialReport, describe
+from rigsim.trials.results import TrialResult
 
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 

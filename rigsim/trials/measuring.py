@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rigsim.batch.multi_world import Copies, prefixed, shared_settings, unprefixed
+from rigsim.documents.faults import Fault, Refusal, dotted
 from rigsim.errors import Problem, RigsimError
-from rigsim.kernels import measure_words as m
+from rigsim.kernels.data import probes as m
+from rigsim.kernels.jit.loader import runner
 from rigsim.kernels.lanes.core import Array
-from rigsim.kernels.measures import measure_frame
-from rigsim.kernels.native.linker import runner
+from rigsim.kernels.probes import measure_frame
 from rigsim.model import Scene
 from rigsim.model.expectations import AXES, Measure, subjects_of
-from rigsim.model.faults import Fault, Refusal, dotted
-from rigsim.trials.copies import Copies, prefixed, shared_settings, unprefixed
-from rigsim.world.records import runs, stack
-from rigsim.world.simulation import Simulation
+from rigsim.world.packing.record_arrays import runs, stack
+from rigsim.world.stepping.simulation import Simulation
 
 _KINDS = {
     "joint_gap": m.GAP,

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from math import ceil, sqrt
 from typing import Any, NamedTuple
 
+from rigsim.maths import tuples as g
+from rigsim.maths.pose import Pose
+from rigsim.maths.tuples import DEGREE, Quaternion, Vector
 from rigsim.model import WORLD, Body, Box, Character, Cue, Expectation, Pivot, Rig, Scene, mass_frame
-from rigsim.model import geometry as g
-from rigsim.model.animation import REST
-from rigsim.model.geometry import DEGREE, Quaternion, Vector
-from rigsim.model.joint import Pose
-from rigsim.model.overlap import solids
-from rigsim.model.overrides import angular_in
+from rigsim.model.bodies.overlap import solids
+from rigsim.model.characters.overrides import angular_in
+from rigsim.model.characters.posture import REST
 
 NAME = "rig"
 """Of the character in each scene."""

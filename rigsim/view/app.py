@@ -10,16 +10,16 @@ import viser
 from rigsim.kernels.lanes.core import Array
 from rigsim.view import palette, text
 from rigsim.view.camera import Framing
-from rigsim.view.direct_panel import DirectPanel
+from rigsim.view.character_panel import DirectPanel
+from rigsim.view.draw_list import ANCHORS, CONTACTS, GHOST, OVERLAYS, ROPES
 from rigsim.view.drawing import draw, draw_other, place_of
-from rigsim.view.film import Film
-from rigsim.view.inbox import Inbox, put
-from rigsim.view.joint_marks import slot_along
-from rigsim.view.sketch import ANCHORS, CONTACTS, GHOST, OVERLAYS, ROPES
+from rigsim.view.event_queue import Inbox, put
+from rigsim.view.frame_history import Film
+from rigsim.view.joint_gizmos import slot_along
+from rigsim.view.renderer import Stage
+from rigsim.view.session import Workbench
 from rigsim.view.slot_panel import SlotPanel
-from rigsim.view.stage import Stage
 from rigsim.view.transport import Transport
-from rigsim.view.workbench import Workbench
 
 _TICK, _WATCH = 1 / 60, 0.4  # s
 _SEE_THROUGH = 0.4

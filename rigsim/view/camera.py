@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rigsim.kernels.lanes.core import Array
-from rigsim.view.film import Film, Shot
-from rigsim.view.joint_marks import link_points
+from rigsim.view.frame_history import Film, Shot
+from rigsim.view.joint_gizmos import link_points
 
 FIELD_OF_VIEW = radians(36)
 _SAMPLES, _SMOOTHING = 10, 0.3  # a second; seconds

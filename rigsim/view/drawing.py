@@ -8,17 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from rigsim.kernels.lanes.core import Array
-from rigsim.replay.comparison import Difference
-from rigsim.view import body_marks, joint_marks, meshes, palette
-from rigsim.view.film import Shot
-from rigsim.view.sketch import CENTRES, CONTACTS, GHOST, OTHER_RUN, ROPES, Sketch
-from rigsim.view.space import Frames
+from rigsim.replay.report import Difference
+from rigsim.view import body_gizmos, joint_gizmos, meshes, palette
+from rigsim.view.draw_list import CENTRES, CONTACTS, GHOST, OTHER_RUN, ROPES, Sketch
+from rigsim.view.frame_history import Shot
+from rigsim.view.transforms import Frames
 
 _DRAW = {
-    CENTRES: body_marks.draw_centres,
-    CONTACTS: body_marks.draw_contacts,
-    GHOST: body_marks.draw_ghost,
-    ROPES: joint_marks.draw_links,
+    CENTRES: body_gizmos.draw_centres,
+    CONTACTS: body_gizmos.draw_contacts,
+    GHOST: body_gizmos.draw_ghost,
+    ROPES: joint_gizmos.draw_links,
 }
 
 
@@ -39,7 +39,7 @@ def place_of(shot: Shot, joint: str | None, body: str | None = None) -> Array | 
     """Return where a joint, or else a body or a character, is, if it is there."""
     cast = shot.cast
     if joint is not None and joint in cast.joint_rows:
-        place: Array = joint_marks.Joints(shot, np.array([cast.joint_rows[joint]])).a.position[0]
+        place: Array = joint_gizmos.Joints(shot, np.array([cast.joint_rows[joint]])).a.position[0]
     elif body is not None and (body in cast.roles or body in cast.body_names):
         place = shot.bodies.position[cast.roles[body].root if body in cast.roles else cast.body_names.index(body)]
     else:
@@ -49,8 +49,8 @@ def place_of(shot: Shot, joint: str | None, body: str | None = None) -> Array | 
 
 def draw(shot: Shot, layers: Collection[str], opacity: float = 1, picked: str | None = None) -> Sketch:
     sketch = Sketch()
-    body_marks.draw_bodies(sketch, shot, opacity)
-    joint_marks.draw_joints(sketch, shot, layers, shot.cast.joint_rows.get(picked) if picked else None)
+    body_gizmos.draw_bodies(sketch, shot, opacity)
+    joint_gizmos.draw_joints(sketch, shot, layers, shot.cast.joint_rows.get(picked) if picked else None)
     for layer, add in _DRAW.items():
         if layer in layers:
             add(sketch, shot)
@@ -61,6 +61,6 @@ def draw_other(sketch: Sketch, shot: Shot, blame: Blame | None) -> None:
     """Add a second run, a little thinner so that it shows where the two part, and mark what differed first."""
     looks = shot.cast.looks
     moving = looks[~shot.cast.static[looks["body"]]]
-    body_marks.draw_shapes(sketch, OTHER_RUN, moving, shot.bodies, palette.OTHER_RUN, 0.6, 0.97)
+    body_gizmos.draw_shapes(sketch, OTHER_RUN, moving, shot.bodies, palette.OTHER_RUN, 0.6, 0.97)
     if blame and (place := place_of(shot, *blame)) is not None:
         sketch.add(OTHER_RUN, meshes.capsule(0.0), Frames.at(place[None]), 0.11, palette.MARKED, 0.55)

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from rigsim.model import Character, Cue, Override, Scene
-from rigsim.model.overrides import slot_name
+from rigsim.model.characters.overrides import slot_name
 
 SlotKey = tuple[str, str]
 """A character and one of its joints."""

@@ -10,7 +10,7 @@ import numpy as np
 from rigsim.kernels.lanes.core import Array
 from rigsim.view import meshes
 from rigsim.view.meshes import Mesh
-from rigsim.view.space import X, Y, Z
+from rigsim.view.transforms import X, Y, Z
 
 _RIM = 0.016
 

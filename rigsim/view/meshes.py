@@ -11,7 +11,7 @@ from math import ceil, pi, tau
 import numpy as np
 
 from rigsim.kernels.lanes.core import Array
-from rigsim.view.space import X, Y, Z
+from rigsim.view.transforms import X, Y, Z
 
 _KEPT = 4096
 

@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from rigsim.replay.outputs import write_whole
+from rigsim.model.output_files import write_whole
 from rigsim.view import palette, text
 from rigsim.view.camera import Framing
+from rigsim.view.draw_list import ANCHORS, CONTACTS, GHOST, LIMITS, ROPES
 from rigsim.view.drawing import draw, draw_other
-from rigsim.view.film import Film
-from rigsim.view.pairs import Pair
+from rigsim.view.frame_history import Film
+from rigsim.view.overlay import Pair
+from rigsim.view.renderer import Stage
 from rigsim.view.server import LOOPBACK, serving
-from rigsim.view.sketch import ANCHORS, CONTACTS, GHOST, LIMITS, ROPES
-from rigsim.view.stage import Stage
 
 Progress = Callable[[str, int], AbstractContextManager[Iterator[int]]]
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from rigsim.kernels.lanes.core import Array
 from rigsim.model import Angular, Cone
-from rigsim.view.film import Film, Shot
+from rigsim.view.frame_history import Film, Shot
 
 MEASURES = ("swing Y", "swing Z", "twist", "gap", "limits", "drive")
 """Three angles in degrees, a gap in mm, and two torques in N·m."""

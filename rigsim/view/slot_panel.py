@@ -10,13 +10,13 @@ import viser
 
 from rigsim.errors import RigsimError
 from rigsim.model import SlotDefinition
-from rigsim.model.overrides import effective_slot
+from rigsim.model.characters.overrides import effective_slot
 from rigsim.view import palette, readings, text
-from rigsim.view.dials import Dial, dials_of
 from rigsim.view.edits import SlotKey, has_slot, override_in
-from rigsim.view.film import Shot
-from rigsim.view.inbox import Inbox, put
-from rigsim.view.workbench import Workbench
+from rigsim.view.event_queue import Inbox, put
+from rigsim.view.frame_history import Shot
+from rigsim.view.session import Workbench
+from rigsim.view.slot_controls import Dial, dials_of
 
 _NONE, _MOST_POINTS = "(none)", 2000
 _RED, _GREEN, _BLUE = palette.AXES

@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING
 
 from rigsim.errors import RigsimWarning, SimulationError, UsageError
 from rigsim.model import Character, Rig, Scene
+from rigsim.model.bodies.overlap import solids
 from rigsim.model.loading import load_rig_or_scene
-from rigsim.model.overlap import solids
-from rigsim.replay import blocks
-from rigsim.replay.outputs import as_path, files_of
+from rigsim.model.output_files import as_path, files_of
+from rigsim.replay import container
 from rigsim.replay.recording import Recording
 
 if TYPE_CHECKING:
-    from rigsim.view.film import Film
-    from rigsim.world.simulation import Simulation
+    from rigsim.view.frame_history import Film
+    from rigsim.world.stepping.simulation import Simulation
 
 
 def _is_recording(name: str) -> bool:
@@ -30,7 +30,7 @@ def _is_recording(name: str) -> bool:
         if not path.is_file():
             return False
         with path.open("rb") as file:
-            return file.read(len(blocks.MAGIC)) == blocks.MAGIC
+            return file.read(len(container.MAGIC)) == container.MAGIC
     except OSError:
         return False
 
@@ -79,7 +79,7 @@ class Source:
 
     def film(self, edited: Scene | None = None) -> Film:
         """Run it, or an edited scene in its place. A run that fails gives the frames before that, and a warning."""
-        from rigsim.view.film import Film  # The solver loads only once the input is known to be good.
+        from rigsim.view.frame_history import Film  # The solver loads only once the input is known to be good.
 
         first, last = self.frames()
         run = (
@@ -97,7 +97,7 @@ class Source:
 
 
 def _run(scene: Scene, first: int, last: int) -> Iterator[Simulation]:
-    from rigsim.world.world import World
+    from rigsim.world.live.world import World
 
     world = World(scene)
     world.step(first)
@@ -109,8 +109,8 @@ def _run(scene: Scene, first: int, last: int) -> Iterator[Simulation]:
 
 def _replayed(recording: Recording, edited: Scene | None, first: int, last: int) -> Iterator[Simulation]:
     """Yield each frame, run again for its contacts and torques. The poses are the recorded ones, if it has them all."""
-    from rigsim.replay.checks import replay_recording
     from rigsim.replay.rerun import played
+    from rigsim.replay.verify import replay_recording
 
     if edited is None and recording.level != "full" and replay_recording(recording, first=first, last=last).first:
         message = "holds only hashes, and does not replay the same. What you see is today's run, not the recorded one."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import viser
 
-from rigsim.view.inbox import Inbox, put
+from rigsim.view.event_queue import Inbox, put
 
 _SPEEDS = {"2×": 2.0, "1×": 1.0, "1/2": 0.5, "1/4": 0.25, "1/10": 0.1, "1/30": 1 / 30}
 

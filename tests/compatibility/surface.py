@@ -8,9 +8,9 @@ from pathlib import Path
 import typer
 
 import rigsim
+from rigsim.authoring.checks.finding import SEVERITIES
 from rigsim.cli import app
 from rigsim.model import Model, files
-from rigsim.model.checks.finding import SEVERITIES
 from rigsim.model.expectations import QUANTITIES
 
 LISTING = Path(__file__).with_name("surface.txt")

@@ -11,7 +11,7 @@ from exchange.baked import Bvh, Glb, recorded, validate, worst_miss
 from scipy.spatial.transform import Rotation
 
 import rigsim
-from rigsim.exchange.baking.stiff import Chains
+from rigsim.exchange.baking.fixed_length import Chains
 from rigsim.exchange.readers.formats import read_skeleton_file
 
 PNG = base64.b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg==")

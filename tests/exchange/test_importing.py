@@ -8,7 +8,7 @@ import pytest
 from exchange.figures import Figure, place, walking
 
 import rigsim
-from rigsim.world.tracks import pack_clip, pose_rig
+from rigsim.world.packing.tracks import pack_clip, pose_rig
 
 PIVOTS = {"thigh": "hip", "shin": "knee", "foot": "ankle", "upper_arm": "shoulder", "forearm": "elbow", "hand": "wrist"}
 LINKS = [("thigh", "shin"), ("shin", "foot"), ("upper_arm", "forearm"), ("forearm", "hand")]

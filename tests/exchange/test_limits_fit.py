@@ -8,9 +8,9 @@ import yaml
 from scipy.spatial.transform import Rotation
 
 import rigsim
+from rigsim.authoring.checks.finding import Report
 from rigsim.exchange.motion.limits_fit import fit_limits
 from rigsim.exchange.motion.limits_fit_report import ClipReport
-from rigsim.model.checks.finding import Report
 
 RIG = """format: rig/1
 bodies:

@@ -8,12 +8,12 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import rigsim
+from rigsim.authoring.checks.angles import joint_angles
 from rigsim.exchange.mjcf.rig import import_mjcf
+from rigsim.maths.pose import Pose
 from rigsim.model import mass_frame
-from rigsim.model.checks.angles import joint_angles
-from rigsim.model.joint import Pose
-from rigsim.model.overlap import solids
-from rigsim.model.posing import relative_rotation
+from rigsim.model.bodies.overlap import solids
+from rigsim.model.characters.kinematics import relative_rotation
 
 mujoco = pytest.importorskip("mujoco")
 DATA = Path(__file__).parents[3] / "shared" / "data" / "mjcf"

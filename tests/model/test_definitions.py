@@ -8,8 +8,8 @@ import pytest
 
 from rigsim import errors, model
 from rigsim.errors import DefinitionError, UnknownNameError, UsageError
+from rigsim.maths import tuples as g
 from rigsim.model import Angular, Body, Box, Capsule, Character, Joint, Linear, Rig, Scene, Sphere
-from rigsim.model import geometry as g
 
 BALL = Body(shapes=[Sphere(radius=0.1)])
 PAIR = {"a": BALL, "b": BALL}

@@ -7,8 +7,9 @@ import time
 
 import pytest
 
+from rigsim.documents import bounds
 from rigsim.errors import DefinitionError
-from rigsim.model import Scene, limits, load_rig, load_scene
+from rigsim.model import Scene, load_rig, load_scene
 
 CLEAN = """\
 format: scene/1
@@ -135,7 +136,7 @@ def test_overriding_one_user_of_an_anchor_leaves_the_other(write):
         "a: " + "[" * 200_000,
         "a0: &a0 [1]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 20)),
         "a0: &a0 [1]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 100)),
-        "#" * (limits.FILE_BYTES + 1),
+        "#" * (bounds.FILE_BYTES + 1),
     ],
     ids=["nesting", "aliases", "nested aliases", "size"],
 )
@@ -147,7 +148,7 @@ def test_limits_refuse_quickly(problems, content):
 
 def test_too_many_bodies(problems):
     swarm = ", ".join(f"b{n}: {{motion: static}}" for n in range(500))
-    crowd = "".join(f"  c{n}: {{rig: swarm}}\n" for n in range(limits.SCENE_BODIES // 500 + 1))
+    crowd = "".join(f"  c{n}: {{rig: swarm}}\n" for n in range(bounds.SCENE_BODIES // 500 + 1))
     text = f"format: scene/1\nrigs: {{swarm: {{bodies: {{{swarm}}}}}}}\ncharacters:\n{crowd}"
     assert "limit is 1,000,000" in problems(text)[0].message
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from rigsim.maths import tuples as g
 from rigsim.model import Cone, load_rig, mass_frame
-from rigsim.model import geometry as g
 
 RIG = load_rig("humanoid")
 ARM = {"collar": "clavicle", "shoulder": "upper_arm", "elbow": "forearm", "wrist": "hand"}

@@ -7,8 +7,8 @@ import pytest
 
 import rigsim
 from rigsim import Body, DefinitionError, Scene, Sphere
-from rigsim.model import geometry as g
-from rigsim.model.joint import Pose
+from rigsim.maths import tuples as g
+from rigsim.maths.pose import Pose
 
 TURN = {"axis": (1, 2, 3), "angle": 0.7}
 BODIES = {

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from rigsim.errors import DefinitionError
+from rigsim.maths import tuples as g
 from rigsim.model import Angular, Body, Box, Capsule, Cone, Joint, Linear, Rig, mass_frame
-from rigsim.model import geometry as g
 
 M = np.diag([1, -1, 1])
 MARKS = {"from": "_l", "to": "_r"}

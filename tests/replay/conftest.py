@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import rigsim
-from rigsim.replay import blocks
+from rigsim.replay import container
 
 
 @pytest.fixture(scope="session")
@@ -49,10 +49,10 @@ def rewrite(tmp_path):
     """Copy a recording with right checksums, after `change(block, document, arrays)` has had its way."""
 
     def rewrite(path, change):
-        encoder, out = blocks.Encoder(), [blocks.SIGNATURE]
+        encoder, out = container.Encoder(), [container.SIGNATURE]
         with path.open("rb") as file:
-            for block in list(blocks.scan(file)):
-                document, arrays = blocks.decode(file, block)
+            for block in list(container.scan(file)):
+                document, arrays = container.decode(file, block)
                 arrays = {name: np.array(array) for name, array in arrays.items()}
                 if change(block, document, arrays) != "drop":
                     out.append(encoder.block(block.kind, document, arrays, block.first, block.frames))

@@ -7,7 +7,7 @@ import pytest
 
 import rigsim
 from rigsim.kernels import SOLVER_REVISION
-from rigsim.replay import blocks
+from rigsim.replay import container
 from rigsim.replay.capture import WORD_NAMES
 
 KNEE = 15
@@ -120,11 +120,11 @@ def test_drift_is_measured_and_tolerances_bound_it(make):
 
 def test_another_solver_revision_is_never_identical(drop, make, rewrite, edited):
     def older(block, document, arrays):
-        if block.kind == blocks.HEAD:
+        if block.kind == container.HEAD:
             document["solver_revision"] = SOLVER_REVISION - 1
-        elif block.kind == blocks.ROSTER:  # Its workspace had another order, and a word that has gone since.
+        elif block.kind == container.ROSTER:  # Its workspace had another order, and a word that has gone since.
             document["words"]["workspaces"] = ["gone", *document["words"]["workspaces"][-2::-1]]
-        elif block.kind == blocks.FRAMES:
+        elif block.kind == container.FRAMES:
             arrays["workspaces"] = arrays["workspaces"][..., ::-1]
 
     path = make(drop, 30)
@@ -152,7 +152,7 @@ def test_other_contents_lengths_and_events_fail(pair, make, rewrite, tmp_path):
     assert not rigsim.diff_recordings(path, short) and rigsim.diff_recordings(path, short, last=3)
 
     def eventful(block, document, arrays):
-        if block.kind == blocks.FRAMES and block.first:
+        if block.kind == container.FRAMES and block.first:
             document["events"] = {2: [{"kind": "broke"}]}
 
     first = rigsim.replay_recording(rewrite(short, eventful)).first

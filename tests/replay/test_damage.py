@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rigsim
-from rigsim.replay import blocks
+from rigsim.replay import container
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
@@ -25,7 +25,7 @@ def sample(tmp_path_factory):
     with rigsim.record(world, path):
         world.step(400)
     with path.open("rb") as file:
-        found = list(blocks.scan(file))
+        found = list(container.scan(file))
     return path.read_bytes(), rigsim.Recording(path).read().positions, found, path
 
 
@@ -83,7 +83,7 @@ def test_foreign_and_newer_files(tmp_path):
     for content, message in (
         (b"format: scene/1\n", "not a rigsim recording"),
         (b"", "empty"),
-        (blocks.MAGIC + struct.pack("<I", 2) + bytes(99), "format 2, but this rigsim reads 1. Upgrade"),
+        (container.MAGIC + struct.pack("<I", 2) + bytes(99), "format 2, but this rigsim reads 1. Upgrade"),
     ):
         (tmp_path / "file").write_bytes(content)
         with pytest.raises(rigsim.RecordingError, match=message):
@@ -96,14 +96,14 @@ def test_foreign_and_newer_files(tmp_path):
 @pytest.mark.parametrize(
     ("kind", "change"),
     [
-        (blocks.HEAD, lambda document, arrays: document.update(level="other")),
-        (blocks.HEAD, lambda document, arrays: document["scene"].update(unheard_of=1)),
-        (blocks.HEAD, lambda document, arrays: "drop"),
-        (blocks.ROSTER, lambda document, arrays: "drop"),
-        (blocks.ROSTER, lambda document, arrays: document["joints"].pop()),
-        (blocks.FRAMES, lambda document, arrays: "drop" if len(arrays["bodies"]) > 1 else None),
-        (blocks.FRAMES, lambda document, arrays: arrays.clear()),
-        (blocks.FRAMES, lambda document, arrays: document.update(commands={"x": 1})),
+        (container.HEAD, lambda document, arrays: document.update(level="other")),
+        (container.HEAD, lambda document, arrays: document["scene"].update(unheard_of=1)),
+        (container.HEAD, lambda document, arrays: "drop"),
+        (container.ROSTER, lambda document, arrays: "drop"),
+        (container.ROSTER, lambda document, arrays: document["joints"].pop()),
+        (container.FRAMES, lambda document, arrays: "drop" if len(arrays["bodies"]) > 1 else None),
+        (container.FRAMES, lambda document, arrays: arrays.clear()),
+        (container.FRAMES, lambda document, arrays: document.update(commands={"x": 1})),
     ],
 )
 def test_nonsense_behind_right_checksums_is_refused(drop, make, rewrite, kind, change):

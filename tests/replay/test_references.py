@@ -7,7 +7,7 @@ import pytest
 from replay import derivation
 
 import rigsim
-from rigsim.kernels.tuning import DEFAULT_SUBSTEPS
+from rigsim.kernels.data.tuning import DEFAULT_SUBSTEPS
 from rigsim.replay.capture import WORD_NAMES
 
 FOLDER = Path(__file__).parent / "references"

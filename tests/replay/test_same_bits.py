@@ -11,8 +11,8 @@ from replay import eventful
 
 import rigsim
 from rigsim import Character, Scene
-from rigsim.kernels import constraint
-from rigsim.kernels.collision.broad import ID_BITS, ID_MASK
+from rigsim.kernels.collision.broad_phase import ID_BITS, ID_MASK
+from rigsim.kernels.dynamics import constraint
 from rigsim.kernels.solver import cached_rows
 
 

@@ -7,7 +7,9 @@ import pytest
 from builders import ball, block, crate, rod, turn
 
 import rigsim
-from rigsim.model import Measure, geometry, overlap
+from rigsim.maths import tuples
+from rigsim.model import Measure
+from rigsim.model.bodies import overlap
 from rigsim.trials.measuring import measure_scenes
 
 FRAMES = 150
@@ -45,7 +47,7 @@ def depths(world):
     found = dict.fromkeys(world.body_names, 0.0)
     for a, b, _ in world.contacts:
         if b == "world":
-            depth = max(part.reach(geometry.Z) - part.center[2] for part in solids(a))
+            depth = max(part.reach(tuples.Z) - part.center[2] for part in solids(a))
         else:
             depth = max(overlap.depth(p, q) for p in solids(a) for q in solids(b))
         found |= {name: max(found[name], depth) for name in (a, b) if name != "world"}
@@ -58,10 +60,10 @@ def energy(body):
 
 
 def miss(rider, slot):
-    joint, multiply = slot.definition, geometry.multiply
+    joint, multiply = slot.definition, tuples.multiply
     a, b = (tuple(rider.bodies[end].rotation.tolist()) for end in joint.ends)
     wanted = multiply(multiply(b, joint.rotation_b), tuple(rider.targets[slot.index].tolist()))
-    *vector, real = multiply(geometry.conjugate(wanted), multiply(a, joint.rotation_a))
+    *vector, real = multiply(tuples.conjugate(wanted), multiply(a, joint.rotation_a))
     return 2 * np.arctan2(norm(vector), abs(real))
 
 

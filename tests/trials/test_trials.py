@@ -9,7 +9,7 @@ import pytest
 from builders import ball, block, rod
 
 import rigsim
-from rigsim.trials.trials import varied
+from rigsim.trials.run import varied
 
 HUMANOID = rigsim.load_rig("humanoid")
 SCENE = """format: scene/1

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 import rigsim
+from rigsim.maths import tuples as g
 from rigsim.model import files
-from rigsim.model import geometry as g
-from rigsim.view import body_marks, joint_marks, limits, meshes, palette
+from rigsim.view import body_gizmos, joint_gizmos, limits, meshes, palette
 from rigsim.view.camera import FIELD_OF_VIEW, Framing
+from rigsim.view.draw_list import BODIES, GHOST, OVERLAYS, ROPES
 from rigsim.view.drawing import draw
-from rigsim.view.film import Film
-from rigsim.view.sketch import BODIES, GHOST, OVERLAYS, ROPES
+from rigsim.view.frame_history import Film
 from rigsim.view.sources import Source
-from rigsim.view.space import Frames, X, Y, about
+from rigsim.view.transforms import Frames, X, Y, about
 
 BALL = {"type": "sphere", "radius": 0.1}
 
@@ -93,7 +93,7 @@ def test_a_twist_at_its_limit_points_at_the_end_of_its_arc():
     ball = {"shapes": [BALL], "rotation": g.multiply(g.from_axis_angle(g.Z, 0.5), g.from_axis_angle(g.X, 0.7))}
     scene = rigsim.Scene(bodies={"ball": ball}, joints={"j": rigsim.Joint("ball", "world", angular=angular)})
     shot = filmed(scene, 0)[1].shots[0]
-    frame = joint_marks.Joints(shot, np.array([0])).a
+    frame = joint_gizmos.Joints(shot, np.array([0])).a
     arc = frame.turned(about(X, -shot.reports["twist"])).direction(limits.twist_outline(-0.2, 0.7))
     np.testing.assert_allclose(arc[-1], frame.direction(Y)[0], atol=1e-5)
     assert shot.at_limit.tolist() == [[False, True]]
@@ -103,7 +103,7 @@ def test_contacts_are_where_shapes_touch():
     crate = {"position": [0, 0, 0.5], "shapes": [{"type": "box", "size": [1, 1, 1]}]}
     ball = {"position": [0.2, 0.1, 1.1], "shapes": [BALL]}
     film = filmed(rigsim.Scene(ground=True, bodies={"crate": crate, "ball": ball}), 20)[1]
-    points = body_marks.contact_points(film.shots[-1]).position
+    points = body_gizmos.contact_points(film.shots[-1]).position
     corners = {(x, y, 0) for x in (-0.5, 0.5) for y in (-0.5, 0.5)}
     assert set(map(tuple, np.round(points, 2).tolist())) == {*corners, (0.2, 0.1, 1)}
 
@@ -113,7 +113,7 @@ def test_the_ghost_shows_where_a_limp_arm_should_be():
     walker = rigsim.load_scene("walk")
     strong = filmed(walker.replace(timeline=()), 110)[1].shots[-1]
     hand = strong.cast.body_names.index("walker.hand_l")
-    aimed, _ = body_marks.aimed_pose(film.shots[-1])
+    aimed, _ = body_gizmos.aimed_pose(film.shots[-1])
     assert np.linalg.norm(aimed.position[hand] - strong.bodies.position[hand]) < 0.04
     assert np.linalg.norm(aimed.position[hand] - film.shots[-1].bodies.position[hand]) > 0.1
     assert len(vertices(draw(film.shots[-1], [GHOST]), GHOST))
@@ -138,7 +138,7 @@ def test_each_state_of_a_joint_has_its_colour():
     cord = rigsim.Distance("lamp", "world", anchor_b=(2, 0, 3), length=(0, 1))
     scene = rigsim.Scene(ground=True, characters={"r": rider}, bodies={"lamp": lamp}, joints={"cord": cord})
     shot = filmed(scene, 10)[1].shots[-1]
-    colours = dict(zip(shot.cast.joint_names, map(tuple, joint_marks.joint_colours(shot).tolist()), strict=True))
+    colours = dict(zip(shot.cast.joint_names, map(tuple, joint_gizmos.joint_colours(shot).tolist()), strict=True))
     assert [colours[name] for name in ("r.skull", "r.knee_l", "r.wrist_l", "r.hip_r", "cord")] == [
         palette.JOINT,
         palette.OVERRIDDEN,
@@ -169,6 +169,6 @@ def test_a_recording_in_which_bodies_come_and_go(level):
 
 def test_a_ray_picks_the_slot_that_it_passes():
     shot = Source.open("humanoid", last=0).film().shots[0]
-    assert joint_marks.slot_along(shot, np.array([5, 0.1, 0.52]), -X) == "rig.knee_l"
-    assert joint_marks.slot_along(shot, np.array([5, 0.1, 0.52]), X) is None
-    assert joint_marks.slot_along(shot, np.array([5, 2, 0.52]), -X) is None
+    assert joint_gizmos.slot_along(shot, np.array([5, 0.1, 0.52]), -X) == "rig.knee_l"
+    assert joint_gizmos.slot_along(shot, np.array([5, 0.1, 0.52]), X) is None
+    assert joint_gizmos.slot_along(shot, np.array([5, 2, 0.52]), -X) is None

@@ -9,11 +9,11 @@ import yaml
 import rigsim
 from rigsim.model import Cue
 from rigsim.view import readings
-from rigsim.view.dials import dials_of
 from rigsim.view.drawing import place_of
 from rigsim.view.edits import Edits
+from rigsim.view.session import Workbench
+from rigsim.view.slot_controls import dials_of
 from rigsim.view.sources import Source
-from rigsim.view.workbench import Workbench
 
 ELBOW = ("robot", "elbow")
 

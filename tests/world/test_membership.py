@@ -7,7 +7,7 @@ from builders import ball, block, crate, state_of, tumbling, world_of
 
 import rigsim
 from rigsim import Character, Distance, Hinge, RigsimWarning, UnknownNameError
-from rigsim.world.packing import Layout
+from rigsim.world.packing.packed_world import Layout
 
 
 def busy(threads=1, **settings):

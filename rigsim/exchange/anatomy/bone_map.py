@@ -8,9 +8,9 @@ from itertools import accumulate, combinations, pairwise
 
 import numpy as np
 
-from rigsim.exchange import rotations as r
 from rigsim.exchange.anatomy.bone_tree import BoneTree
 from rigsim.exchange.anatomy.limbs import ARM, LEG, Limb, has_many_legs, likeliest, limb_joints, twin_limbs
+from rigsim.maths import arrays as r
 
 SPINE, NECK = ("pelvis", "spine_1", "spine_2", "chest"), ("chest", "neck_1", "neck_2", "head")
 PARENTS = {child: parent for chain in (SPINE, NECK) for parent, child in pairwise(chain)} | {

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rigsim.exchange import rotations as r
 from rigsim.exchange.anatomy.bone_names import meaning
 from rigsim.exchange.readers.skeleton import Skeleton, Transforms, ancestry, below
-from rigsim.exchange.rotations import Array
+from rigsim.maths import arrays as r
+from rigsim.maths.arrays import Array
 
 _DEFORMING = 8
 """If this many bones are named as Rigify's deforming ones, the others are only its controls."""

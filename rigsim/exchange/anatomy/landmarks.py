@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from rigsim.exchange import rotations as r
 from rigsim.exchange.anatomy.bone_map import Bones
 from rigsim.exchange.anatomy.limbs import LEG, Limb
 from rigsim.exchange.readers.skeleton import Skeleton, Transforms
-from rigsim.exchange.rotations import Array
+from rigsim.maths import arrays as r
+from rigsim.maths.arrays import Array
 
 
 class Landmarks:

@@ -5,8 +5,8 @@ from itertools import accumulate, combinations, pairwise, permutations
 
 import numpy as np
 
-from rigsim.exchange import rotations as r
 from rigsim.exchange.anatomy.bone_tree import BoneTree
+from rigsim.maths import arrays as r
 
 ARM, LEG = ("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot")
 Limb = tuple[str, str, str]

@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rigsim.exchange import rotations as r
+from rigsim.documents.faults import suggestion
 from rigsim.exchange.anatomy.bone_tree import BoneTree
+from rigsim.exchange.baking.fixed_length import WIDEST_GAP, Chains
 from rigsim.exchange.baking.run import Life
 from rigsim.exchange.baking.shapes import Y_UP
-from rigsim.exchange.baking.stiff import WIDEST_GAP, Chains
 from rigsim.exchange.readers.skeleton import Skeleton, SkeletonFile, Transforms, refuse, usable_names
-from rigsim.exchange.rotations import Array
+from rigsim.maths import arrays as r
+from rigsim.maths.arrays import Array
 from rigsim.model import Rig
-from rigsim.model.faults import suggestion
-from rigsim.model.overlap import solid
-from rigsim.model.provenance import Provenance
+from rigsim.model.bodies.overlap import solid
+from rigsim.model.characters.provenance import Provenance
 
 _TOLERANCE = 0.00198  # m that a bone's head may miss its body by, beyond the joint's own gap
 

@@ -8,12 +8,12 @@ from math import pi
 import numpy as np
 
 from rigsim.errors import RigsimWarning
-from rigsim.exchange import rotations as r
 from rigsim.exchange.baking.bones import Binding, follow
 from rigsim.exchange.baking.run import Clock, Life
 from rigsim.exchange.readers.bvh import Bvh
 from rigsim.exchange.readers.skeleton import Skeleton
-from rigsim.exchange.rotations import Array
+from rigsim.maths import arrays as r
+from rigsim.maths.arrays import Array
 
 _MOVES, _TURNS = ("Xposition", "Yposition", "Zposition"), ("Zrotation", "Xrotation", "Yrotation")
 _STILL = 1e-4  # m, or rad

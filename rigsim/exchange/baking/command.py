@@ -10,6 +10,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+from rigsim.documents import bounds
 from rigsim.errors import RigsimWarning, UsageError
 from rigsim.exchange.baking.bones import Binding
 from rigsim.exchange.baking.bvh import skeleton_bvh
@@ -21,9 +22,8 @@ from rigsim.exchange.readers.bvh import Bvh
 from rigsim.exchange.readers.formats import read_skeleton_file
 from rigsim.exchange.readers.gltf import Gltf
 from rigsim.exchange.readers.skeleton import SkeletonFile
-from rigsim.model import limits
-from rigsim.model.provenance import Provenance
-from rigsim.replay.outputs import PathLike, as_path, check_output, write_whole
+from rigsim.model.characters.provenance import Provenance
+from rigsim.model.output_files import PathLike, as_path, check_output, write_whole
 from rigsim.replay.recording import Recording, opened
 
 _ANIMATIONS, _TABLES = (".glb", ".bvh"), (".csv", ".npz")
@@ -113,7 +113,7 @@ def bake(
     An imported character goes onto its original skeleton; `skeleton` is that file, if it has moved. Anything else,
     or anything at all with `shapes`, is written as the rig's own bodies. `rate` is in frames a second.
     """
-    kind, (slowest, fastest) = as_path(output).suffix.lower(), limits.RATE
+    kind, (slowest, fastest) = as_path(output).suffix.lower(), bounds.RATE
     if kind not in _ANIMATIONS + _TABLES:
         raise UsageError(f"{output}: the name must end in .glb or .bvh for motion, or in .csv or .npz for measures.")
     if rate is not None and (isinstance(rate, bool) or not isinstance(rate, Real) or not slowest <= rate <= fastest):

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rigsim.exchange.rotations import Array
+from rigsim.maths.arrays import Array
 
 VERTICES, INDICES = 34962, 34963
 _COMPONENTS = {"<f4": 5126, "<u4": 5125, "<u2": 5123}

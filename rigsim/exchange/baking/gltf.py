@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from rigsim.exchange import rotations as r
 from rigsim.exchange.baking.bones import Binding, follow
 from rigsim.exchange.baking.glb import VERTICES, Glb
 from rigsim.exchange.baking.run import Clock, Life
@@ -14,6 +13,7 @@ from rigsim.exchange.baking.shapes import add_mesh, merged, surface_of
 from rigsim.exchange.readers.gltf import Gltf
 from rigsim.exchange.readers.gltf_data import Container
 from rigsim.exchange.readers.skeleton import Transforms
+from rigsim.maths import arrays as r
 
 _PATHS = ("translation", "rotation", "scale")
 _PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8": "image/jpeg", b"RIFF": "image/webp", b"\xabKTX": "image/ktx2"}

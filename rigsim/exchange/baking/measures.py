@@ -11,7 +11,7 @@ import numpy as np
 
 from rigsim.errors import UsageError
 from rigsim.exchange.baking.run import Clock, check_character, check_size, played
-from rigsim.exchange.rotations import Array
+from rigsim.maths.arrays import Array
 from rigsim.replay.recording import Recording
 
 _PARTS = {
@@ -46,7 +46,7 @@ class Measures:
     @classmethod
     def of(cls, recording: Recording, clock: Clock, character: str | None) -> Measures:
         """Take the frame nearest to each moment: a force is its frame's mean, so nothing is interpolated."""
-        from rigsim.world.slots import measure
+        from rigsim.world.live.slot import measure
 
         frames = np.unique(np.floor(clock.frames + 0.5).astype(np.int64)) + recording.first_frame
         rows = {frame: row for row, frame in enumerate(frames.tolist())}

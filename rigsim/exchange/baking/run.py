@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from rigsim.documents.faults import suggestion
 from rigsim.errors import RecordingError, UsageError
-from rigsim.exchange import rotations as r
 from rigsim.exchange.readers.skeleton import Transforms
-from rigsim.exchange.rotations import Array
+from rigsim.maths import arrays as r
+from rigsim.maths.arrays import Array
 from rigsim.model import Body, Character, Rig
-from rigsim.model.faults import suggestion
-from rigsim.replay.checks import replay_recording
 from rigsim.replay.recording import Recording
+from rigsim.replay.verify import replay_recording
 
 if TYPE_CHECKING:
-    from rigsim.world.simulation import Simulation
-    from rigsim.world.units import Unit
+    from rigsim.world.packing.instances import Unit
+    from rigsim.world.stepping.simulation import Simulation
 
 _MOST_ROWS = 10_000_000
 

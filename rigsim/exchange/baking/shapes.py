@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rigsim.exchange import rotations as r
 from rigsim.exchange.baking.glb import INDICES, VERTICES, Glb
 from rigsim.exchange.baking.run import Clock, Life
-from rigsim.exchange.rotations import Array
+from rigsim.maths import arrays as r
+from rigsim.maths.arrays import Array
 from rigsim.model import Body, Shape
-from rigsim.model.overlap import solid
+from rigsim.model.bodies.overlap import solid
 
 Y_UP = np.array([-sqrt(0.5), 0.0, 0.0, sqrt(0.5)])
 """Takes the world's (x, y, z) to (x, z, −y)."""

@@ -5,16 +5,16 @@ from math import ceil
 
 import numpy as np
 
-from rigsim.exchange import rotations as r
+from rigsim.authoring.checks.symmetry import twins
 from rigsim.exchange.anatomy.bone_tree import BoneTree
-from rigsim.exchange.importing.draft import Draft, figures, tidy, weighed
-from rigsim.exchange.importing.flesh import Rod, fitted, skin_by_body
-from rigsim.exchange.motion.takes import without_lead_in
+from rigsim.exchange.importing.capsule_fit import Rod, fitted, skin_by_body
+from rigsim.exchange.importing.unscaled_rig import Draft, figures, tidy, weighed
+from rigsim.exchange.motion.looping import without_lead_in
 from rigsim.exchange.readers.skeleton import SkeletonFile, refuse, usable_names
-from rigsim.exchange.rotations import Array
+from rigsim.maths import arrays as r
+from rigsim.maths.arrays import Array
+from rigsim.maths.tuples import DEGREE
 from rigsim.model import WORLD, Angular, Body, Drive, Joint, Rig, mass_frame
-from rigsim.model.checks.symmetry import twins
-from rigsim.model.geometry import DEGREE
 
 _SMALL = 0.03
 """A branch that is shorter than this share of the skeleton rides on its parent."""

@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from rigsim.documents.values import Range
+from rigsim.exchange.anatomy.bind_pose import Stance
 from rigsim.exchange.anatomy.bone_map import NECK, PARENTS, SPINE, parent_among
-from rigsim.exchange.anatomy.stance import Stance
-from rigsim.exchange.importing.draft import Draft, figures, weighed
-from rigsim.exchange.importing.flesh import skin_by_body
+from rigsim.exchange.importing.capsule_fit import skin_by_body
 from rigsim.exchange.importing.humanoid_shapes import humanoid_rods
+from rigsim.exchange.importing.unscaled_rig import Draft, figures, weighed
 from rigsim.exchange.readers.skeleton import SkeletonFile
+from rigsim.maths.tuples import DEGREE
 from rigsim.model import Angular, Cone, Drive, Joint, Rig, load_rig
-from rigsim.model.geometry import DEGREE
-from rigsim.model.values import Range
 
 _HEIGHT, _MASS = 1.8, 75.0
 """The bundled humanoid's."""

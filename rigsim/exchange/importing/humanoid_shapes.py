@@ -5,12 +5,12 @@ from itertools import product
 
 import numpy as np
 
-from rigsim.exchange import rotations as r
+from rigsim.exchange.anatomy.bind_pose import limb_axes
 from rigsim.exchange.anatomy.bone_map import NECK, SPINE
 from rigsim.exchange.anatomy.limbs import ARM, LEG
-from rigsim.exchange.anatomy.stance import limb_axes
-from rigsim.exchange.importing.flesh import FEW, Rod, bounds, fitted
-from rigsim.exchange.rotations import Array
+from rigsim.exchange.importing.capsule_fit import FEW, Rod, bounds, fitted
+from rigsim.maths import arrays as r
+from rigsim.maths.arrays import Array
 
 _RADII = {"neck": 0.05, "clavicle": 0.048, "upper_arm": 0.044, "forearm": 0.036, "thigh": 0.075, "shin": 0.052}
 """In metres, for a figure of 1.8 m, as are all the lengths that are multiplied by `metre` below."""

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 import yaml
 
+from rigsim.maths import tuples as g
+from rigsim.maths.pose import Pose
 from rigsim.model import Joint, Rig
-from rigsim.model import geometry as g
-from rigsim.model.joint import Pose
 
 _WIDTH = 120
 _AMOUNTS = ("mass", "density", "inertia", "stiffness", "damping", "max_torque", "friction", "radius", "size")

@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rigsim.documents.faults import shown
 from rigsim.errors import UsageError
-from rigsim.exchange import rotations as r
+from rigsim.exchange.anatomy.bind_pose import Stance, find_stance
 from rigsim.exchange.anatomy.bone_map import PARENTS
-from rigsim.exchange.anatomy.given_bones import BoneMap, check_order, read_bone_map
-from rigsim.exchange.anatomy.stance import Stance, find_stance
+from rigsim.exchange.anatomy.user_bone_map import BoneMap, check_order, read_bone_map
 from rigsim.exchange.importing.creature_rig import creature_draft, creature_rig, volume_mass
-from rigsim.exchange.importing.draft import Draft
 from rigsim.exchange.importing.humanoid_rig import humanoid_draft, humanoid_rig, usual_mass
+from rigsim.exchange.importing.unscaled_rig import Draft
 from rigsim.exchange.readers.skeleton import SkeletonFile, refuse
-from rigsim.exchange.rotations import Array
+from rigsim.maths import arrays as r
+from rigsim.maths.arrays import Array
 from rigsim.model import Rig, load_rig
-from rigsim.model.faults import shown
 
 _AXES: dict[str, Array] = {
     sign + name: factor * np.eye(3)[index] + 0.0

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from rigsim.documents import bounds
 from rigsim.exchange.mjcf.model import Notes, figures, quaternion, vector
-from rigsim.model import Body, Box, Capsule, MassFrame, Shape, Sphere, limits, mass_frame
-from rigsim.model import geometry as g
-from rigsim.model.joint import Pose
+from rigsim.maths import tuples as g
+from rigsim.maths.pose import Pose
+from rigsim.model import Body, Box, Capsule, MassFrame, Shape, Sphere, mass_frame
 
 _PLANE, _HEIGHT_FIELD, _SPHERE, _CAPSULE, _ELLIPSOID, _CYLINDER, _BOX = range(7)
 _AXES = (g.X, g.Y, g.Z)
@@ -32,7 +33,7 @@ def _shape(model: Any, data: Any, geom: int, owner: Pose, notes: Notes) -> Shape
         owner.point_inward(placed.point_outward(vector(model.geom_pos[geom]))),
         owner.frame_inward(placed.frame_outward(quaternion(model.geom_quat[geom]))),
     )
-    size = vector(np.maximum(model.geom_size[geom], limits.SIZE[0]))
+    size = vector(np.maximum(model.geom_size[geom], bounds.SIZE[0]))
     grip = {"friction": figures(model.geom_friction[geom, 0])} if collides(model, geom) else {}
 
     def capsule(axis: int, half_length: float, radius: float) -> Shape:
@@ -42,7 +43,7 @@ def _shape(model: Any, data: Any, geom: int, owner: Pose, notes: Notes) -> Shape
         return Capsule(start=start, end=end, radius=radius, **grip)
 
     def box(center: g.Vector, half: g.Vector) -> Shape:
-        edges = vector(max(2 * part, limits.SIZE[0]) for part in half)
+        edges = vector(max(2 * part, bounds.SIZE[0]) for part in half)
         return Box(size=edges, center=vector(own.point_outward(center)), rotation=own.rotation, **grip)
 
     if kind in (_PLANE, _HEIGHT_FIELD):
@@ -86,10 +87,10 @@ def make_body(model: Any, data: Any, members: Sequence[int], is_fixed: bool, not
         quaternion(model.body_iquat[index]),
         tuple(map(figures, model.body_inertia[index])),  # type: ignore[arg-type]
     )
-    if wanted.mass < limits.MASS[0] or min(wanted.inertia) < limits.INERTIA[0]:
+    if wanted.mass < bounds.MASS[0] or min(wanted.inertia) < bounds.INERTIA[0]:
         notes.add("Raised a mass or inertia to the least that a rig allows", model.body(index).name or f"body {index}")
-        x, y, z = (max(moment, limits.INERTIA[0]) for moment in wanted.inertia)
-        wanted = wanted._replace(mass=max(wanted.mass, limits.MASS[0]), inertia=(x, y, z))
+        x, y, z = (max(moment, bounds.INERTIA[0]) for moment in wanted.inertia)
+        wanted = wanted._replace(mass=max(wanted.mass, bounds.MASS[0]), inertia=(x, y, z))
     body = Body(
         mass=wanted.mass,
         center_of_mass=wanted.center,
@@ -97,7 +98,7 @@ def make_body(model: Any, data: Any, members: Sequence[int], is_fixed: bool, not
         inertia_rotation=wanted.rotation,
         **keys,
     )
-    if shapes and min(wanted.inertia) > 1e3 * limits.INERTIA[0]:
+    if shapes and min(wanted.inertia) > 1e3 * bounds.INERTIA[0]:
         plain = Body(mass=wanted.mass, **keys)
         derived = mass_frame(plain)
         same_inertia = abs(_tensor(derived) - _tensor(wanted)).max() < 1e-6 * min(wanted.inertia)

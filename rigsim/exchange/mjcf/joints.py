@@ -14,12 +14,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rigsim.documents.bounds import ANGLE
+from rigsim.documents.values import Range
 from rigsim.exchange.mjcf.model import Notes, figures, vector
-from rigsim.model import Angular, Cone, Drive, Joint, Linear, limits
-from rigsim.model import geometry as g
-from rigsim.model.geometry import Vector
-from rigsim.model.joint import Pose, shorthand_frame
-from rigsim.model.values import Range
+from rigsim.maths import tuples as g
+from rigsim.maths.pose import Pose
+from rigsim.maths.tuples import Vector
+from rigsim.model import Angular, Cone, Drive, Joint, Linear
+from rigsim.model.joints.general import shorthand_frame
 
 FREE, BALL, SLIDE, HINGE = range(4)
 _ON_JOINT = (0, 1)  # an actuator's transmission
@@ -154,7 +156,7 @@ def _turning(
     if len(hinges) < 3:
         first = hinges[0]
         keys = {"swing": "hinge"}
-        if max(map(abs, first.bounds)) <= limits.ANGLE:
+        if max(map(abs, first.bounds)) <= ANGLE:
             keys = {"swing": "limited_hinge", "swing_limit": first.bounds}
         twist = _across(first.axis, hinges[1].axis if hinges[1:] else limb)
         return twist, first.axis, keys | (_twist(hinges[1].bounds, name, notes) if hinges[1:] else {})

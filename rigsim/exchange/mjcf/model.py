@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from rigsim import extras
+from rigsim.documents import bounds
 from rigsim.errors import DefinitionError, Problem
-from rigsim.model import geometry as g
-from rigsim.model import limits
-from rigsim.model.geometry import Quaternion, Vector
-from rigsim.model.references import WORLD
+from rigsim.maths import tuples as g
+from rigsim.maths.tuples import Quaternion, Vector
+from rigsim.model.joints.references import WORLD
 
 _LINE = re.compile(r",? ?\bline(?: number=| )(\d+)", re.IGNORECASE)
 _SYNTAX = re.compile(r"Error=XML_(?:ERROR_)?(\w+)(?:.*name=(\S+))?")
@@ -38,7 +38,7 @@ def figures(value: float) -> float:
 def unused_name(wanted: str, taken: Iterable[str]) -> str:
     """Return a name that a rig allows, and that nothing else has."""
     used = {*taken, WORLD}
-    stem = "".join(c if c.isprintable() else "_" for c in wanted.strip())[: limits.NAME_LENGTH - 8] or "part"
+    stem = "".join(c if c.isprintable() else "_" for c in wanted.strip())[: bounds.NAME_LENGTH - 8] or "part"
     stem = f"_{stem}" if stem.isdigit() else stem
     return next(name for n in range(1, len(used) + 2) if (name := stem if n == 1 else f"{stem}_{n}") not in used)
 

@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from rigsim.documents import bounds
 from rigsim.errors import DefinitionError, Problem
 from rigsim.exchange.mjcf.bodies import make_body, pose_of
 from rigsim.exchange.mjcf.joints import FREE, SLIDE, Freedom, freedoms_of, joint_name, make_joint
 from rigsim.exchange.mjcf.model import Notes, compile_model, unused_name, vector
-from rigsim.model import Body, Joint, Posture, Rig, limits
-from rigsim.model import geometry as g
-from rigsim.model.overlap import overlaps, solids
-from rigsim.replay.outputs import PathLike, as_path
+from rigsim.maths import tuples as g
+from rigsim.model import Body, Joint, Posture, Rig
+from rigsim.model.bodies.overlap import overlaps, solids
+from rigsim.model.output_files import PathLike, as_path
 
 _DROPPED = {
     "ntendon": "tendons",
@@ -158,8 +159,8 @@ def import_mjcf(path: PathLike) -> tuple[Rig, list[str]]:
     """Return a file's bodies as a rig that stands on the floor, and notes on what was approximated or dropped."""
     file, notes = as_path(path), Notes()
     model, data = compile_model(file, notes)
-    if not 1 < model.nbody <= limits.RIG_BODIES:
-        message = f"has {model.nbody - 1:,} bodies, and a rig needs 1 to {limits.RIG_BODIES - 1:,}."
+    if not 1 < model.nbody <= bounds.RIG_BODIES:
+        message = f"has {model.nbody - 1:,} bodies, and a rig needs 1 to {bounds.RIG_BODIES - 1:,}."
         raise DefinitionError([Problem(message, file=str(file))])
     try:
         made = _Import(model, data, notes)

@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rigsim.authoring.checks.angles import beyond, including, joint_angles, widened
+from rigsim.documents.bounds import ANGLE
+from rigsim.documents.faults import suggestion
+from rigsim.documents.values import Range
 from rigsim.errors import DefinitionError, Problem
-from rigsim.exchange import rotations as r
-from rigsim.exchange.rotations import Array
-from rigsim.model import Angular, Clip, Cone, Rig, limits
-from rigsim.model.checks.angles import beyond, including, joint_angles, widened
-from rigsim.model.faults import suggestion
-from rigsim.model.geometry import DEGREE
-from rigsim.model.posing import rest_rotation
-from rigsim.model.values import Range
-from rigsim.world.tracks import pack_clip
+from rigsim.maths import arrays as r
+from rigsim.maths.arrays import Array
+from rigsim.maths.tuples import DEGREE
+from rigsim.model import Angular, Clip, Cone, Rig
+from rigsim.model.characters.kinematics import rest_rotation
+from rigsim.world.packing.tracks import pack_clip
 
 SLACK = 0.5 * DEGREE
 """How far past a limit still counts as inside it."""
@@ -103,7 +104,7 @@ def _swing_admitting(angular: Angular, course: Course, margin: float) -> Angular
         return angular
     if angular.swing != "cone":
         own = limit if isinstance(limit, tuple) else _SHUT
-        return angular.replace(swing="limited_hinge", swing_limit=_spanning(own, angles.y, margin, limits.ANGLE))
+        return angular.replace(swing="limited_hinge", swing_limit=_spanning(own, angles.y, margin, ANGLE))
     if isinstance(limit, Cone):
         cone = Cone(y=_spanning(limit.y, angles.y, margin, pi), z=_spanning(limit.z, angles.z, margin, pi))
         angular = angular.replace(swing_limit=cone)

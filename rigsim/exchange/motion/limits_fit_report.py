@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from rigsim.authoring.checks.finding import Report
+from rigsim.authoring.slot_listing import one_line
 from rigsim.errors import UsageError
 from rigsim.exchange.motion.limits_fit import SLACK, Course, admitting, angles_of, courses, too_fast
-from rigsim.exchange.rotations import Array
+from rigsim.maths.arrays import Array
+from rigsim.maths.tuples import DEGREE
 from rigsim.model import Angular, Clip, Joint, Rig, load_clip, load_rig
-from rigsim.model.checks.finding import Report
 from rigsim.model.files import kind_of
-from rigsim.model.geometry import DEGREE
-from rigsim.model.listing import one_line
 
 _RUNS_SHOWN = 6
 _WORDING = {

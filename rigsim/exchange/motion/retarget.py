@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rigsim.exchange import rotations as r
+from rigsim.exchange.anatomy.bind_pose import Stance, find_stance, limb_axes
 from rigsim.exchange.anatomy.bone_map import BODIES, ESSENTIAL, NECK, SPINE, Given, parent_among
 from rigsim.exchange.anatomy.landmarks import Landmarks
 from rigsim.exchange.anatomy.limbs import ARM, LEG
-from rigsim.exchange.anatomy.stance import Stance, find_stance, limb_axes
 from rigsim.exchange.readers.skeleton import Motion, Skeleton, SkeletonFile, Transforms, refuse
-from rigsim.exchange.rotations import Array
+from rigsim.maths import arrays as r
+from rigsim.maths.arrays import Array
+from rigsim.maths.pose import Pose
 from rigsim.model import Rig, load_rig
-from rigsim.model.joint import Pose
 
 _SLIGHT, _CLEAR = 0.15, 0.45
 """The sines of two bends. Between them, the plane of a limb takes over from the roll of its upper bone."""

@@ -8,7 +8,8 @@ from typing import NoReturn
 
 import numpy as np
 
-from rigsim.exchange import rotations as r
+from rigsim.documents import bounds
+from rigsim.documents.decoding import encodings
 from rigsim.exchange.readers.skeleton import (
     LARGEST,
     Motion,
@@ -20,10 +21,9 @@ from rigsim.exchange.readers.skeleton import (
     refuse,
     usable_names,
 )
-from rigsim.exchange.rotations import Array
-from rigsim.model import limits
-from rigsim.model.geometry import DEGREE
-from rigsim.model.text import encodings
+from rigsim.maths import arrays as r
+from rigsim.maths.arrays import Array
+from rigsim.maths.tuples import DEGREE
 
 _CHANNELS = [axis + kind for kind in ("position", "rotation", "scale") for axis in "XYZ"]
 _WORD = re.compile(r"[{}]|[^\s{}]+")
@@ -43,6 +43,11 @@ class Bvh(SkeletonFile):
     frame_time: float
     values: Array
     """(frames, channels), as written."""
+
+    @cached_property
+    def contents(self) -> tuple[bytes, ...]:
+        heading = f"{self.hierarchy}MOTION\nFrames: {len(self.values)}\nFrame Time: {self.frame_time!r}"
+        return ("\n".join([heading, *(" ".join(map(repr, row)) for row in self.values.tolist())]).encode(),)
 
     def motion(self, index: int = 0) -> Motion:
         return self._motion
@@ -146,8 +151,8 @@ def _read_bones(words: _Words) -> list[_Bone]:
         if word == "MOTION":
             return bones
         if word in ("ROOT", "JOINT"):
-            if len(bones) == limits.RIG_BODIES:
-                words.fail(f"there are more joints than the limit of {limits.RIG_BODIES:,}.")
+            if len(bones) == bounds.RIG_BODIES:
+                words.fail(f"there are more joints than the limit of {bounds.RIG_BODIES:,}.")
             bones.append(_Bone(words.name(), inside))
             inside = len(bones) - 1
             words.expect("{")
@@ -209,8 +214,8 @@ def _decode(content: bytes) -> str:
     return re.sub(r"\r+\n?", "\n", text.lstrip("\ufeff").rstrip("\x00\x1a")).replace("\xa0", " ")
 
 
-def read_bvh(path: Path) -> Bvh:
-    content = read_content(path)
+def read_bvh(path: Path, contents: tuple[bytes, ...] = ()) -> Bvh:
+    content = contents[0] if contents else read_content(path)
     words = _Words(path, _decode(content))
     bones = _read_bones(words)
     hierarchy = words.text[: words.start]
@@ -220,7 +225,7 @@ def read_bvh(path: Path) -> Bvh:
     words.expect("Frame")
     words.expect("Time")
     frame_time = words.number("the time of one frame")
-    if frames > 1 and not 1e-5 <= frame_time <= limits.SECONDS / frames:
+    if frames > 1 and not 1e-5 <= frame_time <= bounds.SECONDS / frames:
         words.fail(f"a frame cannot last {frame_time:g} s. Write the seconds from one to the next, such as 0.008333.")
     channels = tuple(tuple(bone.channels or ()) for bone in bones)
     if not (width := sum(map(len, channels))):

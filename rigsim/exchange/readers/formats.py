@@ -7,10 +7,11 @@ from rigsim.exchange.readers.gltf import read_gltf
 from rigsim.exchange.readers.skeleton import SkeletonFile, refuse
 
 
-def read_skeleton_file(path: Path) -> SkeletonFile:
+def read_skeleton_file(path: Path, contents: tuple[bytes, ...] = ()) -> SkeletonFile:
+    """Read a file, or the `contents` that were kept of one."""
     suffix = path.suffix.lower()
     if suffix == ".bvh":
-        return read_bvh(path)
+        return read_bvh(path, contents)
     if suffix in (".gltf", ".glb", ".vrm"):
-        return read_gltf(path)
+        return read_gltf(path, contents)
     refuse(path, "this kind of file is not read. Give BVH (.bvh), glTF (.gltf, .glb) or, for a rig, MJCF (.xml).")

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from rigsim.exchange import rotations as r
+from rigsim.documents import bounds
 from rigsim.exchange.readers.gltf_data import Container, Entry
 from rigsim.exchange.readers.skeleton import Motion, Skeleton, SkeletonFile, Skin, Transforms, digest_of, usable_names
-from rigsim.exchange.rotations import Array
-from rigsim.model import limits
+from rigsim.maths import arrays as r
+from rigsim.maths.arrays import Array
 
 _PATHS = ("translation", "rotation", "scale")
 _CURVE_RATE = 60
@@ -25,6 +25,10 @@ class Gltf(SkeletonFile):
     """`container.root.data` is the document, `container.buffers` its buffers; `container.fetch` reads an image."""
     nodes: tuple[int, ...]
     """Each bone's node."""
+
+    @property
+    def contents(self) -> tuple[bytes, ...]:
+        return self.container.content, *self.container.buffers
 
     def motion(self, index: int = 0) -> Motion:
         animation = self.container.root.entries("animations")[index]
@@ -174,8 +178,8 @@ def _joints(root: Entry, nodes: list[Entry], parents: dict[int, int]) -> set[int
     return joints
 
 
-def read_gltf(path: Path) -> Gltf:
-    data = Container(path)
+def read_gltf(path: Path, contents: tuple[bytes, ...] = ()) -> Gltf:
+    data = Container(path, contents)
     nodes = data.root.entries("nodes")
     parents = _parents(nodes)
     joints = _joints(data.root, nodes, parents)
@@ -183,8 +187,8 @@ def read_gltf(path: Path) -> Gltf:
     for node in reversed(parents):
         kept |= {parents[node]} if node in kept else set()
     bones = {node: bone for bone, node in enumerate(node for node in parents if node in kept)}
-    if len(bones) > limits.RIG_BODIES:
-        data.root.fail("skins", f"there are {len(bones):,} bones; the limit is {limits.RIG_BODIES:,}.")
+    if len(bones) > bounds.RIG_BODIES:
+        data.root.fail("skins", f"there are {len(bones):,} bones; the limit is {bounds.RIG_BODIES:,}.")
     skeleton = Skeleton(
         usable_names(nodes[node].get("name", str, "") or f"node_{node}" for node in bones),
         tuple(bones.get(parents[node], -1) for node in bones),

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from rigsim.exchange.readers.skeleton import LARGEST, read_content, refuse
-from rigsim.exchange.rotations import Array
+from rigsim.maths.arrays import Array
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -98,8 +98,9 @@ def _chunks(path: Path, content: bytes) -> tuple[bytes, bytes | None]:
 class Container:
     """The document and its buffers. Only files in the document's own folder, or below it, are ever opened."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, self.content = path, read_content(path)
+    def __init__(self, path: Path, contents: tuple[bytes, ...] = ()) -> None:
+        """With `contents`, which are the file's bytes and then its buffers, no file is opened."""
+        self.path, self.content = path, contents[0] if contents else read_content(path)
         text, chunk = _chunks(path, self.content)
         try:
             self.root = Entry(path, "", json.loads(text))
@@ -111,8 +112,8 @@ class Container:
         if not asset.get("version", str).startswith("2"):
             asset.fail("version", "only glTF 2 is read. Export it as that.")
         self.views, self.accessors = self.root.entries("bufferViews"), self.root.entries("accessors")
-        self.buffers: list[bytes] = []
-        for index, buffer in enumerate(self.root.entries("buffers")):
+        self.buffers = list(contents[1:])
+        for index, buffer in enumerate(() if contents else self.root.entries("buffers")):
             data = self.fetch(buffer) if "uri" in buffer else chunk if index == 0 and chunk else b""
             if len(data) < buffer.get("byteLength", int) and (data or "extensions" not in buffer):
                 buffer.fail("byteLength", f"is {buffer.data['byteLength']:,}, but there are {len(data):,}. {_CUT}")

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
+from rigsim.documents import bounds
 from rigsim.errors import DefinitionError, Problem
-from rigsim.exchange import rotations as r
-from rigsim.exchange.rotations import Array
-from rigsim.model import limits
+from rigsim.maths import arrays as r
+from rigsim.maths.arrays import Array
 
 FILE_BYTES = 1 << 30
 LARGEST = 1e12
@@ -121,6 +121,11 @@ class SkeletonFile:
     clips: tuple[str, ...]
     """The names of its motions. One with no name is called by its number, from 0."""
 
+    @property
+    def contents(self) -> tuple[bytes, ...]:
+        """What the reader needs to make it again: the file in its own format, and then any files that it names."""
+        raise NotImplementedError
+
     def motion(self, index: int = 0) -> Motion:
         raise NotImplementedError
 
@@ -155,7 +160,7 @@ def usable_names(written: Iterable[str]) -> tuple[str, ...]:
     """Return names that a rig can hold. Those that repeat get _2, _3 and so on."""
     names: dict[str, None] = {}
     for given in written:
-        stem = "".join(c if c.isprintable() else "_" for c in given)[: limits.NAME_LENGTH - 16].strip() or "bone"
+        stem = "".join(c if c.isprintable() else "_" for c in given)[: bounds.NAME_LENGTH - 16].strip() or "bone"
         name, count = stem, 1
         while name in names:
             count += 1

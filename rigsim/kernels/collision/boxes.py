@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rigsim.kernels.arrays import Arrays
-from rigsim.kernels.collision.broad import frame_time
-from rigsim.kernels.collision.contacts import add_contact
-from rigsim.kernels.collision.narrow import PLACED_A, PLACED_B, SHAPE_A, SHAPE_B
-from rigsim.kernels.collision.triples import (
+from rigsim.kernels.collision.broad_phase import frame_time
+from rigsim.kernels.collision.contact_cache import add_contact
+from rigsim.kernels.collision.narrow_phase import PLACED_A, PLACED_B, SHAPE_A, SHAPE_B
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.dynamics.constraint import BALL_BOX, BOX_EDGE, BOX_FACE
+from rigsim.kernels.dynamics.scalar_vectors import (
     ORIGIN,
     UNIT,
     Axes,
@@ -25,8 +26,7 @@ from rigsim.kernels.collision.triples import (
     triple,
     width_along,
 )
-from rigsim.kernels.constraint import BALL_BOX, BOX_EDGE, BOX_FACE
-from rigsim.kernels.native.marks import scalar_kernel
+from rigsim.kernels.jit.decorators import scalar_kernel
 
 _SLOP = 1e-3
 """m: overlaps this thin are not hits, so a box slides over a seam and equal boxes stack on four corners."""

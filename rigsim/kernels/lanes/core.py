@@ -1,7 +1,7 @@
 """The lane primitives: the only solver code that exists twice.
 
 A lane kernel is plain Python. Given NumPy arrays it computes. Given the stand-ins of
-`native/tracing.py` it writes LLVM vector instructions into the Numba function that calls it.
+`jit/tracing.py` it writes LLVM vector instructions into the Numba function that calls it.
 Each primitive is one IEEE-754 operation a lane, so both give the same bits on any processor.
 """
 

@@ -1,0 +1,1 @@
+"""`rigsim migrate`: updating joint definitions from older tools."""

@@ -1,0 +1,1 @@
+"""Many scenes in one set of arrays."""

@@ -1,0 +1,1 @@
+"""Reading YAML and JSON, and validating values, with their positions. It knows no physics."""

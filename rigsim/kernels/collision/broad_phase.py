@@ -1,0 +1,160 @@
+"""The broad phase: which clusters may meet in this frame, by sweep and prune."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.tables import DYNAMIC, STATIC, BodyMass, BodyState, Bounds, Constants
+from rigsim.kernels.data.tuning import MARGIN, WHIP
+from rigsim.kernels.dynamics.constraint import constants
+from rigsim.kernels.jit.decorators import lane_kernel, scalar_kernel
+from rigsim.kernels.lanes.core import WIDTH, Array, consecutive
+
+ID_BITS = 24
+ID_MASK = (1 << ID_BITS) - 1
+"""A sort key keeps a cluster's number in its low bits."""
+_FAR = float(1 << 36)
+_FRAME_TIME = Constants.frame_time.start
+
+
+@scalar_kernel
+def frame_time(w: Arrays) -> float:
+    return np.float64(w.constants[_FRAME_TIME, 0])
+
+
+@scalar_kernel
+def whip_reach(w: Arrays, cluster: Any) -> float:
+    """Return how far any point of a cluster may go in this frame, in any direction."""
+    return WHIP * np.float64(cluster.risk) * frame_time(w) + np.float64(w.realms[cluster.realm].fall)
+
+
+@lane_kernel
+def _bound_bodies(w: Arrays, first: int, last: int) -> None:
+    rows = consecutive(first, last)
+    state, mass = BodyState.gather(w.bodies, rows), BodyMass.gather(w.masses, rows)
+    reach, time = state.rotation.axes().reach(mass.half_size), constants(w).frame_time
+    speed = state.velocity.length() + state.force.length() * (mass.inverse_mass * time)
+    spin = state.spin.length() + state.torque.length() * (mass.inverse_inertia.largest() * time)
+    bounds = Bounds(low=state.position - reach, high=state.position + reach, speed=speed + spin * mass.radius)
+    bounds.scatter(w.body_bounds, rows)
+
+
+@scalar_kernel
+def bound_clusters(w: Arrays) -> None:
+    for first in range(0, len(w.bodies), WIDTH):
+        _bound_bodies(w, first, len(w.bodies) - 1)
+    for cluster in w.clusters:
+        bounds = w.body_bounds[cluster.first_body]
+        x0, y0, z0, x1, y1, z1 = (
+            bounds.low[0],
+            bounds.low[1],
+            bounds.low[2],
+            bounds.high[0],
+            bounds.high[1],
+            bounds.high[2],
+        )
+        speed = bounds.speed
+        for body in range(cluster.first_body + 1, cluster.last_body):
+            bounds = w.body_bounds[body]
+            x0, y0, z0 = min(x0, bounds.low[0]), min(y0, bounds.low[1]), min(z0, bounds.low[2])
+            x1, y1, z1 = max(x1, bounds.high[0]), max(y1, bounds.high[1]), max(z1, bounds.high[2])
+            speed = max(speed, bounds.speed)
+        cluster.low[0], cluster.low[1], cluster.low[2] = x0, y0, z0
+        cluster.high[0], cluster.high[1], cluster.high[2] = x1, y1, z1
+        cluster.speed = cluster.risk = speed
+        cluster.reach = 0.0 if cluster.motion == STATIC else whip_reach(w, cluster) + MARGIN
+
+
+@scalar_kernel
+def _sort(keys: Array, count: int) -> None:
+    """Shell sort: in place, and quick on keys that are nearly in order."""
+    gap = 1
+    while gap * 3 < count:
+        gap = gap * 3 + 1
+    while gap > 0:
+        for first in range(gap, count):
+            key, place = keys[first], first
+            while place >= gap and keys[place - gap] > key:
+                keys[place] = keys[place - gap]
+                place -= gap
+            keys[place] = key
+        gap //= 3
+
+
+@scalar_kernel
+def _widest_axis(w: Arrays) -> int:
+    best, widest = 0, -1.0
+    for axis in range(3):
+        total = squares = 0.0
+        for cluster in w.clusters:
+            place = np.float64(cluster.low[axis])
+            total, squares = total + place, squares + place * place
+        spread = squares - total * total / len(w.clusters)
+        if spread > widest:
+            best, widest = axis, spread
+    return best
+
+
+@scalar_kernel
+def _cell(place: float, realm: int) -> int:
+    """Return a place in millimetres or so. Realms lie a kilometre apart, so that the sweep seldom mixes them."""
+    return int(min(max((place + 1024.0 * realm) * 1024.0, -_FAR), _FAR) + _FAR)
+
+
+@scalar_kernel
+def _overlap(a: Any, b: Any) -> bool:
+    reach, apart = np.float64(a.reach) + np.float64(b.reach), a.realm != b.realm
+    for axis in range(3):
+        apart |= (a.low[axis] > b.high[axis] + reach) | (b.low[axis] > a.high[axis] + reach)
+    return not apart
+
+
+@scalar_kernel
+def _sweep(w: Arrays) -> int:
+    """Fill `pairs`, each with a dynamic cluster in its high bits, and return how many; −1 if they do not fit."""
+    axis, count, found = _widest_axis(w), len(w.sweep), 0
+    for place in range(count):
+        number = w.sweep[place] & ID_MASK
+        cluster = w.clusters[number]
+        w.sweep[place] = _cell(np.float64(cluster.low[axis]) - cluster.reach, cluster.realm) << ID_BITS | number
+    _sort(w.sweep, count)
+    for place in range(count):
+        i = w.sweep[place] & ID_MASK
+        a = w.clusters[i]
+        end = _cell(np.float64(a.high[axis]) + a.reach, a.realm) << ID_BITS | ID_MASK
+        for later in range(place + 1, count):
+            if w.sweep[later] > end:
+                break
+            j = w.sweep[later] & ID_MASK
+            b = w.clusters[j]
+            if _overlap(a, b) and (a.motion == DYNAMIC or b.motion == DYNAMIC):
+                if found == len(w.pairs):
+                    return -1
+                leads = a.motion == DYNAMIC and (b.motion != DYNAMIC or i < j)
+                w.pairs[found] = i << ID_BITS | j if leads else j << ID_BITS | i
+                found += 1
+    return found
+
+
+@scalar_kernel
+def find_cluster_pairs(w: Arrays) -> int:
+    """Fill `pairs` in order, and return how many there are; −1 if they do not fit.
+
+    A cluster at rest can be knocked through a wall within one frame, so it looks as far as its fastest neighbour.
+    """
+    found = 0
+    for second in (False, True):
+        found, again = _sweep(w), False
+        for place in range(0 if second else found):
+            a, b = w.clusters[w.pairs[place] >> ID_BITS], w.clusters[w.pairs[place] & ID_MASK]
+            for slow, fast in ((a, b), (b, a)):
+                if slow.motion == DYNAMIC and fast.speed > slow.risk:
+                    slow.risk, again = fast.speed, True
+                    slow.reach = whip_reach(w, slow) + MARGIN
+        if not again:
+            break
+    _sort(w.pairs, found)
+    return found

@@ -1,0 +1,116 @@
+"""How deep each body is in whatever it pressed on, measured between whole shapes as a frame ends."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.tables import GROUND
+from rigsim.kernels.dynamics.scalar_vectors import (
+    ORIGIN,
+    Axes,
+    Triple,
+    along,
+    axes_of,
+    cross,
+    dot,
+    into,
+    triple,
+    width_along,
+)
+from rigsim.kernels.jit.decorators import scalar_kernel
+
+_Solid: TypeAlias = tuple[Triple, Axes, Triple, float]
+"""A shape in the world: its centre, axes, half size and radius."""
+_GOLDEN = 0.6180339887498949
+
+
+@scalar_kernel
+def _outward(axes: Axes, v: Triple) -> Triple:
+    return along(along(along(ORIGIN, axes[0], v[0]), axes[1], v[1]), axes[2], v[2])
+
+
+@scalar_kernel
+def _solid(w: Arrays, number: int) -> _Solid:
+    shape = w.shapes[number]
+    body = w.bodies[shape.body]
+    axes, own = axes_of(body.rotation), axes_of(shape.rotation)
+    position = along(triple(body.position), triple(body.position_rest), 1.0)
+    return (
+        along(position, _outward(axes, triple(shape.centre)), 1.0),
+        (_outward(axes, own[0]), _outward(axes, own[1]), _outward(axes, own[2])),
+        triple((shape.half_length, shape.half_width, shape.half_height)),
+        np.float64(shape.radius),
+    )
+
+
+@scalar_kernel
+def _from_box(point: Triple, half: Triple) -> Any:
+    """Return the distance to a point from a box about the origin; negative inside."""
+    x, y, z = abs(point[0]) - half[0], abs(point[1]) - half[1], abs(point[2]) - half[2]
+    outside = max(x, 0.0), max(y, 0.0), max(z, 0.0)
+    return np.sqrt(dot(outside, outside)) + min(max(x, y, z), 0.0)
+
+
+@scalar_kernel
+def _capsule_depth(a: _Solid, b: _Solid) -> Any:
+    """Find the point of A's segment that is nearest to B's core: a segment, or a box."""
+    centre, axis, half = into(b[1], along(a[0], b[0], -1.0)), into(b[1], a[1][0]), a[2][0]
+    if b[3] > 0.0:
+        on_a = dot(axis, centre)
+        place = min(max((axis[0] * centre[0] - on_a) / max(1.0 - axis[0] * axis[0], 1e-12), -half), half)
+        on_b = min(max(axis[0] * place + centre[0], -b[2][0]), b[2][0])
+        place = min(max(axis[0] * on_b - on_a, -half), half)
+        return a[3] + b[3] - _from_box(along(centre, axis, place), b[2])
+    near, far, best = -half, half, (2.0 * _GOLDEN - 1.0) * half
+    least = _from_box(along(centre, axis, best), b[2])
+    for _ in range(24):  # a golden-section search, as the distance to a box is convex along a line
+        other = far + (near - far) * _GOLDEN
+        distance = _from_box(along(centre, axis, other), b[2])
+        if distance < least:
+            near, far, best, least = near, best, other, distance
+        else:
+            near, far = far, other
+    return a[3] - least
+
+
+@scalar_kernel
+def _overlap_along(a: _Solid, b: _Solid, axis: Triple) -> Any:
+    size = np.sqrt(dot(axis, axis))
+    overlap = width_along(a[1], a[2], axis) + width_along(b[1], b[2], axis) - abs(dot(axis, along(a[0], b[0], -1.0)))
+    return overlap / size if size > 1e-6 else np.inf
+
+
+@scalar_kernel
+def _depth(w: Arrays, shape_a: int, shape_b: int) -> Any:
+    a = _solid(w, shape_a)
+    if shape_b == GROUND:
+        return width_along(a[1], a[2], (0.0, 0.0, 1.0)) + a[3] - a[0][2]
+    b = _solid(w, shape_b)
+    if a[3] > 0.0 or b[3] > 0.0:
+        return _capsule_depth(a, b) if a[3] > 0.0 else _capsule_depth(b, a)
+    least = np.inf
+    for i in range(3):  # two boxes: the least overlap along any separating axis
+        least = min(least, _overlap_along(a, b, a[1][i]), _overlap_along(a, b, b[1][i]))
+        for j in range(3):
+            least = min(least, _overlap_along(a, b, cross(a[1][i], b[1][j])))
+    return least
+
+
+@scalar_kernel
+def measure_depths(w: Arrays) -> None:
+    """Fill each gauge's `depth`."""
+    for gauge in w.gauges:
+        gauge.depth = 0.0
+    shape_a = shape_b = -1
+    for cluster in w.clusters:
+        for place in range(cluster.first_cached, cluster.first_cached + cluster.cached):
+            contact = w.cache[place]
+            if contact.shape_a != shape_a or contact.shape_b != shape_b:
+                shape_a, shape_b = contact.shape_a, contact.shape_b
+                depth = _depth(w, shape_a, shape_b)
+                for shape in (shape_a, shape_b):
+                    gauge = w.gauges[w.shapes[shape].body]
+                    gauge.depth = max(gauge.depth, depth)

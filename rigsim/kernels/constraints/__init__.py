@@ -1,0 +1,1 @@
+"""The kinds of constraint: contacts, the general joint and row joints."""

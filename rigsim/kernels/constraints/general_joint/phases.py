@@ -1,0 +1,144 @@
+"""The phases of the general joint, and measuring it on request."""
+
+from __future__ import annotations
+
+from rigsim.kernels.constraints.general_joint import prepare
+from rigsim.kernels.constraints.general_joint.drive import build_drive, start_drive
+from rigsim.kernels.constraints.general_joint.inertia_floor import strain_bodies
+from rigsim.kernels.constraints.general_joint.solve import apply, reaction, solve_pinned, solve_sliding
+from rigsim.kernels.constraints.general_joint.swing_twist import against_limits, angular_limits, angular_rows, place
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.joints import DriveTarget, JointReport, JointSettings, JointState, Workspace
+from rigsim.kernels.data.tables import BodyState
+from rigsim.kernels.data.tuning import CORRECTING, RELAXING, Sweep
+from rigsim.kernels.dynamics.constraint import Kind, constants, ends
+from rigsim.kernels.jit.decorators import lane_kernel, scalar_kernel
+from rigsim.kernels.lanes.core import WIDTH, consecutive, lookup, minimum, only_if, rows_at, select
+from rigsim.kernels.lanes.records import Layout, Word, Words
+from rigsim.kernels.lanes.trig import atan2
+from rigsim.kernels.lanes.vectors import ZERO, Vec3
+
+
+class _Start(Words):
+    offset = Word(Vec3, "m", "A's centre minus B's, as the frame begins")
+    is_first = Word(float, "", "1 until the first substep is built")
+
+
+class _Batch:
+    def __init__(self, w: Arrays, row: int) -> None:
+        layout = Layout(w.pool, row)
+        self.joint = layout.take(Workspace)
+        self.settings = layout.take(JointSettings)
+        self.state = layout.take(JointState)
+        self.start = layout.take(_Start)
+        self.target = layout.take(DriveTarget)
+        self.first = layout.take(Workspace)
+
+
+def _centre_offset(settings: JointSettings, a: BodyState, b: BodyState) -> Vec3:
+    """Return A's centre minus B's. The world's centre is moved to its anchor, which may be far from the origin."""
+    on_a, on_b = settings.a_is_world > 0.5, settings.b_is_world > 0.5
+    offset = select(on_a, settings.anchor_a, a.position) - select(on_b, settings.anchor_b, b.position)
+    settings.anchor_a, settings.anchor_b = select(on_a, ZERO, settings.anchor_a), select(on_b, ZERO, settings.anchor_b)
+    return offset + (a.position_rest - b.position_rest)
+
+
+class Pinned(Kind):
+    """A joint whose three linear axes are locked: every joint of a usual skeleton."""
+
+    words = sum(table.size for table in (Workspace, JointSettings, JointState, _Start, DriveTarget, Workspace))
+    slides = False
+
+    def load(self, w: Arrays, row: int, link: int) -> None:
+        batch, records, (a, b) = _Batch(w, row), rows_at(w.links, link), ends(w, link)
+        batch.settings.assign(JointSettings.gather(w.joint_settings, records))
+        batch.state.assign(JointState.gather(w.joint_states, records))
+        batch.target.assign(DriveTarget.gather(w.drive_targets, records))
+        batch.start.offset, batch.start.is_first = _centre_offset(batch.settings, a.start(), b.start()), 1.0
+        prepare.start_frame(batch.joint, batch.settings, batch.state, constants(w))
+        start_drive(batch.joint, batch.settings, batch.state, batch.target.strength, constants(w).substep)
+        placed = place(batch.settings, batch.start.offset, a.pose().rotation, b.pose().rotation)
+        prepare.build_ends(batch.joint, placed, a.inertia(), b.inertia())
+        batch.joint.linear_rotation = placed.linear_rotation
+        strain_bodies(batch.joint, a, b, constants(w).substep)
+
+    def prepare(self, w: Arrays, row: int, link: int) -> None:
+        batch, world, (a, b) = _Batch(w, row), constants(w), ends(w, link)
+        joint, settings, state = batch.joint, batch.settings, batch.state
+        pose_a, pose_b = a.pose(), b.pose()
+        placed = place(settings, batch.start.offset + (pose_a.shift - pose_b.shift), pose_a.rotation, pose_b.rotation)
+        prepare.build_masses(joint, placed, a.inertia(), b.inertia(), self.slides)
+        prepare.build_linear(joint, settings, state, placed, world, self.slides)
+        angular, frame_b = angular_rows(settings, placed.relative, state.twist, state.hinge), placed.frame_b.axes()
+        prepare.build_angular(joint, state, angular, frame_b, world)
+        build_drive(joint, settings, batch.target, placed.relative, frame_b, world.substep)
+        moved = apply(joint, a.moving(), b.moving(), joint.linear_impulse, reaction(joint) + joint.drive_impulse)
+        a.move(moved[0])
+        b.move(moved[1])
+
+        def remember() -> None:
+            batch.first.assign(joint)
+            batch.start.is_first = 0.0
+
+        only_if(batch.start.is_first > 0.5, remember)
+
+    def _sweep(self, w: Arrays, joint: Workspace, link: int, sweep: Sweep) -> None:
+        a, b = ends(w, link)
+        moved = (solve_sliding if self.slides else solve_pinned)(joint, a.moving(), b.moving(), sweep, constants(w))
+        a.move(moved[0])
+        b.move(moved[1])
+
+    def solve(self, w: Arrays, row: int, link: int) -> None:
+        self._sweep(w, _Batch(w, row).joint, link, CORRECTING)
+
+    def relax(self, w: Arrays, row: int, link: int) -> None:
+        batch = _Batch(w, row)
+        joint, state = batch.joint, batch.state
+        self._sweep(w, joint, link, RELAXING)
+        strain_bodies(joint, *ends(w, link), constants(w).substep)
+        state.linear_total = state.linear_total + joint.linear_impulse
+        state.angular_total = state.angular_total + reaction(joint)
+        state.drive_total = state.drive_total + joint.drive_impulse
+
+    def store(self, w: Arrays, row: int, link: int) -> None:
+        batch, records = _Batch(w, row), rows_at(w.links, link)
+        prepare.finish_frame(batch.joint, batch.state)
+        batch.state.scatter(w.joint_states, records, skip_negative=True)
+        batch.first.scatter(w.workspaces, records, skip_negative=True)
+
+
+class Sliding(Pinned):
+    """A joint with a limited or free linear axis."""
+
+    slides = True
+
+
+@lane_kernel
+def _measure_batch(w: Arrays, first: int, last: int) -> None:
+    records = consecutive(first, last)
+    settings, state = JointSettings.gather(w.joint_settings, records), JointState.gather(w.joint_states, records)
+    a, b = (BodyState.gather(w.bodies, lookup(w.joint_ends, end, records)) for end in ("body_a", "body_b"))
+    placed = place(settings, _centre_offset(settings, a, b), a.rotation, b.rotation)
+    angular = angular_rows(settings, placed.relative, state.twist, state.hinge)
+    twist, outward, _ = angular.rows
+    axis = placed.relative.axes().x
+    sine = Vec3(0.0, axis.y, axis.z).length()
+    scale = select(sine > 0.0, atan2(sine, axis.x) / sine, 0.0)
+    is_hinge = settings.is_hinge > 0.5
+    JointReport(
+        twist=twist.value,
+        swing_y=select(is_hinge, outward.value, -axis.z * scale),
+        swing_z=select(is_hinge, atan2(axis.y, Vec3(axis.x, 0.0, axis.z).length()), axis.y * scale),
+        twist_room=minimum(twist.value - twist.low, twist.high - twist.value),
+        swing_room=minimum(outward.value - outward.low, outward.high - outward.value),
+        excess=abs(angular_limits(angular).error).largest(),
+        gap=against_limits(placed.travel, settings.linear_min, settings.linear_max).error.length(),
+    ).scatter(w.joint_reports, records)
+
+
+@scalar_kernel
+def measure_joints(w: Arrays, first: int, last: int) -> int:
+    """Fill `joint_reports` for a range of joints."""
+    for batch in range(first, last, WIDTH):
+        _measure_batch(w, batch, last - 1)
+    return 0

@@ -1,0 +1,49 @@
+"""Joints whose anchors coincide: pivot, weld and hinge."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from rigsim.kernels.constraints.row_joints.law import (
+    LOCKED_TURN,
+    PINNED,
+    Duty,
+    Law,
+    Role,
+    Row,
+    Scope,
+    aligned,
+    coincide,
+    turning,
+)
+from rigsim.kernels.lanes.trig import atan2, unwrapped
+
+
+@dataclass(frozen=True)
+class Pivot(Law):
+    roles = PINNED
+
+    def rows(self, scope: Scope) -> list[Row]:
+        return coincide(*scope.ends)
+
+
+@dataclass(frozen=True)
+class Weld(Law):
+    roles = (*PINNED, LOCKED_TURN, LOCKED_TURN, LOCKED_TURN)
+
+    def rows(self, scope: Scope) -> list[Row]:
+        return coincide(*scope.ends) + aligned(*scope.ends)
+
+
+@dataclass(frozen=True)
+class Hinge(Law):
+    """A's X stays perpendicular to B's Y and Z. Those rows are fixed in B, so they do not spin with a wheel."""
+
+    roles = (*PINNED, LOCKED_TURN, LOCKED_TURN, Role(Duty.RATE, angular=True), Role(Duty.BOUNDED, angular=True))
+
+    def rows(self, scope: Scope) -> list[Row]:
+        a, b = scope.ends
+        (axis, spoke, _), (own_axis, y, z) = a.frame.axes(), b.frame.axes()
+        upright = [turning(a, b, axis.dot(across), axis.cross(across)) for across in (y, z)]
+        angle = turning(a, b, unwrapped(atan2(spoke.dot(z), spoke.dot(y)), scope.last[-1]), own_axis)
+        return [*coincide(a, b), *upright, angle, angle]

@@ -1,0 +1,1 @@
+"""Every record layout, every array and every constant."""

@@ -1,0 +1,65 @@
+"""The records by which characters are animated."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rigsim.kernels.lanes.records import Word, Words
+from rigsim.kernels.lanes.vectors import Quat, Vec3
+
+FROM_CLIP, GIVEN, GIVEN_BEFORE = range(3)
+"""Where a character's joint targets come from: its clip, Python in this frame, or Python in an earlier one."""
+
+
+class Track(Words):
+    """One joint at one key. A key has a row for each joint, and then one for the root."""
+
+    rotation = Word(Quat)
+    spin = Word(Vec3, "rad/s", "the steady turn that reaches the next key")
+
+
+class JointAim(Words):
+    aim = Word(Quat, "", "the target as the last frame ended")
+    lead = Word(Vec3, "rad", "the turn from the clip to the target when the present blend began")
+    goal = Word(float, "", "the strength that it is heading for")
+    pace = Word(float, "", "by how much in a frame")
+
+
+class RootAim(Words):
+    """A root that follows. It blends in from where it was, at the speed that it had."""
+
+    facing = Word(Quat, "", "from rig space to the world")
+    rest = Word(Quat, "", "its mass frame in rig space")
+    arm = Word(Vec3, "m", "from its origin to its centre of mass, in rig space")
+    to_go = Word(Vec3, "m", "from its centre of mass to where the clip puts its origin")
+    velocity = Word(Vec3, "m/s", "of the clip")
+    lead = Word(Vec3, "m", "from the clip, when the blend began")
+    lead_velocity = Word(Vec3)
+    tilt = Word(Vec3, "rad")
+    tilt_spin = Word(Vec3)
+
+
+def records(**fields: str) -> np.dtype[np.void]:
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+
+
+KEY = records(time="f8", offset="3f8", velocity="3f8")
+"""The root's offset at a key, and the velocity that reaches the next one."""
+
+PLAYBACK = records(
+    cluster="i4",
+    root="i4",
+    first_joint="i4",
+    last_joint="i4",
+    first_key="i4",
+    last_key="i4",
+    first_track="i4",
+    loops="i4",
+    follows="i4",
+    speed="f8",
+    origin="3f8",
+)
+"""What a character plays. `origin` is the root's rest position in rig space."""
+
+CLOCK = records(time="f8", anchor="3f8", blend="f8", blended="f8", source="i4", rebase="i4", busy="i4")
+"""Where it has got to. `anchor` is the rig's origin in the world, and `rebase` asks for a blend to begin."""

@@ -1,0 +1,1 @@
+"""Integration, the constraint interface and graph colouring."""

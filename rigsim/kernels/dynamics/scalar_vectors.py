@@ -1,0 +1,72 @@
+"""Float64 vectors as tuples, for the once-a-frame geometry of boxes, which branches too much for lanes."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from rigsim.kernels.jit.decorators import scalar_kernel
+
+Triple: TypeAlias = tuple[float, float, float]
+Axes: TypeAlias = tuple[Triple, Triple, Triple]
+
+UNIT: Axes = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+ORIGIN: Triple = (0.0, 0.0, 0.0)
+
+
+@scalar_kernel
+def triple(values: Any) -> Triple:
+    return np.float64(values[0]), np.float64(values[1]), np.float64(values[2])
+
+
+@scalar_kernel
+def along(start: Triple, direction: Triple, distance: float) -> Triple:
+    return start[0] + direction[0] * distance, start[1] + direction[1] * distance, start[2] + direction[2] * distance
+
+
+@scalar_kernel
+def dot(a: Triple, b: Triple) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@scalar_kernel
+def cross(a: Triple, b: Triple) -> Triple:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@scalar_kernel
+def axes_of(rotation: Any) -> Axes:
+    (x, y, z), w = triple(rotation), np.float64(rotation[3])
+    return (
+        (1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y)),
+        (2.0 * (x * y - w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z + w * x)),
+        (2.0 * (x * z + w * y), 2.0 * (y * z - w * x), 1.0 - 2.0 * (x * x + y * y)),
+    )
+
+
+@scalar_kernel
+def into(axes: Axes, v: Triple) -> Triple:
+    """Return a vector's coordinates along the axes."""
+    return dot(axes[0], v), dot(axes[1], v), dot(axes[2], v)
+
+
+@scalar_kernel
+def width_along(axes: Axes, half_size: Triple, direction: Triple) -> float:
+    """Return how far a box reaches from its centre in a direction."""
+    x, y, z = into(axes, direction)
+    return abs(x) * half_size[0] + abs(y) * half_size[1] + abs(z) * half_size[2]
+
+
+@scalar_kernel
+def sign(value: float) -> float:
+    return -1.0 if value < 0.0 else 1.0
+
+
+@scalar_kernel
+def narrowed(span: tuple[float, float], start: float, rate: float, bound: float) -> tuple[float, float]:
+    """Return the part of a span of t in which |start + rate · t| ≤ bound. It is empty if its ends are crossed."""
+    if abs(rate) < 1e-12 or bound < 0.0:
+        return span if abs(start) <= bound else (1.0, -1.0)
+    one, other = (-bound - start) / rate, (bound - start) / rate
+    return max(span[0], min(one, other)), min(span[1], max(one, other))

@@ -1,0 +1,122 @@
+"""Gives each entry an address: from this process, from the cache, or by compiling it.
+
+Numba itself is imported only to compile.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+import hashlib
+import os
+import sys
+import threading
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+import numpy as np
+
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.jit import cache as disk
+from rigsim.kernels.jit.decorators import UNCOMPILED, Entry
+from rigsim.kernels.jit.target import processor, target_machine
+
+# Numba's calling convention: a status comes back, and the result and any exception go through pointers.
+_NATIVE = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 3, ctypes.c_int64, ctypes.c_int64)
+_lock = threading.RLock()
+_addresses: dict[Entry, int] = {}
+
+
+def _flag(name: str) -> bool:
+    return os.environ.get(name, "0") not in ("", "0")
+
+
+@cache
+def _engine() -> Any:
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+
+
+@cache
+def _build() -> str:
+    """Return a name for everything that decides the machine code."""
+    tools = version("numba"), llvmlite.__version__, llvm.get_process_triple(), processor(), _flag("NUMBA_BOUNDSCHECK")
+    return hashlib.sha256(disk.source_digest() + repr(tools).encode()).hexdigest()[:24]
+
+
+@cache
+def _notice(text: str) -> None:
+    print(f"rigsim: {text}", file=sys.stderr, flush=True)
+
+
+def _compiled(entry: Entry, symbol: str) -> bytes:
+    """The garbage collector waits: compiling makes millions of objects, and it would keep visiting them."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        from rigsim.kernels.jit.compiler import compile_module
+
+        return target_machine().emit_object(compile_module(entry, symbol))
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _load(entry: Entry) -> int:
+    symbol = f"rigsim.{getattr(entry, '__self__', entry.__module__)}.{entry.__name__}"
+    name = f"{_build()}/{symbol}.o"
+    code = disk.read(name)
+    if code is None:
+        _notice("compiling the solver for this processor. This happens once, and takes about half a minute.")
+        code = _compiled(entry, symbol)
+        if not disk.write(name, code):
+            _notice(f"cannot write to {disk.folder()}, so every run will compile. Set RIGSIM_CACHE_DIR.")
+    _engine().add_object_file(llvm.ObjectFileRef.from_data(code))
+    _engine().finalize_object()
+    return int(_engine().get_function_address(symbol))
+
+
+def address_of(entry: Entry) -> int:
+    """Return the number by which `call` reaches an entry."""
+    with _lock:
+        if entry not in _addresses:
+            if _flag("NUMBA_DISABLE_JIT"):
+                UNCOMPILED[id(entry)] = entry
+                _addresses[entry] = id(entry)
+            else:
+                _addresses[entry] = _load(entry)
+        return _addresses[entry]
+
+
+def address_in_process(entry: Entry) -> int:
+    """Return the address of an entry that calls a user's compiled code, and so cannot be cached."""
+    if _flag("NUMBA_DISABLE_JIT"):
+        return address_of(entry)
+    from rigsim.kernels.jit.compiler import compile_in_process
+
+    return compile_in_process(entry)
+
+
+@cache
+def runner(entry: Entry) -> Callable[[Arrays, int, int], int]:
+    """Return an entry as a Python function. It releases the GIL while it runs."""
+    address = address_of(entry)
+
+    def run_uncompiled(w: Arrays, first: int, second: int) -> int:
+        with np.errstate(all="ignore"):
+            return entry(w, first, second) or 0
+
+    if address in UNCOMPILED:
+        return run_uncompiled
+    native = _NATIVE(address)
+
+    def run(w: Arrays, first: int, second: int) -> int:
+        start = ctypes.addressof(w.outcome)
+        if native(start, start + 8, w.address, first, second):
+            raise IndexError(f"{entry.__name__} indexed an array out of bounds")
+        return w.outcome[0]
+
+    return run

@@ -1,0 +1,1 @@
+"""Float64 vectors and quaternions that give the same bits everywhere."""

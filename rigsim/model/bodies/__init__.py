@@ -1,0 +1,1 @@
+"""Bodies, shapes and mass."""

@@ -1,0 +1,1 @@
+"""Rigs, slots, overrides and clips."""

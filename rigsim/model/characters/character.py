@@ -1,0 +1,163 @@
+"""A character: one rig, placed in a scene, and the keys by which it is directed."""
+
+import os
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Annotated, Any, Literal, TypeVar, get_args
+
+from pydantic import PlainValidator
+
+from rigsim.documents import bounds, scalars
+from rigsim.documents.base import FileModel, Model, setting
+from rigsim.documents.context import current
+from rigsim.documents.faults import Fault, Refusal, shown, suggestion
+from rigsim.documents.named import Named, read_named
+from rigsim.documents.values import AngularVelocity, Point, Rotation, Velocity, choices, numbers
+from rigsim.errors import DefinitionError
+from rigsim.maths.tuples import IDENTITY, ZERO
+from rigsim.model import files
+from rigsim.model.characters.clip import Clip, Seconds, fitted
+from rigsim.model.characters.overrides import Override, check_slots_once, slot_name
+from rigsim.model.characters.posture import REST, Posture
+from rigsim.model.characters.rig import Rig, check_posture
+
+M = TypeVar("M", bound=FileModel)
+Mode = Literal["normal", "ragdoll"]
+Root = Literal["free", "follow"]
+
+
+def read_shared(model: type[M], value: object) -> M:
+    """Read a rig or a clip given inline, by a name from the scene's `rigs` or `clips`, by a bundled name or a path."""
+    if isinstance(value, model | Mapping):
+        return model.read(value)
+    kind = model.FORMAT.partition("/")[0]
+    if not isinstance(value, str | os.PathLike):
+        raise Refusal(f"{shown(value)} is not a {kind}. Write a path, or one of {', '.join(files.bundled(kind))}.")
+    context, name = current(), os.fspath(value)
+    if (kind, name) not in context.shared:
+        if context.folder is None:
+            raise Refusal(
+                f"{shown(name)} is not among this document's `{kind}s`, and no file is read. Write it inline."
+            )
+        context.shared[kind, name] = None
+        try:
+            context.shared[kind, name] = files.load(model, name, context.folder)
+        except DefinitionError as error:
+            if error.problems[0].line is None:  # The file as a whole is at fault, so blame the key that names it.
+                raise Refusal(str(error)) from None
+            context.problems += error.problems
+    found: M | None = context.shared[kind, name]
+    if found is None:
+        raise Refusal([])
+    return found
+
+
+def read_pose(value: object) -> str | Posture:
+    return Posture.read(value) if isinstance(value, Posture | Mapping) else scalars.name(value)
+
+
+def read_strength(value: object) -> float:
+    return scalars.number(value, 0, bounds.STRENGTH)
+
+
+ModeName = Annotated[Mode, choices(get_args(Mode))]
+RootName = Annotated[Root, choices(get_args(Root))]
+PoseName = Annotated[str | Posture, PlainValidator(read_pose)]
+ClipName = Annotated[Clip, PlainValidator(partial(read_shared, Clip))]
+ClipSpeed = Annotated[float, numbers(0, bounds.CLIP_SPEED)]
+Strength = Annotated[float, PlainValidator(read_strength)]
+Limbs = Annotated[Mapping[str, float], PlainValidator(partial(read_named, read=read_strength, most=bounds.SLOTS))]
+Overrides = Annotated[
+    Mapping[str, Override], PlainValidator(partial(read_named, read=Override.read, most=bounds.SLOTS))
+]
+
+MEANINGS = {
+    "mode": "Whether joints use `angular` (normal) or `ragdoll_angular` (ragdoll).",
+    "pose": "The pose that the drives hold: rest, one of the rig's `poses`, or one written here.",
+    "clip": "The clip that the drives follow: a YAML, BVH or glTF file, a bundled name, or one written here.",
+    "clip_start": "The time in the clip at which to begin.",
+    "clip_end": "The time in the clip at which to stop, and hold still. Left out, it plays to its end or loops.",
+    "clip_speed": "How fast the clip plays; 1 is as it was made.",
+    "root": "Whether the root is free, or in normal mode is carried along the clip or held in the pose (follow).",
+    "strength": "Scales every drive in the present mode. It starts as 1 in normal mode and 0 in ragdoll mode.",
+    "limbs": "Further scales the drives of a joint and of all beyond it, by that joint's name or slot.",
+    "overrides": "Changes to single slots, by joint name or slot number.",
+}
+
+
+class Character(Model):
+    """An instance of a rig. It starts in its pose, or where its clip starts."""
+
+    rig: Annotated[Rig, PlainValidator(partial(read_shared, Rig))] = setting(
+        ..., "A rig, its path, or a name such as humanoid."
+    )
+    position: Point = setting(ZERO, "Where the rig's origin is placed.", "m")
+    rotation: Rotation = setting(IDENTITY, "How the rig is turned about its origin.")
+    velocity: Velocity = setting(ZERO, "The starting velocity of the whole character's centre of mass.", "m/s")
+    angular_velocity: AngularVelocity = setting(ZERO, "The starting spin about that centre, in world axes.", "rad/s")
+    mode: ModeName = setting("ragdoll", MEANINGS["mode"])
+    pose: PoseName | None = setting(None, MEANINGS["pose"])
+    clip: ClipName | None = setting(None, MEANINGS["clip"])
+    clip_start: Seconds = setting(0.0, MEANINGS["clip_start"], "s")
+    clip_end: Seconds | None = setting(None, MEANINGS["clip_end"], "s")
+    clip_speed: ClipSpeed = setting(1.0, MEANINGS["clip_speed"])
+    root: RootName = setting("free", MEANINGS["root"])
+    strength: Strength | None = setting(None, MEANINGS["strength"])
+    limbs: Limbs = setting(Named(), MEANINGS["limbs"])
+    overrides: Overrides = setting(Named(), MEANINGS["overrides"])
+
+    def _check(self) -> Iterator[Fault]:
+        yield from check_direction(self.rig, self)
+
+    def _resolve(self) -> None:
+        self.__dict__.update(clip=self.clip and fitted(self.clip, self.rig))
+
+
+def posture_of(rig: Rig, pose: str | Posture | None) -> Posture:
+    return pose if isinstance(pose, Posture) else rig.poses.get(pose or REST, Posture())
+
+
+def limb_name(rig: Rig, key: object) -> str:
+    """Return the joint at which a limb begins. The limb may be named by that joint, its slot, or its first body."""
+    held = (name for name, joint in rig.joints.items() if joint.body_a == key and key not in rig.joints)
+    return next(held, None) or slot_name(rig, key)
+
+
+def _check_clip(rig: Rig, given: Any) -> Iterator[Fault]:
+    try:
+        clip = fitted(given.clip, rig)
+    except DefinitionError as error:
+        yield Fault(("clip",), str(error))
+        return
+    past = f"is past the end of the clip, which lasts {clip.duration:g} s."
+    if given.clip_start > clip.duration and not (clip.loop and clip.duration):
+        yield Fault(("clip_start",), past)
+    if given.clip_end is not None and given.clip_end > clip.duration * (1 + 1e-5):  # as it is printed
+        yield Fault(("clip_end",), past)
+    elif given.clip_end is not None and given.clip_end < given.clip_start:
+        yield Fault(("clip_end",), f"is before clip_start, which is {given.clip_start:g} s.")
+    for name in clip.joint_names:
+        if name not in rig.joints:
+            yield Fault(("clip",), f"moves {name}, but this rig has no such joint. {suggestion(name, rig.joints)}")
+
+
+def check_direction(rig: Rig, given: Any) -> Iterator[Fault]:
+    """Yield what does not fit a rig, among the keys that a character and a timeline entry share."""
+    if given.clip is None:
+        for key, default in (("clip_start", 0), ("clip_end", None), ("clip_speed", 1)):
+            if getattr(given, key) != default:
+                yield Fault((key,), "has no effect without `clip`. Add that, or remove this.", True)
+    else:
+        if given.pose is not None:
+            yield Fault(("pose",), "has no effect, because `clip` is given. Keep one of the two.", True)
+        yield from _check_clip(rig, given)
+    if isinstance(given.pose, Posture):
+        yield from check_posture(rig, given.pose, ("pose",))
+    elif given.pose not in (None, REST) and given.pose not in rig.poses:
+        yield Fault(("pose",), f"this rig has no pose named {given.pose}. {suggestion(given.pose, [REST, *rig.poses])}")
+    for key in given.limbs:
+        try:
+            limb_name(rig, key)
+        except Refusal as refusal:
+            yield from (fault._replace(on_key=True) for fault in refusal.under("limbs", key))
+    yield from check_slots_once(rig, given.overrides, ("overrides",))

@@ -1,0 +1,113 @@
+"""The two checks: a recording against a new run, and against another recording."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from rigsim.documents.arguments import thread_count
+from rigsim.errors import SimulationError, UsageError
+from rigsim.kernels import SOLVER_REVISION
+from rigsim.model import Scene
+from rigsim.model.loading import scene_of
+from rigsim.model.output_files import PathLike
+from rigsim.replay.compare import Judge, tolerance_of
+from rigsim.replay.frames import Chunk, aligned
+from rigsim.replay.recording import Recording, opened
+from rigsim.replay.report import Comparison
+
+
+def _steps(recording: Recording, first: int | None, last: int | None) -> tuple[int, int]:
+    """Return the first and last frame to compare. The frame at which recording began is given, not computed."""
+    first, last = recording._span(first, last)
+    return max(first, recording.first_frame + 1), last
+
+
+def _check_rebuild(recording: Recording) -> None:
+    if recording.level != "full":
+        raise UsageError(f"{recording.path} holds only hashes, and rebuilding needs every state. Use level full.")
+
+
+def _rerun(
+    judge: Judge,
+    pairs: Iterable[tuple[Chunk, Chunk]],
+    source: Recording,
+    scene: Scene | None,
+    first: int,
+    previous: Chunk | None,
+    threads: int,
+) -> None:
+    """Run `source` on from a frame. Each pair is the frames to compare with, and those whose commands to give."""
+    from rigsim.replay.rerun import Rerun  # The solver loads only once the input is known to be good.
+    from rigsim.replay.seeking import seek
+
+    rerun = Rerun(seek(source, first - 1, scene, threads), source.level == "hashes" and not previous, previous)
+    try:
+        for recorded, script in pairs:
+            for pair in rerun.follow(recorded, script):
+                judge.see(*pair)
+    except SimulationError as error:
+        judge.fail(f"The new run stopped. {error}")
+
+
+def replay_recording(
+    recording: Recording | PathLike,
+    scene: Scene | PathLike | None = None,
+    *,
+    first: int | None = None,
+    last: int | None = None,
+    tolerance_mm: float | None = None,
+    tolerance_deg: float | None = None,
+    rebuild: bool = False,
+    threads: int = 1,
+) -> Comparison:
+    """Run a recording again, or run `scene` with its commands, and compare the frames from `first` to `last`.
+
+    With a tolerance, it passes if no body drifts further. With `rebuild`, each frame starts from the recorded
+    state and only joints are compared, so that every affected joint is listed and no other.
+    """
+    recording = opened(recording)
+    tolerance = tolerance_of(tolerance_mm, tolerance_deg, rebuild)
+    threads = thread_count(threads)
+    scene = None if scene is None else scene_of(scene)
+    first, last = _steps(recording, first, last)
+    if recording.stopped and recording.first_frame == recording.last_frame:
+        raise UsageError(f"{recording.path} ends before its first step, so there is nothing to replay.")
+    if rebuild:
+        _check_rebuild(recording)
+    judge = Judge((recording.solver_revision, SOLVER_REVISION), tolerance, rebuild)
+    previous = next(recording._chunks(first - 1, first - 1)) if rebuild else None
+    _rerun(judge, ((c, c) for c in recording._chunks(first, last)), recording, scene, first, previous, threads)
+    return judge.conclude(recording._document, scene.to_document() if scene else recording._document)
+
+
+def diff_recordings(
+    recorded: Recording | PathLike,
+    current: Recording | PathLike,
+    *,
+    first: int | None = None,
+    last: int | None = None,
+    tolerance_mm: float | None = None,
+    tolerance_deg: float | None = None,
+    rebuild: bool = False,
+) -> Comparison:
+    """Compare two recordings as `replay_recording` would, had `current` been the new run.
+
+    Nothing is simulated, unless `rebuild` asks for `current`'s joints to be rebuilt from `recorded`'s states.
+    """
+    recorded, current = opened(recorded), opened(current)
+    tolerance = tolerance_of(tolerance_mm, tolerance_deg, rebuild)
+    ours, theirs = _steps(recorded, first, last), _steps(current, first, last)
+    first, last = max(ours[0], theirs[0]), min(ours[1], theirs[1])
+    revision = SOLVER_REVISION if rebuild else current.solver_revision
+    judge = Judge((recorded.solver_revision, revision), tolerance, rebuild)
+    if ours != theirs:
+        spans = [f"{r.path} has frames {r.first_frame} to {r.last_frame}" for r in (recorded, current)]
+        judge.fail(f"{spans[0]}, but {spans[1]}.")
+    pairs = aligned(recorded._chunks(first, last), current._chunks(first, last))
+    if not rebuild:
+        for pair in pairs:
+            judge.see(*pair)
+    elif first <= last:
+        _check_rebuild(recorded)
+        _rerun(judge, pairs, current, None, first, next(recorded._chunks(first - 1, first - 1)), 1)
+    return judge.conclude(recorded._document, current._document)

@@ -1,0 +1,1 @@
+"""Running a scene with many values."""

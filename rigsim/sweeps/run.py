@@ -1,0 +1,128 @@
+"""Running a scene with many values, and keeping one row of measures for each run."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import os
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Mapping
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import Any
+
+from rigsim.documents.arguments import thread_count
+from rigsim.errors import RigsimError, SimulationError, UsageError
+from rigsim.model import Measure, Scene
+from rigsim.model.output_files import PathLike
+from rigsim.sweeps import plot
+from rigsim.sweeps.plan import Plan, Row, run_task
+from rigsim.sweeps.table import Table
+
+_LANES = 8
+_CHUNK_BODIES = 1500  # enough to fill the lanes and outweigh Python, and few enough to stay in cache
+_CHUNK_BODY_FRAMES = 1_000_000  # bounds what an interruption loses
+_CHUNKS_AHEAD = 1024
+_SHARES = 8  # the least number of chunks for an executor, whose size cannot be asked
+
+
+class Sweep:
+    """The result of `rigsim.sweep`."""
+
+    def __init__(self, plan: Plan, rows: list[Row]) -> None:
+        self._plan = plan
+        self.rows = rows
+        """One dict for each run, in order, with the table's columns as keys. An empty cell is None."""
+
+    def scene(self, row: int) -> Scene:
+        """Return the scene of one row. Run alone, it gives the same bits."""
+        return self._plan.scene(row)
+
+    def plot(self, path: PathLike) -> None:
+        """Draw each measure against what was varied, as PNG, SVG or PDF."""
+        plot.write_plot(self._plan, self.rows, plot.check_plot(self._plan, path))
+
+    def __repr__(self) -> str:
+        return f"<Sweep of {len(self.rows):,} rows: {', '.join(self._plan.columns)}>"
+
+
+def _chunk_size(scene: Scene, rows: int, workers: int) -> int:
+    bodies = max(1, len(scene.bodies) + sum(len(character.rig.bodies) for character in scene.characters.values()))
+    most = max(1, _CHUNK_BODIES // bodies)
+    size = min(most, max(_LANES, _CHUNK_BODY_FRAMES // (bodies * max(1, scene.frames))))
+    size = size - size % _LANES or size
+    return min(size, max(1, math.ceil(rows / workers / _LANES)) * _LANES)
+
+
+def _processors() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def run_rows(
+    plan: Plan, rows: range, threads: int | None, executor: Executor | None
+) -> Generator[list[Row], None, None]:
+    """Yield rows in order, a chunk at a time. Closing this cancels the chunks that have not begun."""
+    workers = _SHARES if executor else threads or _processors()
+    pool = executor or ThreadPoolExecutor(workers, "rigsim-sweep")
+    size = _chunk_size(plan.base, len(rows), workers)
+    waiting = deque(rows[first : first + size] for first in range(0, len(rows), size))
+    running: deque[tuple[range, Future[Any]]] = deque()
+    try:
+        while waiting or running:
+            try:
+                while waiting and len(running) < _CHUNKS_AHEAD and not (running and running[0][1].done()):
+                    chunk = waiting.popleft()
+                    running.append((chunk, pool.submit(run_task, plan.task(chunk))))
+                results = running[0][1].result()
+            except Exception as error:
+                if executor is None or isinstance(error, RigsimError):
+                    raise
+                cause = " ".join(f"{type(error).__name__} {error}".split())
+                raise SimulationError(f"The workers failed, and the sweep stops here: {cause}") from error
+            yield [plan.row(row, *result) for row, result in zip(running.popleft()[0], results, strict=True)]
+    finally:
+        for _, future in reversed(running):
+            future.cancel()
+        if executor is None:
+            pool.shutdown(wait=False)
+
+
+def sweep(
+    scene: Scene | PathLike,
+    values: Mapping[str, object],
+    measures: Iterable[Measure | Mapping[str, Any] | str] | None = None,
+    *,
+    samples: int | None = None,
+    seed: int | None = None,
+    frames: int | None = None,
+    output: PathLike | None = None,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Sweep:
+    """Run a scene with every combination of `values`, or with `samples` random ones, and measure each run.
+
+    `values` maps each path to a sequence, or to text such as "0:1:5" or "uniform(0, 1)". `output` is a CSV file,
+    which is continued if this sweep began it. `progress` is called with the rows done and the rows in all.
+    """
+    if not isinstance(values, Mapping) or not all(isinstance(path, str) for path in values):
+        raise UsageError('values must map paths to their values, as in {"friction": [0.2, 0.8]}.')
+    if executor is not None and not isinstance(executor, Executor):
+        advice = " For Dask, pass client.get_executor()." if hasattr(executor, "get_executor") else ""
+        raise UsageError(f"executor: a {type(executor).__name__} is not a concurrent.futures.Executor.{advice}")
+    if executor is not None and threads is not None:
+        raise UsageError("threads has no effect with an executor. Keep one of the two.")
+    if progress is not None and not callable(progress):
+        raise UsageError("progress must be a function of the rows done and the rows in all.")
+    threads = None if threads is None else thread_count(threads)
+    plan = Plan(scene, list(values.items()), measures, samples, seed, frames)
+    with contextlib.ExitStack() as stack:
+        table = None if output is None else stack.enter_context(contextlib.closing(Table(plan, output)))
+        rows = table.rows if table else []
+        chunks = run_rows(plan, range(len(rows), plan.count), threads, executor)
+        for chunk in stack.enter_context(contextlib.closing(chunks)):
+            if table:
+                table.add(chunk)
+            rows += chunk
+            if progress:
+                progress(len(rows), plan.count)
+    return Sweep(plan, rows)

@@ -1,0 +1,82 @@
+"""One frame as copies of a few meshes, in layers that can be turned on and off."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rigsim.kernels.lanes.core import Array
+from rigsim.view import meshes
+from rigsim.view.meshes import Mesh
+from rigsim.view.transforms import Frames
+
+BODIES, SCENERY, OTHER_RUN, PICKED = "Bodies", "Scenery", "Second run", "Picked slot"
+ANCHORS, ANGULAR, LINEAR, LIMITS = "Anchors", "Angular frames", "Linear frames", "Limits"
+CENTRES, CONTACTS, GHOST, ROPES = "Centres of mass", "Contacts", "Drive targets", "Ropes and springs"
+OVERLAYS = (ANCHORS, LIMITS, ANGULAR, LINEAR, CENTRES, CONTACTS, GHOST, ROPES)
+
+
+class Look(NamedTuple):
+    layer: str
+    mesh: Mesh
+    opacity: float
+
+
+class Copies(NamedTuple):
+    """One row for each copy of a mesh."""
+
+    positions: Array
+    rotations: Array
+    scales: Array
+    colours: Array
+
+
+def _rows(values: ArrayLike, count: int) -> Array:
+    rows = np.empty((count, 3))
+    rows[:] = values
+    return rows
+
+
+def groups(keys: Array) -> dict[tuple[float, ...], list[int]]:
+    """Return the rows that have each distinct row of keys."""
+    found: dict[tuple[float, ...], list[int]] = {}
+    for row, key in enumerate(keys.tolist()):
+        found.setdefault(tuple(key), []).append(row)
+    return found
+
+
+class Sketch:
+    def __init__(self) -> None:
+        self._drawn: dict[Look, list[Copies]] = {}
+
+    def add(self, layer: str, mesh: Mesh, at: Frames, scale: ArrayLike, colour: ArrayLike, opacity: float = 1) -> None:
+        """Draw a mesh in each frame. Scales and colours broadcast to (frames, 3)."""
+        if count := len(at):
+            copies = Copies(at.position, at.rotation, _rows(scale, count), _rows(colour, count))
+            self._drawn.setdefault(Look(layer, mesh, opacity), []).append(copies)
+
+    def add_each(
+        self,
+        layer: str,
+        mesh_of: Callable[..., Mesh],
+        keys: Array,
+        at: Frames,
+        scale: ArrayLike,
+        colour: ArrayLike,
+        opacity: float = 1,
+    ) -> None:
+        """Draw, in each frame, the mesh for that row of keys."""
+        scales, colours = _rows(scale, len(at)), _rows(colour, len(at))
+        for key, rows in groups(keys).items():
+            self.add(layer, mesh_of(*key), at[rows], scales[rows], colours[rows], opacity)
+
+    def add_rods(self, layer: str, starts: Array, ends: Array, radius: ArrayLike, colour: ArrayLike) -> None:
+        scales = _rows(radius, len(starts))
+        scales[:, 0] = np.maximum(np.linalg.norm(ends - starts, axis=1), 1e-4)
+        self.add(layer, meshes.rod(), Frames.facing(starts, ends - starts), scales, colour)
+
+    def copies(self) -> dict[Look, Copies]:
+        return {look: Copies(*map(np.concatenate, zip(*parts, strict=True))) for look, parts in self._drawn.items()}

@@ -1,0 +1,122 @@
+"""Showing sketches in a viser scene, sending only what changes."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from itertools import count
+
+import numpy as np
+import viser
+
+from rigsim.kernels.lanes.core import Array
+from rigsim.view import palette
+from rigsim.view.camera import FIELD_OF_VIEW, Framing
+from rigsim.view.draw_list import BODIES, SCENERY, Copies, Look, Sketch
+from rigsim.view.frame_history import Film
+
+_ROOT = "/Scene"
+_SPARE = 200
+"""How many unused meshes may wait, hidden, to be used again."""
+
+
+def _rounded(values: Array, bits: int) -> Array:
+    """Dropping what no one can see makes a file much smaller, and keeps a resting body from being sent again."""
+    return np.asarray(np.rint(values * (1 << bits)) / (1 << bits) + 0.0, np.float32)
+
+
+def _properties(copies: Copies) -> dict[str, Array]:
+    return {
+        "batched_positions": _rounded(copies.positions, 13),
+        "batched_wxyzs": _rounded(copies.rotations[:, [3, 0, 1, 2]], 12),
+        "batched_scales": copies.scales.astype(np.float32),
+        "batched_colors": (255 * (copies.colours / 255) ** 2.2).astype(np.uint8),  # viser takes them as linear
+    }
+
+
+class Stage:
+    """The camera follows by moving the scene under it, so that the viewer's own orbit and zoom stay."""
+
+    def __init__(self, server: viser.ViserServer, hidden: Collection[str] = ()) -> None:
+        self._server, self._hidden, self._numbers = server, hidden, count(1)
+        self._nodes: dict[Look, viser.BatchedMeshHandle] = {}
+        self._layers: set[str] = set()
+        scene = server.scene
+        server.gui.configure_theme(dark_mode=True, show_logo=False, show_share_button=False)
+        scene.set_background_image(np.full((2, 2, 3), palette.SKY, np.uint8), "png")
+        scene.configure_default_lights(False)
+        scene.configure_environment_map(None)
+        scene.add_light_ambient("/Lights/Ambient", intensity=0.9)
+        scene.add_light_directional("/Lights/Overhead", intensity=1.2, cast_shadow=True)
+        scene.add_light_directional("/Lights/Key", color=(255, 244, 228), intensity=2.4, position=(1, -5, 4))
+        scene.add_light_directional("/Lights/Rim", color=(170, 200, 255), intensity=2.0, position=(1, 5, 2))
+        self._root = scene.add_frame(_ROOT, show_axes=False)
+        self._ground: viser.GridHandle | None = None
+
+    def set_up(self, film: Film, framing: Framing) -> None:
+        """Lay the ground under a film, and say where a new page's camera starts."""
+        camera, distance = self._server.initial_camera, float(np.linalg.norm(framing.eye))
+        camera.position, camera.look_at, camera.fov = framing.eye, (0, 0, 0), FIELD_OF_VIEW
+        camera.near, camera.far = distance / 200, distance * 200
+        if self._ground:
+            self._ground.remove()
+            self._ground = None
+        if film.ground:
+            side = 2 * round(float(np.ptp(framing.targets, axis=0).max()) + 10 * distance)
+            self._ground = self._server.scene.add_grid(
+                f"{_ROOT}/Ground",
+                side,
+                side,
+                position=np.rint(framing.targets[0]) * (1, 1, 0),
+                cell_color=palette.GRID,
+                section_color=palette.GRID_METRES,
+                cell_size=0.25,
+                cell_thickness=0.7,
+                fade_distance=5 * distance,
+                fade_strength=1.0,
+                shadow_opacity=0.55,
+                plane_color=palette.GROUND,
+                plane_opacity=1.0,
+            )
+
+    def show(self, sketch: Sketch, target: Array) -> None:
+        drawn = sketch.copies()
+        with self._server.atomic():
+            self._root.position = -_rounded(target, 13)
+            for look, copies in drawn.items():
+                properties = _properties(copies)
+                if (node := self._nodes.get(look)) is None:
+                    self._nodes[look] = self._add(look, properties)
+                    continue
+                for name, value in properties.items():
+                    if not np.array_equal(getattr(node, name), value):
+                        setattr(node, name, value)
+                if not node.visible:
+                    node.visible = True
+            unused = [look for look in self._nodes if look not in drawn]
+            for look in unused:
+                if len(unused) > _SPARE:
+                    self._nodes.pop(look).remove()
+                elif self._nodes[look].visible:
+                    self._nodes[look].visible = False
+
+    def _add(self, look: Look, properties: dict[str, Array]) -> viser.BatchedMeshHandle:
+        """Nodes are numbered, so no name from a file becomes a path."""
+        scene, mesh = self._server.scene, look.mesh
+        if look.layer not in self._layers:
+            self._layers.add(look.layer)
+            scene.add_frame(f"{_ROOT}/{look.layer}", show_axes=False, visible=look.layer not in self._hidden)
+        return scene.add_batched_meshes_simple(
+            f"{_ROOT}/{look.layer}/{next(self._numbers)}",
+            _rounded(mesh.vertices, 12),
+            mesh.faces.astype(np.uint32),
+            properties["batched_wxyzs"],
+            properties["batched_positions"],
+            batched_scales=properties["batched_scales"],
+            batched_colors=properties["batched_colors"],
+            lod="off",
+            opacity=look.opacity if look.opacity < 1 else None,
+            flat_shading=mesh.flat,
+            side="double" if mesh.is_sheet else "front",
+            cast_shadow=look.layer == BODIES,
+            receive_shadow=look.layer == SCENERY,
+        )

@@ -1,0 +1,88 @@
+"""The files being viewed, the edits made to them, and the last run of both that worked."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+
+from rigsim.errors import DefinitionError, RigsimError, RigsimWarning
+from rigsim.model import Scene
+from rigsim.view.edits import Edits
+from rigsim.view.frame_history import Film
+from rigsim.view.overlay import Pair
+from rigsim.view.sources import Source
+
+
+def _stamp(file: str) -> tuple[int, ...] | None:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+@contextlib.contextmanager
+def _noting() -> Iterator[list[str]]:
+    notes: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", RigsimWarning)
+        yield notes
+    notes += [str(warning.message) for warning in caught if issubclass(warning.category, RigsimWarning)]
+
+
+class Workbench:
+    """After it is made, nothing raises: a mistake is kept as text, and the last good run stays."""
+
+    scene: Scene
+    """With the edits."""
+    film: Film
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.file_error = self.edit_error = ""
+        self._retry, self._stamps = False, {file: _stamp(file) for source in sources for file in source.files}
+        self._run(sources, Edits())
+
+    @property
+    def source(self) -> Source:
+        return self._sources[0]
+
+    def _run(self, sources: Sequence[Source], edits: Edits) -> None:
+        with _noting() as notes:
+            pair = Pair.of(*sources) if len(sources) > 1 else None
+            scene = edits.applied(sources[0].scene) if edits else sources[0].scene
+            film = sources[0].film(scene if edits else None)
+        self._sources, self.edits, self.scene, self.film, self.pair = sources, edits, scene, film, pair
+        self.notes, self.edit_error = notes, ""
+
+    def edit(self, edits: Edits) -> None:
+        try:
+            self._run(self._sources, edits)
+        except RigsimError as error:
+            self.refuse(error)
+
+    def refuse(self, error: RigsimError) -> None:
+        self.edit_error = f"That change was not made. {error}"
+
+    def reload(self) -> bool:
+        """Load the files again if one was saved, and say whether there is a new run."""
+        stamps = {file: _stamp(file) for file in self._stamps}
+        if stamps == self._stamps and not self._retry:
+            return False
+        self._stamps = stamps
+        try:
+            with _noting() as notes:
+                sources = [Source.open(source.name, *source.span) for source in self._sources]
+            try:
+                self._run(sources, self.edits.carried(self.source.scene, sources[0].scene))
+            except RigsimError as error:
+                self._run(sources, Edits())
+                self.edit_error = f"The changes made on this page no longer fit, and were dropped. {error}"
+        except RigsimError as error:
+            self.file_error = f"{error}\nThis is the last version that loaded."
+            self._retry = isinstance(error, DefinitionError)  # The fix may come in a file that is not watched yet.
+            return False
+        self.file_error, self._retry, self.notes = "", False, notes + self.notes
+        self._stamps = {file: stamps.get(file) or _stamp(file) for source in sources for file in source.files}
+        return True

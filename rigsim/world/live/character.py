@@ -1,0 +1,184 @@
+"""A character in a running world."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rigsim.documents import bounds, scalars
+from rigsim.documents.arguments import argument
+from rigsim.documents.faults import dotted
+from rigsim.errors import DefinitionError, Problem, UnknownNameError, UsageError
+from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.lanes.vectors import Quat
+from rigsim.model import Character, Clip, Cue, Posture, Rig
+from rigsim.model.characters.character import check_direction
+from rigsim.world.commands.characters import commands_of
+from rigsim.world.commands.queue import Command
+from rigsim.world.live.body import LiveBody
+from rigsim.world.live.name_map import Directory
+from rigsim.world.live.read_only import Guarded
+from rigsim.world.live.slot import SlotMeasures, Slots, measure
+from rigsim.world.packing.instances import Actor
+from rigsim.world.packing.record_arrays import words
+from rigsim.world.stepping.simulation import Simulation, read_only
+
+
+def _table(name: str, value: ArrayLike, shape: tuple[int, ...], most: float) -> Array:
+    try:
+        table = np.array(value, np.float64)
+    except (TypeError, ValueError):
+        raise UsageError(f"{name} must be an array of numbers, shaped {shape}.") from None
+    if table.shape != shape:
+        raise UsageError(f"{name} is shaped {table.shape}, but needs {shape}: one row for each slot.")
+    if not (abs(table) <= most).all():
+        raise UsageError(
+            f"{name}{np.argwhere(~(abs(table) <= most))[0, :-1].tolist()} is not finite, or is beyond ±{most:g}."
+        )
+    return table
+
+
+def checked_targets(rotations: ArrayLike, spins: ArrayLike | None, slots: tuple[int, ...]) -> tuple[Array, Array]:
+    """Return drive targets as unit quaternions and spins. `slots` is their shape, without its last axis."""
+    turns = Quat(*np.moveaxis(_table("rotations", rotations, (*slots, 4), 2), -1, 0))
+    if (bad := np.argwhere(abs(np.sqrt(turns.dot(turns)) - 1) > bounds.QUATERNION_SLACK)).size:
+        raise UsageError(f"rotations{bad[0].tolist()} is not a unit quaternion. Write x, y, z, w.")
+    given = np.zeros((*slots, 3)) if spins is None else spins
+    return np.stack(list(turns.normalized()), -1), _table("angular_velocities", given, (*slots, 3), bounds.SPEED)
+
+
+class LiveCharacter(Guarded):
+    """An instance of a rig. Every change applies at the next step, and properties give what holds now."""
+
+    _KEYS = frozenset(Character.model_fields)
+    _ADVICE = "Assign mode or root, or call play, hold, set_strength, set_targets or a slot's override."
+
+    def __init__(self, simulation: Simulation, name: str, bodies: Directory[LiveBody]) -> None:
+        self._simulation, self._name = simulation, name
+        self._bodies = Directory(
+            "part", lambda: self.rig.bodies, lambda part: bodies.expected(f"{name}.{part}"), keep=False
+        )
+        self._slots: Slots | None = None
+
+    def __repr__(self) -> str:
+        return f"<LiveCharacter {self._name}>"
+
+    @property
+    def _actor(self) -> Actor:
+        return self._simulation.layout.actor(self._name)
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def rig(self) -> Rig:
+        present = self._name in self._simulation.layout.characters
+        return self._actor.rig if present else self._coming_rig
+
+    @property
+    def _coming_rig(self) -> Rig:
+        """The rig of the character that a command given now would reach."""
+        if not isinstance(character := self._simulation.outlook().unit(self._name), Character):
+            raise UnknownNameError(f"The character {self._name} has been removed from its world.")
+        return character.rig
+
+    @property
+    def bodies(self) -> Mapping[str, LiveBody]:
+        """Its parts, by their names in the rig."""
+        return self._bodies
+
+    @property
+    def slots(self) -> Slots:
+        if self._slots is None or self._slots._rig is not self.rig:
+            self._slots = Slots(self._simulation, self._name, self.rig)
+        return self._slots
+
+    @property
+    def mode(self) -> str:
+        """`normal` or `ragdoll`. Setting it moves nothing: tighter limits and returning strength ease in."""
+        return self._actor.conduct.mode
+
+    @mode.setter
+    def mode(self, mode: str) -> None:
+        self._direct(mode=mode)
+
+    @property
+    def root(self) -> str:
+        """`free`, or `follow`: in normal mode the root is carried along the clip, whatever pushes it."""
+        return self._actor.conduct.root
+
+    @root.setter
+    def root(self, root: str) -> None:
+        self._direct(root=root)
+
+    @property
+    def clip_time(self) -> float:
+        """Seconds into the clip."""
+        return float(self._simulation.arrays.clocks[self._actor.number].time)
+
+    @property
+    def targets(self) -> Array:
+        """(slots, 4): where each drive pulls now, as A's angular frame relative to B's."""
+        return read_only(self._simulation.arrays.joint_aims["aim"][self._actor.joints])
+
+    @property
+    def strengths(self) -> Array:
+        """(slots,): what each drive's gains and cap are scaled by now."""
+        return read_only(self._simulation.arrays.drive_targets["strength"][self._actor.joints])
+
+    @property
+    def workspaces(self) -> Array:
+        """(slots, 96) float32, as built for the last step's first substep, before any solving."""
+        return read_only(words(self._simulation.arrays.workspaces[self._actor.joints]).view(np.float32))
+
+    def measure(self) -> SlotMeasures:
+        """Return every slot's angles, distance to its limits, gap, force and torques."""
+        return measure(self._simulation, self._actor.joints)
+
+    def recover(self) -> None:
+        """Stand up where it lies, in normal mode, in its animated pose, at rest."""
+        self._direct(recover=True)
+
+    def play(
+        self,
+        clip: Clip | str | os.PathLike[str],
+        *,
+        start: float = 0.0,
+        end: float | None = None,
+        speed: float = 1.0,
+        blend: float | None = None,
+    ) -> None:
+        """Follow a clip, a clip's file or a bundled clip, blending into it over `blend` seconds."""
+        self._direct(clip=clip, clip_start=start, clip_end=end, clip_speed=speed, blend=blend)
+
+    def hold(self, pose: Posture | str = "rest", *, blend: float | None = None) -> None:
+        """Hold a pose, blending out of any clip over `blend` seconds."""
+        self._direct(pose=pose, blend=blend)
+
+    def set_strength(self, strength: float, *, limb: str | int | None = None, blend: float | None = None) -> None:
+        """Scale the drives in the present mode; with `limb`, those of one joint and all beyond it, in both modes."""
+        if limb is None:
+            self._direct(strength=strength, blend=blend)
+        else:
+            self._direct(limbs={argument("limb", limb, scalars.name): strength}, blend=blend)
+
+    def set_targets(self, rotations: ArrayLike, angular_velocities: ArrayLike | None = None) -> None:
+        """Give every drive its target, in place of the clip's or pose's.
+
+        `rotations` is (slots, 4), as in `targets`. `angular_velocities` is (slots, 3), in B's angular
+        frame: the targets turn at that rate through the next frame, and then hold still.
+        """
+        turns, spins = checked_targets(rotations, angular_velocities, (len(self._coming_rig.joints),))
+        values = {"rotations": turns.tolist(), "spins": spins.tolist()}
+        self._simulation.queue.append(Command("targets", self._name, values))
+
+    def _direct(self, **keys: Any) -> None:
+        cue, rig = Cue(frame=0, character=self._name, **keys), self._coming_rig
+        if faults := list(check_direction(rig, cue)):
+            raise DefinitionError([Problem(fault.message, dotted((self._name, *fault.path))) for fault in faults])
+        self._simulation.queue += commands_of(self._simulation.layout, cue, from_timeline=False, rig=rig)

@@ -1,0 +1,250 @@
+"""A scene, running."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Any, NamedTuple, Self
+
+from rigsim.documents import bounds, scalars
+from rigsim.documents.arguments import argument, definition_of, thread_count
+from rigsim.documents.faults import shown
+from rigsim.errors import UsageError
+from rigsim.kernels.lanes.core import Array
+from rigsim.model import WORLD, AnyJoint, Body, Character, Scene
+from rigsim.model.loading import scene_of
+from rigsim.pickles import PickledByPublicName
+from rigsim.world.commands.queue import Command
+from rigsim.world.commands.topology import check_newcomer
+from rigsim.world.live.body import LiveBody
+from rigsim.world.live.character import LiveCharacter
+from rigsim.world.live.events import Emitter, Event, call_all
+from rigsim.world.live.joint import LiveJoint
+from rigsim.world.live.joint_map import Joints
+from rigsim.world.live.name_map import Directory
+from rigsim.world.live.read_only import Guarded
+from rigsim.world.stepping import snapshots
+from rigsim.world.stepping.contact_events import WATCHED
+from rigsim.world.stepping.simulation import Simulation, read_only
+from rigsim.world.stepping.start_warnings import warn_about_start
+
+_BODIES = slice(1, None)  # row 0 is the fixed world
+
+
+class Contact(NamedTuple):
+    """Two bodies that touch. The ground is `world`."""
+
+    body_a: str
+    body_b: str
+    impulse: float
+    """N·s along the normals, over the frame in which they were last awake."""
+
+
+class World(Emitter, Guarded, PickledByPublicName):
+    """A running scene. The same scene and commands give the same bits on any processor and any number of threads.
+
+    State arrays are read-only float32 copies, in the order of `body_names`.
+    """
+
+    _KEYS = frozenset(Scene.model_fields)
+    _ADVICE = "A scene's settings are fixed, and a body is moved with its set_state."
+
+    EVENTS = ("break", *WATCHED)
+
+    def __init__(self, scene: Scene | str | os.PathLike[str], threads: int = 1) -> None:
+        self._attach(Simulation(scene_of(scene), thread_count(threads)))
+        warn_about_start(self._simulation)
+
+    def _attach(self, simulation: Simulation) -> None:
+        """Set up everything that a copy needs too."""
+        super().__init__()
+        self._simulation, self._is_reporting = simulation, False
+        joints = self._joints = Joints(simulation)
+        bodies = self._bodies = Directory(
+            "body", lambda: simulation.layout.body_rows, lambda n: LiveBody(simulation, n, joints)
+        )
+        self._characters = Directory(
+            "character", lambda: simulation.layout.characters, lambda name: LiveCharacter(simulation, name, bodies)
+        )
+
+    def __getstate__(self) -> snapshots.Packed:
+        return snapshots.pack(self._simulation)
+
+    def __setstate__(self, packed: snapshots.Packed) -> None:
+        self._attach(snapshots.unpack(packed))
+
+    def __copy__(self) -> Self:
+        other = object.__new__(type(self))
+        other.__setstate__(self.__getstate__())
+        return other
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.__copy__()  # The state is bytes and an immutable scene.
+
+    def __repr__(self) -> str:
+        return f"<World at frame {self.frame}: {len(self.bodies)} bodies, {len(self.characters)} characters>"
+
+    def step(self, frames: int = 1) -> None:
+        """Advance by whole frames."""
+        if type(frames) is not int or frames < 0:
+            frames = argument("frames", frames, lambda given: scalars.whole(given, 0, bounds.FRAMES))
+        self._refuse_in_listener("step")
+        simulation = self._simulation
+        for _ in range(frames):
+            simulation.is_watched = not self._registered.keys().isdisjoint(WATCHED)
+            try:
+                simulation.step()
+            finally:
+                if simulation.departed:
+                    self._joints.see_off(simulation.departed)
+            if simulation.events:
+                self._report(simulation.events)
+
+    def _refuse_in_listener(self, call: str) -> None:
+        if self._is_reporting or self._delivering:
+            raise UsageError(
+                f"A listener cannot call {call}: its world is still delivering events. Call it afterwards."
+            )
+
+    def _deliveries(self, events: list[dict[str, Any]]) -> Iterator[Callable[[], None]]:
+        """A break goes to its joint's listeners, and then to the world's."""
+        wanted = {"break", *self._registered}
+        for event in (Event(**values) for values in events if values["type"] in wanted):
+            if event.joint and event.character:
+                slot = event.joint.partition(".")[2]
+                yield partial(self.characters[event.character].slots[slot].emit, event)
+            elif event.joint:
+                yield partial(self.joints[event.joint].emit, event)
+            yield partial(self.emit, event)
+
+    def _report(self, events: list[dict[str, Any]]) -> None:
+        self._is_reporting = True
+        try:
+            call_all(self._deliveries(events))
+        finally:
+            self._is_reporting = False
+
+    def add_body(self, name: str, body: Body | Mapping[str, Any]) -> LiveBody:
+        """Add a body at the next step. It can be pushed and joined at once, and read from then on."""
+        return self._bodies.expected(self._add(name, "body", definition_of(body, Body.read, str(name))))
+
+    def add_character(self, name: str, character: Character | Mapping[str, Any]) -> LiveCharacter:
+        """Add a character at the next step. It can be directed and joined at once, and read from then on."""
+        definition = definition_of(character, Character.read, str(name))
+        return self._characters.expected(self._add(name, "character", definition))
+
+    def add_joint(self, name: str, joint: LiveJoint | AnyJoint | Mapping[str, Any]) -> LiveJoint:
+        """Add a joint at the next step. What it gives in world space is made local now."""
+        return self._joints.add(name, joint)
+
+    def remove_body(self, body: LiveBody | str) -> None:
+        """Remove a body at the next step, and with it the joints that hold it."""
+        self._remove(body, Body, self._bodies)
+
+    def remove_character(self, character: LiveCharacter | str) -> None:
+        """Remove a character at the next step, and with it the joints that hold its parts."""
+        self._remove(character, Character, self._characters)
+
+    def remove_joint(self, joint: LiveJoint | str) -> None:
+        """Remove a joint at the next step. A `LiveJoint` that is already out of the world is left alone."""
+        self._joints.remove(joint)
+
+    def _add(self, name: str, kind: str, definition: Body | Character) -> str:
+        name = argument("name", name, scalars.name)
+        definition_of(definition, partial(check_newcomer, self._simulation, name), name)
+        self._simulation.queue.append(Command("add", name, {kind: definition.to_document()}))
+        return name
+
+    def _remove(self, given: object, kind: type[Body | Character], directory: Directory[Any]) -> None:
+        if not isinstance(given, str | LiveBody | LiveCharacter):
+            raise UsageError(f"{shown(given)} is not a {kind.__name__.lower()} of a world, or the name of one.")
+        if getattr(given, "_simulation", self._simulation) is not self._simulation:
+            raise UsageError(f"{given!r} is in another world.")
+        name, outlook = argument("name", getattr(given, "name", given), scalars.name), self._simulation.outlook()
+        unit = None if name == WORLD else outlook.unit(name)
+        if isinstance(unit, kind):
+            self._simulation.queue.append(Command("remove", name))
+            self._bodies.forget([name] if isinstance(unit, Body) else (f"{name}.{part}" for part in unit.rig.bodies))
+            self._characters.forget([name])
+        elif unit is not None:
+            right = "remove_body" if isinstance(unit, Body) else "remove_character"
+            raise UsageError(f"{name} is not a {kind.__name__.lower()}. Use {right}.")
+        elif "." in name and outlook.body(name):
+            raise UsageError(f"{name} is a part, and goes only with its character. Switch its slot off to free it.")
+        elif isinstance(given, str):
+            directory[name]  # raises, unless it is already leaving
+
+    @property
+    def pending(self) -> list[dict[str, Any]]:
+        """The commands that the next step will begin with, as fresh plain data."""
+        return self._simulation.pending()
+
+    @property
+    def joints(self) -> Mapping[str, LiveJoint]:
+        """The joints between bodies, by name. A character's own are its `slots`."""
+        return self._joints
+
+    @property
+    def scene(self) -> Scene:
+        """The scene that the world began from."""
+        return self._simulation.scene
+
+    @property
+    def frame(self) -> int:
+        """How many frames have been stepped."""
+        return self._simulation.frame
+
+    @property
+    def time(self) -> float:
+        return self.frame / self.scene.rate
+
+    @property
+    def bodies(self) -> Mapping[str, LiveBody]:
+        """Every body by name, characters' parts included."""
+        return self._bodies
+
+    @property
+    def characters(self) -> Mapping[str, LiveCharacter]:
+        return self._characters
+
+    @property
+    def body_names(self) -> list[str]:
+        return self._simulation.layout.body_names[_BODIES]
+
+    @property
+    def positions(self) -> Array:
+        """(bodies, 3): the origins of the authored frames."""
+        return read_only(self._simulation.authored(_BODIES)["position"])
+
+    @property
+    def rotations(self) -> Array:
+        """(bodies, 4): the orientations of the authored frames."""
+        return read_only(self._simulation.authored(_BODIES)["rotation"])
+
+    @property
+    def velocities(self) -> Array:
+        """(bodies, 3): of the centres of mass, in world axes."""
+        return read_only(self._simulation.arrays.bodies["velocity"][_BODIES])
+
+    @property
+    def angular_velocities(self) -> Array:
+        """(bodies, 3): in world axes."""
+        return read_only(self._simulation.arrays.bodies["spin"][_BODIES])
+
+    @property
+    def contacts(self) -> list[Contact]:
+        """Each pair of bodies that pressed on each other in the last frame, or that sleeps that way."""
+        names = self._simulation.layout.body_names
+        return [Contact(names[a], names[b], impulse) for (a, b), impulse in self._simulation.touching().items()]
+
+    def snapshot(self) -> bytes:
+        """Return everything that the coming frames depend on."""
+        return snapshots.take(self._simulation)
+
+    def restore(self, snapshot: bytes) -> None:
+        """Go back, or on, to a snapshot of a world made from the same scene."""
+        self._refuse_in_listener("restore")
+        before = dict(self._simulation.layout.ties)
+        snapshots.restore(self._simulation, snapshot)
+        self._joints.follow_restore(before)

@@ -1,0 +1,1 @@
+"""Turning definitions into arrays, and keeping the two in step."""

@@ -1,0 +1,64 @@
+"""How a character is directed at present: the part of its state that is not numbers in arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from rigsim.model import Character, Override, Rig, SlotDefinition
+from rigsim.model.characters.character import limb_name
+from rigsim.model.characters.overrides import apply_edit, effective_slot, slot_name
+
+
+@dataclass
+class Conduct:
+    mode: str
+    root: str
+    clip: str
+    """The digest of the clip that it plays. A pose is a clip of one key."""
+    speed: float = 1.0
+    strengths: dict[str, float] = field(default_factory=lambda: {"normal": 1.0, "ragdoll": 0.0})
+    limbs: dict[str, float] = field(default_factory=dict)
+    overrides: dict[str, Override] = field(default_factory=dict)
+    broken: list[str] = field(default_factory=list)
+
+    @classmethod
+    def starting(cls, name: str, character: Character, clip: str) -> Conduct:
+        rig, conduct = character.rig, cls(character.mode, character.root, clip, character.clip_speed)
+        conduct.set_strengths(rig, character.strength, character.limbs)
+        for key, edit in character.overrides.items():
+            conduct.overrides[slot_name(rig, key)] = apply_edit(rig, name, (), slot_name(rig, key), None, edit)
+        return conduct
+
+    @property
+    def follows(self) -> bool:
+        return self.root == "follow" and self.mode == "normal"
+
+    def set_strengths(self, rig: Rig, strength: float | None, limbs: Mapping[str, float]) -> None:
+        if strength is not None:
+            self.strengths[self.mode] = strength
+        self.limbs |= {limb_name(rig, key): share for key, share in limbs.items()}
+
+    def joint_strengths(self, rig: Rig) -> list[float] | float:
+        """Return each joint's strength: the character's, times that of every limb that it is in."""
+        if not self.limbs:
+            return self.strengths[self.mode]
+        strengths = dict.fromkeys(rig.joints, self.strengths[self.mode])
+        for limb in (name for name in rig.joints if name in self.limbs):
+            for name in rig.limb(limb):
+                strengths[name] *= self.limbs[limb]
+        return list(strengths.values())
+
+    def slot(self, rig: Rig, name: str) -> SlotDefinition:
+        return effective_slot(name, rig.joints[name], self.overrides.get(name), self.mode)
+
+    def to_document(self) -> dict[str, Any]:
+        overrides = {name: override.to_document() for name, override in self.overrides.items()}
+        copies = {"strengths": dict(self.strengths), "limbs": dict(self.limbs), "broken": list(self.broken)}
+        return vars(self) | copies | {"overrides": overrides}
+
+    @classmethod
+    def from_document(cls, document: Mapping[str, Any]) -> Conduct:
+        overrides = {name: Override.from_document(override) for name, override in document["overrides"].items()}
+        return cls(**{**document, "overrides": overrides, "broken": list(document.get("broken", ()))})

@@ -1,0 +1,108 @@
+"""What a world is made of, and where each thing lies in the arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from rigsim.kernels.data.joints import JointSettings
+from rigsim.kernels.lanes.core import Array
+from rigsim.model import AnyJoint, Body, Character, Joint, Rig, Scene
+from rigsim.model.characters.overrides import angular_in
+from rigsim.world.packing.character_control import Conduct
+from rigsim.world.packing.general_joints import joint_settings
+from rigsim.world.packing.record_arrays import stack
+from rigsim.world.packing.templates import Template
+
+
+class RigTemplate(Template):
+    """A template with a rig's native joints, in slot order."""
+
+    def __init__(self, rig: Rig, scene: Scene) -> None:
+        super().__init__(rig.bodies, scene, rig)
+        self.root, self.joint_index = self.index[rig.root], {name: row for row, name in enumerate(rig.joints)}
+        self._native: dict[str, Array] = {}
+        ends = [(self.index[joint.body_a], self.index[joint.body_b]) for joint in rig.joints.values()]
+        self.ends = np.array(ends, np.int64).reshape(-1, 2)
+        self.collide = np.array([joint.collide for joint in rig.joints.values()], bool)
+        self.enabled = np.array([joint.enabled for joint in rig.joints.values()], bool)
+
+    def settings_of(self, joint: Joint, mode: str = "normal") -> Array:
+        frames = (self.frames[self.index[end]] for end in (joint.body_a, joint.body_b))
+        return joint_settings(joint, angular_in(joint, mode), *frames)
+
+    def native_settings(self, mode: str) -> Array:
+        if mode not in self._native:
+            self._native[mode] = stack(
+                [self.settings_of(joint, mode) for joint in self.joints.values()], JointSettings.dtype
+            )
+        return self._native[mode]
+
+
+class Unit:
+    """One cluster: a character, a lone body, or the fixed world."""
+
+    cluster = first_body = first_serial = 0
+    has_state = False
+    """Whether it has been packed before, so that a repack must carry its state and not start it."""
+    document: Mapping[str, Any] | None = None
+    """What added it, if it is not the scene's own."""
+
+    def __init__(self, name: str, definition: Character | Body, template: Template) -> None:
+        self.name, self.definition, self.template = name, definition, template
+
+    @property
+    def bodies(self) -> slice:
+        return slice(self.first_body, self.first_body + len(self.template.index))
+
+    @property
+    def body_names(self) -> list[str]:
+        return [self.name]
+
+
+class Actor(Unit):
+    """A character."""
+
+    definition: Character
+    template: RigTemplate
+    number = first_joint = 0
+
+    def __init__(self, name: str, definition: Character, template: RigTemplate, conduct: Conduct) -> None:
+        super().__init__(name, definition, template)
+        self.rig, self.conduct = definition.rig, conduct
+        self.windows: dict[str, Array] = {}
+        """The recent impulses of the slots that have a `break_window`."""
+
+    @property
+    def root(self) -> int:
+        return self.first_body + self.template.root
+
+    @property
+    def joints(self) -> slice:
+        return slice(self.first_joint, self.first_joint + len(self.template.joints))
+
+    @property
+    def body_names(self) -> list[str]:
+        return [f"{self.name}.{part}" for part in self.template.index]
+
+
+@dataclass(eq=False)
+class Tie:
+    """A joint of the scene, as opposed to a character's slot."""
+
+    name: str
+    definition: AnyJoint
+    broken: bool = False
+    row: int = 0
+    rows: slice = field(default_factory=lambda: slice(0))
+    ends: slice = field(default_factory=lambda: slice(0))
+    id: int = 0
+    is_added: bool = False
+    has_state: bool = False
+    lost: str | None = None
+    """The body or character whose removal took it out of the world."""
+    windows: dict[str, Array] = field(default_factory=dict)
+    """Its recent impulses, under its own name, if it has a `break_window`."""

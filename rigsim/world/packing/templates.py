@@ -1,0 +1,193 @@
+"""A rig or a lone body as the solver's records. One template serves every instance."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from math import nan, sqrt
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from rigsim.kernels.data import tables
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.lanes.vectors import ZERO, Quat, Vec3
+from rigsim.maths import tuples as g
+from rigsim.maths.memo import remembered
+from rigsim.maths.pose import Pose
+from rigsim.model import Body, Character, Joint, MassFrame, Rig, Scene, mass_frame
+from rigsim.model.bodies.overlap import Solid, overlaps, solid
+from rigsim.world.packing.record_arrays import stack
+
+Motions: TypeAlias = tuple[Vec3, Quat, Vec3, Vec3]
+"""Bodies' centres, mass frames, velocities and spins, in float64."""
+_MOTIONS = {"static": tables.STATIC, "kinematic": tables.KINEMATIC, "dynamic": tables.DYNAMIC}
+SURFACE = ("root_friction", "restitution")
+_SMALLEST_RADIUS = 0.05
+"""m: a body with no shapes still counts as moving when it spins."""
+
+
+def inward(frame: MassFrame) -> Pose:
+    """Return the authored frame as seen from the mass frame."""
+    own = Pose(frame.center, frame.rotation)
+    return Pose(own.point_inward(g.ZERO), own.frame_inward(g.IDENTITY))
+
+
+def _planar_frame(body: Body) -> MassFrame:
+    """Return a mass frame along the world's axes, with the moment about Y for all three."""
+    frame = mass_frame(body)
+    x, y, z = g.rotate(g.conjugate(g.multiply(body.rotation, frame.rotation)), g.Y)
+    moment = g.dot(frame.inertia, (x * x, y * y, z * z))
+    return frame._replace(rotation=g.conjugate(body.rotation), inertia=(moment, moment, moment))
+
+
+def _mass_row(body: Body, frame: MassFrame, parts: Sequence[Solid]) -> tuple[object, ...]:
+    x, y, z = frame.inertia
+    dynamic = body.motion == "dynamic"
+    inverse = (1 / frame.mass, (1 / x, 1 / y, 1 / z), ((y - z) / x, (z - x) / y, (x - y) / z)) if dynamic else (0, 0, 0)
+    radius = max(
+        (g.norm(part.center) + g.norm(part.half_size) + part.radius for part in parts), default=_SMALLEST_RADIUS
+    )
+    half_size = [
+        max((abs(g.dot(p.center, axis)) + p.reach(axis) for p in parts), default=0) for axis in (g.X, g.Y, g.Z)
+    ]
+    return (*inverse, radius, half_size, *inward(frame))
+
+
+def shape_row(part: Solid, friction: float | None, restitution: float | None) -> tuple[object, ...]:
+    """Return a shape of body 0. A friction or restitution that is left to the scene is NaN."""
+    axis = g.rotate(part.rotation, g.X)
+    return (
+        part.center,
+        part.radius,
+        axis,
+        *part.half_size,
+        part.rotation,
+        nan if friction is None else sqrt(friction),
+        nan if restitution is None else restitution,
+        0,
+        not part.radius,
+    )
+
+
+def realms(scenes: Sequence[Scene]) -> Array:
+    rows = [(s.gravity, g.norm(s.gravity) / (s.rate * s.rate), sqrt(s.friction), s.restitution) for s in scenes]
+    return np.array(rows, tables.Realm.dtype)
+
+
+class _Packed(NamedTuple):
+    """One body's share of a template."""
+
+    frame: MassFrame
+    pose: Pose
+    """Of its mass frame."""
+    mass: Array
+    shapes: Array
+
+
+@remembered
+def _packed(body: Body, is_planar: bool) -> _Packed:
+    frame = _planar_frame(body) if is_planar else mass_frame(body)
+    parts, authored = [solid(shape).placed(inward(frame)) for shape in body.shapes], Pose(body.position, body.rotation)
+    shapes = [
+        shape_row(part, shape.friction, shape.restitution)
+        for shape, part in zip(body.shapes if body.collide else (), parts, strict=False)
+    ]
+    return _Packed(
+        frame,
+        Pose(authored.point_outward(frame.center), authored.frame_outward(frame.rotation)),
+        np.array([_mass_row(body, frame, parts)], tables.BodyMass.dtype),
+        np.array(shapes, tables.Shape.dtype),
+    )
+
+
+class Template:
+    """Bodies in their rest pose, numbered from 0."""
+
+    def __init__(self, bodies: Mapping[str, Body], scene: Scene, rig: Rig | None = None) -> None:
+        self.rig, self.definitions = rig, list(bodies.values())
+        self.joints: Mapping[str, Joint] = rig.joints if rig else {}
+        self.index = {name: number for number, name in enumerate(bodies)}
+        self.is_planar = is_planar = scene.dimension == "2d"
+        frames, poses, masses, shapes = zip(*(_packed(body, is_planar) for body in self.definitions), strict=True)
+        self.frames: list[MassFrame] = list(frames)
+        self.motion = max(_MOTIONS[body.motion] for body in self.definitions)
+        self.masses, self.shapes = stack(masses, tables.BodyMass.dtype), stack(shapes, tables.Shape.dtype)
+        self.shapes["body"] = np.repeat(np.arange(len(shapes)), [len(own) for own in shapes])
+        self.inherited = {field: np.isnan(self.shapes[field]) for field in SURFACE}
+        """Which shapes take each field from the scene."""
+        for field, value in zip(SURFACE, (sqrt(scene.friction), scene.restitution), strict=True):
+            self.shapes[field][self.inherited[field]] = value
+        centres, rotations = zip(*poses, strict=True)
+        if is_planar:
+            self.masses["inverse_inertia"][:, ::2] = 0
+        self.centres, self.rotations = Vec3(*np.transpose(centres)), Quat(*np.transpose(rotations))
+        weights = np.array([frame.mass for frame in self.frames])
+        self.weights = weights / (np.cumsum(weights)[-1] or 1.0)
+        self.fixed = np.array([body.motion == "static" for body in self.definitions])
+        self.excluded = np.array(self._excluded(rig) if rig else [], np.int64).reshape(-1, 2)
+
+    def _excluded(self, rig: Rig) -> list[tuple[int, int]]:
+        """Return the pairs that never collide, apart from those that a joint decides."""
+        allowed = [{self.index[j.body_a], self.index[j.body_b]} for j in rig.joints.values() if j.collide]
+        overlapping = [(a, b) for a, b, _ in overlaps(self.definitions) if {a, b} not in allowed]
+        return overlapping + [(self.index[a], self.index[b]) for a, b in rig.no_collide]
+
+    def at_rest(self) -> Motions:
+        return self.centres, self.rotations, ZERO, ZERO
+
+    def start(self, placed: Character | Body) -> Array:
+        """Return the states with which an instance begins in its rest pose."""
+        if isinstance(placed, Body):
+            return body_states(self.centres, self.rotations, Vec3(*placed.velocity), Vec3(*placed.angular_velocity))
+        states: Array = self.start_all([placed], self.at_rest())[0]
+        return states
+
+    def start_all(self, characters: Sequence[Character], motions: Motions) -> Array:
+        """Return the (characters, bodies) states with which they begin, given those of the bodies in rig space."""
+        position, rotation, velocity, angular_velocity = (
+            np.array([getattr(character, key) for character in characters], np.float64).T[..., None]
+            for key in ("position", "rotation", "velocity", "angular_velocity")
+        )
+        (centres, rotations, velocities, spins), back = motions, Quat(*rotation).inverse()
+        spin, weights = back.rotate(Vec3(*angular_velocity)), self.weights
+        middle = Vec3(*(np.cumsum(part * weights)[-1] for part in centres))  # unlike sum, cumsum has one order
+        velocities = velocities + back.rotate(Vec3(*velocity)) + spin.cross(centres - middle)
+        states = placed_states((centres, rotations, velocities, spins + spin), Vec3(*position), Quat(*rotation))
+        states["velocity"][:, self.fixed] = states["spin"][:, self.fixed] = 0
+        return states
+
+
+def placed_states(motions: Motions, origin: Vec3, turn: Quat) -> Array:
+    """Return records for bodies given in rig space."""
+    centres, rotations, velocities, spins = motions
+    position = origin + turn.rotate(centres)
+    return body_states(position, turn * rotations, turn.rotate(velocities), turn.rotate(spins))
+
+
+def mass_pose(state: Any) -> Pose:
+    """Return a body's mass frame in float64."""
+    position = g.add(tuple(state.position.tolist()), tuple(state.position_rest.tolist()))
+    return Pose(position, g.normalize(tuple(state.rotation.tolist())))
+
+
+def lowest_points(w: Arrays, rows: slice) -> Array:
+    """Return the height of the lowest point of each of a run of shapes."""
+    shapes = w.shapes[rows]
+    states = w.bodies[shapes["body"]]
+    turn = Quat(*states["rotation"].T)
+    half_size = Vec3(shapes["half_length"], shapes["half_width"], shapes["half_height"])
+    reach = (turn * Quat(*shapes["rotation"].T)).axes().reach(half_size).z + shapes["radius"]
+    heights: Array = states["position"][:, 2] + turn.rotate(Vec3(*shapes["centre"].T)).z - reach
+    return heights
+
+
+def body_states(position: Vec3, rotation: Quat, velocity: Vec3, spin: Vec3) -> Array:
+    """Return records for mass frames given in float64."""
+    states = np.zeros(np.shape(position.x) or 1, tables.BodyState.dtype)
+    for name, value in {"position": position, "rotation": rotation, "velocity": velocity, "spin": spin}.items():
+        for axis, part in enumerate(value):
+            states[name][..., axis] = part + 0.0
+    for axis, part in enumerate(position):
+        states["position_rest"][..., axis] = part - states["position"][..., axis].astype(np.float64)
+    return states

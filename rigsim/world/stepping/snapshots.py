@@ -1,0 +1,259 @@
+"""Snapshots: a world's whole state as bytes. docs/formats.md gives the format."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import json
+import struct
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from rigsim.documents.faults import Refusal
+from rigsim.errors import DefinitionError, RigsimError, SnapshotError
+from rigsim.kernels import SOLVER_REVISION
+from rigsim.kernels.data.animation import FROM_CLIP, GIVEN_BEFORE
+from rigsim.kernels.data.tables import DYNAMIC
+from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.solver import cached_rows, lay_out_cache
+from rigsim.model import Cue, Scene
+from rigsim.world.commands.queue import Command, carry_out
+from rigsim.world.stepping.simulation import Simulation
+
+_MAGIC, _VERSION = b"RIGSNAP\0", 1
+_HEAD = struct.Struct("<8sIII")  # magic, version, the header's length, CRC-32 of all that follows
+_WHOLE_TABLES = (
+    "bodies",
+    "joint_states",
+    "drive_targets",
+    "workspaces",
+    "clocks",
+    "joint_aims",
+    "root_aims",
+    "row_states",
+    "end_states",
+)
+_DTYPES = {name: np.dtype(name) for name in ("<f4", "<f8", "<i4")}
+_CLUSTER_FIELDS = ("cached", "still_frames", "asleep")
+_ESSENTIAL = (
+    *("bodies.position", "bodies.rotation", "bodies.velocity", "bodies.spin"),
+    *("clusters.cached", "cache.shape_a", "cache.shape_b"),
+)
+"""The columns that every snapshot has. Any other may come or go with the solver."""
+_RANGES: dict[str, tuple[float, float]] = {
+    **dict.fromkeys(("clocks.time", "clocks.blend", "clocks.blended"), (0, 1e15)),
+    **dict.fromkeys(("clocks.rebase", "clocks.busy", "clusters.asleep"), (0, 1)),
+    **dict.fromkeys(("clusters.cached", "clusters.still_frames"), (0, np.inf)),
+    "clocks.source": (FROM_CLIP, GIVEN_BEFORE),
+}
+
+Packed: TypeAlias = tuple[Scene, int, bytes]
+"""What a copy or a pickle of a world holds: its scene, its number of threads, and a snapshot."""
+
+
+@dataclass(frozen=True)
+class Unbroken:
+    """An observer that must see one unbroken run. A world that has one refuses `restore`."""
+
+    observe: Callable[[], None]
+
+    def __call__(self) -> None:
+        self.observe()
+
+
+def _columns(simulation: Simulation) -> dict[str, Array]:
+    """Return the state field by field, under names, so that a later layout can still read it."""
+    w = simulation.arrays
+    tables = {name: w.held[name] for name in _WHOLE_TABLES} | {"cache": w.cache[cached_rows(w)]}
+    columns = {f"{name}.{field}": table[field] for name, table in tables.items() for field in table.dtype.names or ()}
+    del columns["cache.next"]
+    return columns | {f"clusters.{field}": w.clusters[field] for field in _CLUSTER_FIELDS}
+
+
+def _gather(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Array]]:
+    columns = {name: column.copy() for name, column in _columns(simulation).items()}
+    header = {
+        "solver_revision": SOLVER_REVISION,
+        "scene": simulation.digest,
+        "frame": simulation.frame,
+        "queue": [command.to_document() for command in simulation.queue],
+        "contents": simulation.describe(),
+        "columns": [[name, column.dtype.str, column.shape] for name, column in columns.items()],
+    }
+    return header, columns
+
+
+def take(simulation: Simulation) -> bytes:
+    if simulation.failure:
+        raise SnapshotError(f"There is no state worth saving. {simulation.failure}")
+    header, columns = _gather(simulation)
+    text = json.dumps(header).encode()
+    body = text + b"".join(column.tobytes() for column in columns.values())
+    return _HEAD.pack(_MAGIC, _VERSION, len(text), zlib.crc32(body)) + body
+
+
+def parse(snapshot: object) -> tuple[dict[str, Any], dict[str, Array]]:
+    """Return a snapshot's header and columns."""
+    if not isinstance(snapshot, bytes | bytearray | memoryview):
+        raise SnapshotError(f"A snapshot is the bytes from World.snapshot(), not a {type(snapshot).__name__}.")
+    data = bytes(snapshot)
+    if len(data) < _HEAD.size or not data.startswith(_MAGIC):
+        raise SnapshotError("These bytes are not a rigsim snapshot.")
+    _, version, length, checksum = _HEAD.unpack_from(data)
+    if version != _VERSION:
+        raise SnapshotError(f"This snapshot has format {version}, but this rigsim reads {_VERSION}. Upgrade rigsim.")
+    if zlib.crc32(data[_HEAD.size :]) != checksum:
+        raise SnapshotError("This snapshot is cut short or damaged: its checksum is wrong.")
+    try:
+        start = _HEAD.size + length
+        header, columns = json.loads(data[_HEAD.size : start]), {}
+        for name, dtype, shape in header["columns"]:
+            columns[name] = np.frombuffer(data, _DTYPES[dtype], int(np.prod(shape)), start).reshape(shape)
+            start += columns[name].nbytes
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
+        raise SnapshotError("This snapshot is damaged: its header cannot be read.") from None
+    return header, columns
+
+
+def _require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise ValueError(otherwise)
+
+
+def _within(numbers: Array, low: float, high: float) -> bool:
+    return bool(((numbers >= low) & (numbers <= high)).all())
+
+
+def _adapted(simulation: Simulation, header: dict[str, Any], columns: dict[str, Array]) -> dict[str, Array]:
+    """Return the columns of this solver. One that the snapshot lacks starts as it would in a new world."""
+    own, is_foreign = _columns(simulation), header["solver_revision"] != SOLVER_REVISION
+
+    def is_recast(name: str) -> bool:
+        start = int(name.startswith("cache."))  # The number of contacts is the snapshot's to say.
+        return (columns[name].dtype, columns[name].shape[start:]) != (own[name].dtype, own[name].shape[start:])
+
+    kept = {name: columns[name] for name in own if name in columns and not (is_foreign and is_recast(name))}
+    kept |= {name: columns[name] for name in _ESSENTIAL}
+    if len(kept) == len(own):
+        return kept
+    new = Simulation(simulation.scene, 1)
+    new.rebuild(header["contents"])
+    for name, column in _columns(new).items():
+        if name.startswith("cache."):
+            column = np.zeros((len(kept["cache.shape_a"]), *column.shape[1:]), column.dtype)
+        kept.setdefault(name, column)
+    return kept
+
+
+def _check_columns(simulation: Simulation, columns: dict[str, Array]) -> None:
+    """Kernels trust their arrays, so bytes from elsewhere must not get to them unchecked."""
+    w, own = simulation.arrays, _columns(simulation)
+    counts = columns["clusters.cached"]
+    for name, column in columns.items():
+        rows = int(counts.sum(dtype=np.int64)) if name.startswith("cache.") else len(own[name])
+        shape = (rows, *own[name].shape[1:])
+        _require(column.shape == shape, f"{name} has the shape {column.shape} where {shape} is needed")
+        _require(column.dtype == own[name].dtype, f"{name} has the wrong type")
+        _require(np.isfinite(column).all(), f"{name} is not finite")
+        _require(name not in _RANGES or _within(column, *_RANGES[name]), f"{name} is out of range")
+    ends = np.stack([columns["cache.shape_a"], columns["cache.shape_b"]])
+    _require(_within(ends, 0, len(w.shapes) - 1), "its contacts name shapes that do not exist")
+    a, b = w.body_links["cluster"][w.shapes["body"][ends]]
+    owners = np.where(w.clusters["motion"][a] == DYNAMIC, a, b)
+    _require((owners == np.repeat(np.arange(len(counts)), counts)).all(), "its contacts are kept by the wrong bodies")
+
+
+def _check_conduct(simulation: Simulation) -> None:
+    """Put each character's direction through the checks that a call from Python gets."""
+    for name, actor in simulation.layout.characters.items():
+        conduct = actor.conduct
+        if conduct != simulation.layout.first_conduct(name, actor.definition):
+            _require(conduct.strengths.keys() == {"normal", "ragdoll"}, f"{name} lacks a strength")
+            _require(conduct.limbs.keys() <= actor.rig.joints.keys(), f"{name} has no such limb")
+            keys = {"mode": conduct.mode, "root": conduct.root, "clip_speed": conduct.speed, "limbs": conduct.limbs}
+            clip = simulation.layout.repertoire.clips[conduct.clip]
+            for strength in conduct.strengths.values():
+                Cue(frame=0, character=name, clip=clip, strength=strength, **keys)
+
+
+def _install(simulation: Simulation, header: dict[str, Any], columns: dict[str, Array], trusted: bool) -> None:
+    simulation.rebuild(header["contents"])
+    if not trusted:
+        _require(type(header["frame"]) is int and 0 <= header["frame"] < 1 << 63, "its frame is not a frame number")
+        _check_conduct(simulation)
+    columns = _adapted(simulation, header, columns)
+    if not trusted:
+        _check_columns(simulation, columns)
+    w = simulation.arrays
+    w.clusters["cached"] = 0
+    lay_out_cache(w, np.maximum(w.clusters["last_cached"] - w.clusters["first_cached"], columns["clusters.cached"]))
+    for name, column in columns.items():
+        table, _, field = name.partition(".")
+        if table != "cache":
+            w.held[table][field] = column
+    rows = cached_rows(w)
+    for field in w.cache.dtype.names or ():
+        w.cache[field][rows] = columns.get(f"cache.{field}", 0)
+    w.options[0].failed = 0
+    simulation.solver.share()
+    simulation.animating = bool(w.clocks["busy"].any())
+    simulation.queue = [Command(**command) for command in copy.deepcopy(header["queue"])]
+    simulation.events = []
+    simulation.frame, simulation.applied, simulation.failure = header["frame"], [], None
+
+
+def _rehearse(simulation: Simulation) -> None:
+    """Carry out the waiting commands, to see that they can be, and that they leave a state fit for the kernels."""
+    # Two edits of one slot can be sound and still clash. That is the next step's to report.
+    with np.errstate(all="ignore"), contextlib.suppress(DefinitionError, Refusal):
+        carry_out(simulation, *simulation.coming())
+    _check_conduct(simulation)
+    _check_columns(simulation, _columns(simulation))
+
+
+def load(simulation: Simulation, header: dict[str, Any], columns: dict[str, Array]) -> None:
+    """Replace the state with a parsed snapshot's, whichever scene it is from, or raise and leave it be."""
+    before, failure, applied = _gather(simulation), simulation.failure, simulation.applied
+    try:
+        _install(simulation, header, columns, trusted=False)
+        if simulation.queue:
+            _rehearse(simulation)
+            _install(simulation, header, columns, trusted=True)
+    except (RigsimError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
+        _install(simulation, *before, trusted=True)
+        simulation.failure, simulation.applied = failure, applied
+        cause = f"it lacks or misnames {error}" if type(error) is KeyError else str(error).rstrip(".")
+        revision = header.get("solver_revision")
+        note = f" It is from solver revision {revision!r}, and this is {SOLVER_REVISION}."
+        raise SnapshotError(
+            f"This snapshot does not fit this world: {cause}.{note * (revision != SOLVER_REVISION)}"
+        ) from None
+
+
+def restore(simulation: Simulation, snapshot: bytes) -> None:
+    """Replace the state, or raise and leave it be."""
+    if any(isinstance(observer, Unbroken) for observer in simulation.observers):
+        raise SnapshotError(
+            "This world is being recorded, and a recording is one unbroken run. "
+            "Close it before `restore`, or restore into a copy of the world."
+        )
+    header, columns = parse(snapshot)
+    if header.get("scene") != simulation.digest:
+        raise SnapshotError("This snapshot was taken from another scene. Restore it into a World made from that one.")
+    load(simulation, header, columns)
+
+
+def pack(simulation: Simulation) -> Packed:
+    return simulation.scene, simulation.threads, take(simulation)
+
+
+def unpack(packed: Packed) -> Simulation:
+    """Return a world that goes on as the packed one would, with nothing watching it."""
+    scene, threads, snapshot = packed
+    simulation = Simulation(scene, threads)
+    restore(simulation, snapshot)
+    return simulation
