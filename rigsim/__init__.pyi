@@ -66,7 +66,7 @@ from .world.live.character import LiveCharacter as LiveCharacter
 from .world.live.events import Event as Event
 from .world.live.joint import LiveJoint as LiveJoint
 from .world.live.slot import Slot as Slot
-from .world.live.slot import SlotMeasures as SlotMeasures
 from .world.live.world import Contact as Contact
 from .world.live.world import World as World
 from .world.packing.user_laws import register_law as register_law
+from .world.stepping.slot_measures import SlotMeasures as SlotMeasures

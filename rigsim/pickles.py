@@ -34,7 +34,7 @@ _MOVED: dict[str, dict[str, str]] = {
     "replay.checks": {},
     "replay.comparison": {"*": "replay.report"},
     "replay.edits": {"*": "replay.scene_diff"},
-    "replay.roster": {"Roster": "replay.manifest:Roster", "*": "replay.manifest"},
+    "replay.roster": {"Roster": "replay.manifest:Manifest", "*": "replay.manifest"},
     "trials.batch": {},
     "trials.sweep": {},
     "trials.sweep_paths": {"*": "sweeps.paths"},

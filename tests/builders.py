@@ -68,4 +68,4 @@ def momentum(world):
 
 
 def worst_gap(world):
-    return world._simulation.reports(slice(None))["gap"].max()
+    return world._simulation.state.reports(slice(None))["gap"].max()

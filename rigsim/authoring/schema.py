@@ -14,8 +14,8 @@ from pydantic.fields import FieldInfo
 
 from rigsim.documents import bounds, scalars, values
 from rigsim.documents.base import FileModel, Model, plain
-from rigsim.documents.context import Reading, within
-from rigsim.documents.faults import Refusal
+from rigsim.documents.context import LoadContext, within
+from rigsim.documents.faults import ValidationFailure
 from rigsim.maths.tuples import Quaternion
 from rigsim.model.characters.clip import Clip, Key
 from rigsim.model.characters.posture import Posture
@@ -86,7 +86,7 @@ def _tester(reader: PlainValidator) -> Accepts:
     read: Any = reader.func
 
     def accepts(value: Any) -> bool:
-        with within(Reading(is_document=True, folder=None)), suppress(Refusal):
+        with within(LoadContext(is_document=True, folder=None)), suppress(ValidationFailure):
             read(value)
             return True
         return False

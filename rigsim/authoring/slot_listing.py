@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from rigsim.documents.faults import Refusal, suggestion
+from rigsim.documents.faults import ValidationFailure, suggestion
 from rigsim.errors import UsageError
 from rigsim.model.characters.character import Character
 from rigsim.model.characters.overrides import SlotDefinition, apply_edit, effective_slot, slot_name
@@ -48,8 +48,8 @@ class SlotListing:
         for name in cast if character is None else [character]:
             try:
                 wanted = None if slot is None else slot_name(cast[name].rig, slot)
-            except Refusal as refusal:
-                raise UsageError(f"{name or file}: {refusal.faults[0].message}") from None
+            except ValidationFailure as failure:
+                raise UsageError(f"{name or file}: {failure.faults[0].message}") from None
             self.slots[name] = [found for found in slots_of(name, cast[name], mode) if wanted in (None, found.name)]
 
     def to_document(self) -> dict[str, Any]:

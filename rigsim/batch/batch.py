@@ -12,17 +12,15 @@ from rigsim.batch.simulation import BatchSimulation
 from rigsim.documents import bounds, scalars
 from rigsim.documents.arguments import argument, thread_count
 from rigsim.errors import UsageError
-from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.data.record_arrays import read_only
+from rigsim.maths.arrays import Array
 from rigsim.model import Scene
 from rigsim.model.loading import scene_of
 from rigsim.model.output_files import PathLike
-from rigsim.world.live.character import checked_targets
-from rigsim.world.live.name_map import Directory
-from rigsim.world.live.slot import SlotMeasures, measure
-from rigsim.world.stepping.simulation import read_only
+from rigsim.world import NameMap, SlotMeasures, checked_targets, measure_slots
 
 _MOST_COPIES = 60_000
-"""Past this, the broad phase runs out of room to keep realms apart, and slows down."""
+"""Past this, the broad phase runs out of room to keep scenes apart, and slows down."""
 
 
 def _by_copy(simulation: BatchSimulation, values: Array, rows: Array) -> Array:
@@ -37,10 +35,14 @@ class BatchCharacter:
     """One of the scene's characters, in every copy."""
 
     def __init__(self, simulation: BatchSimulation, name: str) -> None:
-        actors = [simulation.layout.characters[prefixed(copy, name)] for copy in range(len(simulation.scenes))]
+        characters = [
+            simulation.state.packed.characters[prefixed(copy, name)] for copy in range(len(simulation.scenes))
+        ]
         self._simulation, self._name = simulation, name
-        self._numbers = np.array([actor.number for actor in actors])
-        self._joints = np.add.outer([actor.first_joint for actor in actors], np.arange(len(actors[0].rig.joints)))
+        self._numbers = np.array([character.number for character in characters])
+        self._joints = np.add.outer(
+            [character.first_joint for character in characters], np.arange(len(characters[0].rig.joints))
+        )
 
     def __repr__(self) -> str:
         return f"<BatchCharacter {self._name}>"
@@ -48,7 +50,7 @@ class BatchCharacter:
     @property
     def targets(self) -> Array:
         """(copies, slots, 4): where each drive pulls now, as A's angular frame relative to B's."""
-        return _by_copy(self._simulation, self._simulation.arrays.joint_aims["aim"], self._joints)
+        return _by_copy(self._simulation, self._simulation.state.arrays.joint_aims["aim"], self._joints)
 
     def set_targets(self, rotations: ArrayLike, angular_velocities: ArrayLike | None = None) -> None:
         """As for a world's character, with shapes (copies, slots, 4) and (copies, slots, 3)."""
@@ -57,7 +59,7 @@ class BatchCharacter:
 
     def measure(self) -> SlotMeasures:
         """As for a world's character, with the copy as each array's first index."""
-        every = measure(self._simulation, slice(None))
+        every = measure_slots(self._simulation.state, slice(None))
         return SlotMeasures(*(_by_copy(self._simulation, values, self._joints) for values in every))
 
 
@@ -74,7 +76,7 @@ class Batch:
         copies = argument("copies", copies, lambda given: scalars.whole(given, 1, most))
         simulation = self._simulation = BatchSimulation(scene, copies, thread_count(threads))
         self._rows = np.array(simulation.body_rows)
-        self._characters = Directory("character", lambda: scene.characters, lambda n: BatchCharacter(simulation, n))
+        self._characters = NameMap("character", lambda: scene.characters, lambda n: BatchCharacter(simulation, n))
 
     def __len__(self) -> int:
         return len(self._rows)
@@ -115,7 +117,7 @@ class Batch:
     @property
     def frames(self) -> Array:
         """(copies,): the frames stepped since each began or was reset."""
-        return read_only(self._simulation.frame - self._simulation.starts)
+        return read_only(self._simulation.state.frame - self._simulation.starts)
 
     @property
     def failed(self) -> Array:
@@ -133,24 +135,24 @@ class Batch:
 
     @property
     def body_names(self) -> list[str]:
-        return [unprefixed(self._simulation.layout.body_names[row]) for row in self._rows[0]]
+        return [unprefixed(self._simulation.state.packed.body_names[row]) for row in self._rows[0]]
 
     @property
     def positions(self) -> Array:
         """(copies, bodies, 3): the origins of the authored frames."""
-        return _by_copy(self._simulation, self._simulation.authored(slice(None))["position"], self._rows)
+        return _by_copy(self._simulation, self._simulation.state.authored(slice(None))["position"], self._rows)
 
     @property
     def rotations(self) -> Array:
         """(copies, bodies, 4): the orientations of the authored frames."""
-        return _by_copy(self._simulation, self._simulation.authored(slice(None))["rotation"], self._rows)
+        return _by_copy(self._simulation, self._simulation.state.authored(slice(None))["rotation"], self._rows)
 
     @property
     def velocities(self) -> Array:
         """(copies, bodies, 3): of the centres of mass, in world axes."""
-        return _by_copy(self._simulation, self._simulation.arrays.bodies["velocity"], self._rows)
+        return _by_copy(self._simulation, self._simulation.state.arrays.bodies["velocity"], self._rows)
 
     @property
     def angular_velocities(self) -> Array:
         """(copies, bodies, 3): in world axes."""
-        return _by_copy(self._simulation, self._simulation.arrays.bodies["spin"], self._rows)
+        return _by_copy(self._simulation, self._simulation.state.arrays.bodies["spin"], self._rows)

@@ -1,23 +1,18 @@
-"""Several scenes as one: each is a copy under a prefixed name, in a realm that meets no other."""
+"""Several scenes as one: each is a copy under a prefixed name, and none meets another."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from rigsim.documents.named import Named
 from rigsim.errors import RigsimError
 from rigsim.kernels.data.tables import STATIC
-from rigsim.kernels.dynamics.integration import HUGE, UNIT_TOLERANCE
-from rigsim.kernels.lanes.core import Array
-from rigsim.kernels.lanes.vectors import Quat
+from rigsim.maths.arrays import Array
 from rigsim.model import WORLD, Body, Custom, Model, Scene
-from rigsim.world.commands.characters import commands_of
-from rigsim.world.commands.queue import Command, carry_out
-from rigsim.world.packing.templates import SURFACE, realms
-from rigsim.world.stepping.simulation import Simulation, describe_failure
+from rigsim.world import Breaker, Command, WorldState, apply_commands, commands_by_frame, describe_failure
 
 M = TypeVar("M", bound=Model)
 _SETTINGS = ("rate", "substeps", "ground", "sleep", "dimension")
@@ -78,93 +73,72 @@ def _rows_by_owner(owners: Array, count: int) -> list[Array]:
     return np.split(order, np.searchsorted(owners[order], np.arange(count)))[1:]
 
 
-class Copies(Simulation):
-    """A simulation of scenes with equal `shared_settings`. Each copy has its own clock, and fails by itself."""
+class MultiWorld:
+    """One state for scenes with equal `shared_settings`. Each copy has its own clock, and fails by itself."""
 
     def __init__(self, scenes: Sequence[Scene], threads: int) -> None:
-        super().__init__(_merged(scenes), threads)
-        w, count = self.arrays, len(scenes)
+        self.state = WorldState(_merged(scenes), threads)
+        self.events: list[dict[str, Any]] = []
+        """The breaks of the last step."""
+        self._breaker = Breaker(self.state)
+        w, count = self.state.arrays, len(scenes)
         self.scenes, self.errors = scenes, dict[int, str]()
         self.is_running, self.starts = np.ones(count, bool), np.zeros(count, np.int64)
         """For each copy: whether it moves, and the world's frame at which it began."""
-        self.cluster_owners = np.array([-1, *(int(unit.name.partition("/")[0]) for unit in self.layout.packed[1:])])
-        self.body_owners = self.cluster_owners[w.body_links["cluster"]]
+        self.cluster_owners = np.array(
+            [-1, *(int(instance.name.partition("/")[0]) for instance in self.state.packed.packed_instances[1:])]
+        )
+        self.body_owners = self.cluster_owners[w.body_topology["cluster"]]
         self.joint_owners = np.maximum(*(self.body_owners[w.joint_ends[end]] for end in ("body_a", "body_b")))
-        for name, tie in self.layout.ties.items():
-            self.joint_owners[tie.row] = int(name.partition("/")[0])
+        for name, joint in self.state.packed.scene_joints.items():
+            self.joint_owners[joint.row] = int(name.partition("/")[0])
         self.body_rows = _rows_by_owner(self.body_owners, count)
         """For each copy, in the order of a `World`."""
-        self._settle_realms()
+        self.state.separate(self.cluster_owners + 1, [self.state.scene, *scenes])  # Scene 0 is the fixed world's.
         self._first_states = w.bodies.copy()
-        self._scripts = [self._script(copy, scene) for copy, scene in enumerate(scenes)]
+        self._scripts = [
+            commands_by_frame(self.state.packed, (_renamed(copy, cue) for cue in scene.timeline))
+            for copy, scene in enumerate(scenes)
+        ]
         self._due: dict[int, dict[int, list[Command]]] = {}
-        self._is_stale = False
         for copy in range(count):
             self.restart(copy)
-
-    def _settle_realms(self) -> None:
-        """Give each copy its own gravity, ground, and default surface. Realm 0 is the fixed world's."""
-        w = self.arrays
-        w.clusters["realm"], w.realms = self.cluster_owners + 1, realms([self.scene, *self.scenes])
-        self.solver.share()
-        shapes = w.shapes[1:]
-        for field in SURFACE:
-            inherited = np.concatenate([unit.template.inherited[field] for unit in self.layout.packed])
-            shapes[field][inherited] = w.realms[field][self.body_owners[shapes["body"][inherited]] + 1]
-
-    def _script(self, copy: int, scene: Scene) -> dict[int, list[Command]]:
-        script: dict[int, list[Command]] = {}
-        for cue in scene.timeline:
-            script.setdefault(cue.frame, []).extend(commands_of(self.layout, _renamed(copy, cue), from_timeline=True))
-        return script
 
     def restart(self, copy: int) -> None:
         """Set a copy's clock to 0, with its whole timeline to come."""
         self._unschedule(copy)
         self.errors.pop(copy, None)
-        self.is_running[copy], self.starts[copy] = True, self.frame
+        self.is_running[copy], self.starts[copy] = True, self.state.frame
         for frame, commands in self._scripts[copy].items():
-            self._due.setdefault(self.frame + frame, {})[copy] = commands
+            self._due.setdefault(self.state.frame + frame, {})[copy] = commands
 
     def _unschedule(self, copy: int) -> None:
         for frame in self._scripts[copy]:
             self._due.get(int(self.starts[copy]) + frame, {}).pop(copy, None)
 
-    def reconnect(self) -> None:
-        """Wait for the step, as many copies may ask in one frame."""
-        self.rate_again()
-        self._is_stale = True
-
     def begin_step(self) -> None:
         """Apply the entries with which each copy's next frame begins."""
-        for copy, commands in self._due.pop(self.frame, {}).items():
+        for copy, commands in self._due.pop(self.state.frame, {}).items():
             try:
-                carry_out(self, *commands)
+                apply_commands(self.state, *commands)
             except RigsimError as error:
                 self.errors[copy] = str(error).replace(prefixed(copy, ""), "")
-                self.park([copy])
+                self.freeze([copy])
 
     def step(self) -> None:
         self.begin_step()
-        if self._is_stale:
-            self._is_stale = False
-            super().reconnect()
-        if not self.advance():
-            self._park_failures()
-        self.events = self._rated().break_overloaded(self)
+        if not self.state.advance():
+            self._freeze_failures()
+        self.events = self._breaker.break_overloaded()
 
-    def _park_failures(self) -> None:
-        w = self.arrays
-        with np.errstate(all="ignore"):  # as `store_bodies` decides it
-            x, y, z = (abs(w.bodies["position"]) + abs(w.bodies["velocity"]) + abs(w.bodies["spin"])).T
-            turn = Quat(*w.bodies["rotation"].T)
-            lost = ~((x + y + z < np.float32(HUGE)) & (abs(turn.dot(turn) - 1) < np.float32(UNIT_TOLERANCE)))
-        failed = np.unique(self.body_owners[lost]).tolist()
+    def _freeze_failures(self) -> None:
+        w = self.state.arrays
+        failed = np.unique(self.body_owners[self.state.find_failed()]).tolist()
         for copy in failed:
             rows = self.body_rows[copy]
-            names = [unprefixed(self.layout.body_names[row]) for row in rows]
-            self.errors[copy] = describe_failure(w.bodies[rows], names, self.frame - int(self.starts[copy]))
-        self.park(failed)
+            names = [unprefixed(self.state.packed.body_names[row]) for row in rows]
+            self.errors[copy] = describe_failure(w.bodies[rows], names, self.state.frame - int(self.starts[copy]))
+        self.freeze(failed)
         w.options[0].failed = 0
 
     def chosen(self, copies: Sequence[int] | Array) -> Array:
@@ -173,9 +147,9 @@ class Copies(Simulation):
         mask[np.asarray(copies, np.int64)] = True
         return mask
 
-    def park(self, copies: Sequence[int]) -> None:
-        """Make some copies scenery, in a finite state, so that they cost nothing and harm nothing."""
-        w, mask = self.arrays, self.chosen(copies)
+    def freeze(self, copies: Sequence[int]) -> None:
+        """Make some copies static, in a finite state, so that they cost nothing and harm nothing."""
+        w, mask = self.state.arrays, self.chosen(copies)
         bodies, clusters, joints = mask[self.body_owners], mask[self.cluster_owners], mask[self.joint_owners]
         w.bodies[bodies] = self._first_states[bodies]
         w.bodies["velocity"][bodies] = w.bodies["spin"][bodies] = w.clusters["cached"][clusters] = 0

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rigsim.batch.multi_world import Copies, prefixed
-from rigsim.kernels.lanes.core import Array
+from rigsim.batch.multi_world import MultiWorld, prefixed
+from rigsim.kernels.data.array_field import Owner, Use
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.record_arrays import copied, copy_rows, words
+from rigsim.maths.arrays import Array
 from rigsim.model import Scene
-from rigsim.world.commands.characters import aim_drives
-from rigsim.world.packing.record_arrays import words
-
-_CLUSTER_STATE = ("motion", "cached", "still_frames", "asleep")
 
 
 class _Targets(NamedTuple):
@@ -25,30 +24,26 @@ class _Targets(NamedTuple):
     spins: Array
 
 
-class BatchSimulation(Copies):
+class BatchSimulation(MultiWorld):
     def __init__(self, scene: Scene, copies: int, threads: int) -> None:
         super().__init__([scene] * copies, threads)
-        w, self._targets = self.arrays, dict[str, _Targets]()
+        w, self._targets = self.state.arrays, dict[str, _Targets]()
 
-        def of_ties(run: str) -> Array:
+        def of_joints(run: str) -> Array:
             return np.repeat(self.joint_owners, w.joint_ends[f"last_{run}"] - w.joint_ends[f"first_{run}"])
 
-        owners = {
-            ("bodies", "masses"): self.body_owners,
-            ("joint_settings", "joint_ends", "joint_states"): self.joint_owners,
-            ("workspaces", "drive_targets", "joint_aims"): self.joint_owners,
-            ("playbacks", "clocks", "root_aims"): self.cluster_owners[w.playbacks["cluster"]],
-            ("row_settings", "row_states"): of_ties("row"),
-            ("end_settings", "end_states"): of_ties("end"),
-            ("link_parameters",): of_ties("parameter"),
+        self._copy_of_row = {
+            Owner.BODY: self.body_owners,
+            Owner.CLUSTER: self.cluster_owners,
+            Owner.CHARACTER: self.cluster_owners[w.playbacks["cluster"]],
+            Owner.JOINT: self.joint_owners,
+            Owner.ROW: of_joints("row"),
+            Owner.END: of_joints("end"),
+            Owner.PARAMETER: of_joints("parameter"),
         }
-        self._tables = [(rows, {name: self._words(name).copy() for name in names}) for names, rows in owners.items()]
-        """Whatever a step or a timeline can change, as it began, with each row's copy."""
-        self._first_clusters = w.clusters.copy()
-
-    def _words(self, name: str) -> Array:
-        table = self.arrays.held[name]
-        return words(table) if table.dtype.names else table
+        changing = [field for field in Arrays.used_as(Use.STATE, Use.SETTINGS) if field.owner is not Owner.CONTACT]
+        self._first = {field: copied(w.held[field.name]) for field in changing}
+        """Whatever a step or a timeline can change, as it began. No contacts were cached then."""
 
     def queue_targets(self, name: str, characters: Array, joints: Array, rotations: Array, spins: Array) -> None:
         self._targets[name] = _Targets(np.ones(len(characters), bool), characters, joints, rotations, spins)
@@ -59,39 +54,37 @@ class BatchSimulation(Copies):
         while self._targets:
             wanted, *given = self._targets.popitem()[1]
             characters, joints, rotations, spins = (part[wanted & self.is_running] for part in given)
-            aim_drives(self, characters, joints.ravel(), rotations.reshape(-1, 4), spins.reshape(-1, 3))
+            self.state.aim_drives(characters, joints.ravel(), rotations.reshape(-1, 4), spins.reshape(-1, 3))
 
     def reset(self, copies: Array) -> None:
-        w, mask = self.arrays, self.chosen(copies)
+        w, mask = self.state.arrays, self.chosen(copies)
         joints, clusters = mask[self.joint_owners], mask[self.cluster_owners]
-        ends = self._words("joint_ends")[joints]
-        for owners, tables in self._tables:
-            rows = np.flatnonzero(mask[owners])
-            for name, first in tables.items():
-                self._words(name)[rows] = first[rows]
-        for field in _CLUSTER_STATE:
-            w.clusters[field][clusters] = self._first_clusters[field][clusters]
-        if not self.is_running[copies].all() or (ends != self._words("joint_ends")[joints]).any():
-            self.reconnect()
+        ends = words(w.joint_ends)[joints]
+        rows = {owner: np.flatnonzero(mask[copy_of_row]) for owner, copy_of_row in self._copy_of_row.items()}
+        for field, first in self._first.items():
+            copy_rows(field, first, rows[field.owner], w.held[field.name], rows[field.owner])
+        w.clusters["motion"][clusters] = self._first[Arrays.clusters]["motion"][clusters]  # which `freeze` changes
+        if not self.is_running[copies].all() or (ends != words(w.joint_ends)[joints]).any():
+            self.state.reconnect()
         for copy in copies.tolist():
             self._reset_definitions(copy)
             self.restart(copy)
         for waiting in self._targets.values():
             waiting.wanted[copies] = False
-        self.animating = bool(w.clocks["busy"].any())
+        self.state.find_animated()
 
     def _reset_definitions(self, copy: int) -> None:
-        layout, scene = self.layout, self.scenes[copy]
-        actors = [layout.characters[prefixed(copy, name)] for name in scene.characters]
-        ties = [layout.ties[prefixed(copy, name)] for name in scene.joints]
-        for actor in actors:
-            before, actor.conduct = actor.conduct, layout.first_conduct(actor.name, actor.definition)
-            if before.broken or before.overrides != actor.conduct.overrides:
-                self.rate_again()
-        for tie in ties:
-            if tie.broken or tie.definition is not self.scene.joints[tie.name]:
-                tie.definition, tie.broken = self.scene.joints[tie.name], False
-                self.rate_again()
-        for windows in (*(actor.windows for actor in actors), *(tie.windows for tie in ties)):
+        packed, scene = self.state.packed, self.scenes[copy]
+        characters = [packed.characters[prefixed(copy, name)] for name in scene.characters]
+        scene_joints = [packed.scene_joints[prefixed(copy, name)] for name in scene.joints]
+        for character in characters:
+            before, character.control = character.control, packed.first_control(character.name, character.definition)
+            if before.broken or before.overrides != character.control.overrides:
+                self.state.invalidate_breaker()
+        for joint in scene_joints:
+            if joint.broken or joint.definition is not self.state.scene.joints[joint.name]:
+                joint.definition, joint.broken = self.state.scene.joints[joint.name], False
+                self.state.invalidate_breaker()
+        for windows in (*(character.windows for character in characters), *(joint.windows for joint in scene_joints)):
             for history in windows.values():
                 history[:] = 0

@@ -46,12 +46,12 @@ def run(
 
     from rigsim.replay.recorder import Recorder
     from rigsim.replay.summary import Summary
-    from rigsim.view.frame_history import Film
-    from rigsim.world.live.world import World
+    from rigsim.view.frame_history import FrameHistory
+    from rigsim.world import World, view_of
 
     world, recorder = World(loaded, threads), None
     summary, total = Summary.of(world), loaded.frames if frames is None else frames
-    film = None if html is None else Film.begin(world._simulation, total)
+    history = None if html is None else FrameHistory.begin(view_of(world).state, total)
     try:
         with contextlib.ExitStack() as stack:
             interrupted = stack.enter_context(terminal.deferred_interrupt())
@@ -61,8 +61,8 @@ def run(
                 if interrupted.is_set():
                     raise KeyboardInterrupt
                 summary.step(world)
-                if film:
-                    film.add(world._simulation)
+                if history:
+                    history.add(view_of(world).state)
     except KeyboardInterrupt:
         terminal.notice(f"interrupted after frame {world.frame}.")
     except SimulationError:
@@ -71,10 +71,10 @@ def run(
         raise
     if recorder:
         summary.outputs["recording"] = str(recorder.path)
-    if film:
+    if history:
         from rigsim.view.page import write_page
 
-        write_page(page, film, os.path.basename(scene), None, terminal.progress)
+        write_page(page, history, os.path.basename(scene), None, terminal.progress)
         summary.outputs["html"] = str(page)
     terminal.report(summary, as_json)
     raise typer.Exit(terminal.INTERRUPTED if summary.frames < total else 0)

@@ -137,7 +137,7 @@ def _run_one(plan: Plan, number: int, output: str | None, record: str | None, as
         check_output(record, [*plan.inputs, *([output] if output else [])])
 
         from rigsim.replay.recorder import Recorder
-        from rigsim.world.live.world import World
+        from rigsim.world import World
 
         world = World(scene)
         with Recorder(world, record, "full"), terminal.progress("Recording", scene.frames) as bar:

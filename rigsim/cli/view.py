@@ -39,17 +39,17 @@ def view(
 
     from rigsim.view.app import App
     from rigsim.view.page import write_page
-    from rigsim.view.session import Workbench
+    from rigsim.view.session import Session
 
-    bench = Workbench(sources)
-    for note in bench.notes:
+    session = Session(sources)
+    for note in session.notes:
         terminal.notice(note)
     if page:
-        write_page(page, bench.film, bench.source.title, bench.pair, terminal.progress)
+        write_page(page, session.history, session.source.title, session.pair, terminal.progress)
         terminal.say(str(page))
         return
     with terminal.deferred_interrupt() as interrupted, server.serving(host, port) as running:
-        app, address = App(running, bench), f"http://{f'[{host}]' if ':' in host else host}:{running.get_port()}"
+        app, address = App(running, session), f"http://{f'[{host}]' if ':' in host else host}:{running.get_port()}"
         terminal.say(address)
         terminal.notice("open that address in a browser. Ctrl-C stops the viewer.")
         _open_browser(address)

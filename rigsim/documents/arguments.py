@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from rigsim.documents import bounds, scalars, values
-from rigsim.documents.context import Reading, within
-from rigsim.documents.faults import Refusal, dotted, shown
+from rigsim.documents.context import LoadContext, within
+from rigsim.documents.faults import ValidationFailure, dotted, shown
 from rigsim.errors import DefinitionError, Problem, UsageError
 from rigsim.maths.tuples import Vector
 
@@ -16,7 +16,7 @@ _MOST_THREADS, _LAST_SEED = 256, 2**53 - 1
 def whole(name: str, value: object, low: int, high: int) -> int:
     try:
         return scalars.whole(value, low, high)
-    except Refusal:
+    except ValidationFailure:
         raise UsageError(f"{name}: {shown(value)} is not a whole number from {low} to {high:,}.") from None
 
 
@@ -30,12 +30,12 @@ def seed_of(given: object) -> int:
 
 def definition_of(value: Any, read: Callable[[Any], T], *path: str) -> T:
     """Read a definition that was passed from Python, or raise a DefinitionError."""
-    context = Reading()
+    context = LoadContext()
     try:
         with within(context):
             return read(value)
-    except Refusal as refusal:
-        problems = [Problem(fault.message, dotted(fault.path)) for fault in refusal.under(*path)]
+    except ValidationFailure as failure:
+        problems = [Problem(fault.message, dotted(fault.path)) for fault in failure.under(*path)]
         raise DefinitionError(problems + context.problems) from None
 
 
@@ -43,8 +43,8 @@ def argument(name: str, value: object, read: Callable[[Any], T]) -> T:
     """Check an argument with one of the model's readers, and name it in the error."""
     try:
         return read(value)
-    except Refusal as refusal:
-        faults = refusal.under(name) if name else refusal.faults
+    except ValidationFailure as failure:
+        faults = failure.under(name) if name else failure.faults
         raise UsageError("\n".join(str(Problem(fault.message, dotted(fault.path))) for fault in faults)) from None
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from pydantic import BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
 from pydantic import ValidatorFunctionWrapHandler as Handler
 
-from rigsim.documents.context import Reading, current, within
-from rigsim.documents.faults import Fault, Refusal, dotted, shown, suggestion
+from rigsim.documents.context import LoadContext, current, within
+from rigsim.documents.faults import Fault, ValidationFailure, dotted, shown, suggestion
 from rigsim.documents.named import Named
 from rigsim.documents.positions import Source
 from rigsim.errors import DefinitionError, Problem, UsageError
@@ -32,7 +32,7 @@ def plain(value: Any) -> Any:
 def _faults(error: ValidationError) -> Iterator[Fault]:
     for detail in error.errors(include_url=False, include_input=False):
         cause = detail.get("ctx", {}).get("error")
-        if isinstance(cause, Refusal):
+        if isinstance(cause, ValidationFailure):
             yield from cause.under(*detail["loc"])
         elif detail["type"] != "missing":  # Missing keys are reported while sorting keys.
             yield Fault(detail["loc"], detail["msg"])
@@ -51,7 +51,7 @@ else:
             by_position = dict(zip(order, values, strict=False))
             if len(by_position) < len(values) or by_position.keys() & settings.keys():
                 raise DefinitionError(f"{cls.__name__} got too many values by position. Pass them by keyword.")
-            return cls.build(by_position | settings, Reading())
+            return cls.build(by_position | settings, LoadContext())
 
 
 class Model(BaseModel, PickledByPublicName, metaclass=_Constructor):
@@ -62,7 +62,9 @@ class Model(BaseModel, PickledByPublicName, metaclass=_Constructor):
     def replace(self, **changes: Any) -> Self:
         """Return a validated copy with some fields changed."""
         names = {key: name for name, key in self._file_keys().items()}
-        return self.build(self._settings() | {names.get(key, key): value for key, value in changes.items()}, Reading())
+        return self.build(
+            self._settings() | {names.get(key, key): value for key, value in changes.items()}, LoadContext()
+        )
 
     def to_document(self) -> dict[str, Any]:
         """Return plain JSON-able data in the spelling of files, with defaults left out."""
@@ -72,28 +74,28 @@ class Model(BaseModel, PickledByPublicName, metaclass=_Constructor):
     @classmethod
     def from_document(cls, data: object) -> Self:
         """Build from data in the spelling of files. No file is read, so rigs must be inline."""
-        return cls.build(data, Reading(is_document=True, folder=None))
+        return cls.build(data, LoadContext(is_document=True, folder=None))
 
     @classmethod
-    def build(cls, data: object, context: Reading, source: Source | None = None) -> Self:
+    def build(cls, data: object, context: LoadContext, source: Source | None = None) -> Self:
         """Validate a whole definition, or raise a DefinitionError that lists every mistake."""
         try:
             with within(context):
                 return cls.read(data)
-        except Refusal as refusal:
+        except ValidationFailure as failure:
             if source is None:
-                problems = [Problem(fault.message, dotted(fault.path)) for fault in refusal.faults]
+                problems = [Problem(fault.message, dotted(fault.path)) for fault in failure.faults]
             else:
-                problems = sorted((source.problem(*fault) for fault in refusal.faults), key=lambda p: p.line or 0)
+                problems = sorted((source.problem(*fault) for fault in failure.faults), key=lambda p: p.line or 0)
             raise DefinitionError(dict.fromkeys(problems + context.problems)) from None
 
     @classmethod
     def read(cls, data: object) -> Self:
-        """Validate one part of the definition being read, or raise a Refusal."""
+        """Validate one part of the definition being read, or raise a ValidationFailure."""
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            raise Refusal(_faults(error)) from None
+            raise ValidationFailure(_faults(error)) from None
 
     @model_validator(mode="wrap")
     @classmethod
@@ -103,16 +105,16 @@ class Model(BaseModel, PickledByPublicName, metaclass=_Constructor):
         if not isinstance(data, Mapping):
             keys = ", ".join(list(cls._file_keys().values())[:4])
             found = f"a {type(data).__name__}" if isinstance(data, Model) else shown(data)
-            raise Refusal(f"{found} cannot stand here. Write a mapping, with keys such as {keys}.")
+            raise ValidationFailure(f"{found} cannot stand here. Write a mapping, with keys such as {keys}.")
         settings, faults = cls._sort_keys(data)
         try:
             model: Self = handler(settings)
         except ValidationError as error:
-            raise Refusal([*faults, *_faults(error), *cls._check_remains(settings)]) from None
+            raise ValidationFailure([*faults, *_faults(error), *cls._check_remains(settings)]) from None
         # With a key misspelt, checks across keys would only report its absence again.
         faults += cls._check_remains(settings) if faults else model._check()
         if faults:
-            raise Refusal(faults)
+            raise ValidationFailure(faults)
         model._resolve()
         return model
 
@@ -232,7 +234,7 @@ class FileModel(Model):
         return super()._from_pickle(values) | ({"_source": Source.from_plain(*source)} if type(source) is tuple else {})
 
     @classmethod
-    def build(cls, data: object, context: Reading, source: Source | None = None) -> Self:
+    def build(cls, data: object, context: LoadContext, source: Source | None = None) -> Self:
         model = super().build(data, context, source)
         if source is not None:
             model._source = source
@@ -251,5 +253,5 @@ class FileModel(Model):
                 message = f"this is a {kind}, but a {wanted} is needed."
             else:
                 message = f"{given} is not a format that this version reads. Write {cls.FORMAT}."
-            raise Refusal([Fault(("format",), message)])
+            raise ValidationFailure([Fault(("format",), message)])
         return super()._sort_keys({key: value for key, value in data.items() if key != "format"})

@@ -11,7 +11,7 @@ from rigsim.errors import Problem
 
 
 @dataclass
-class Reading:
+class LoadContext:
     """The state of one load or one constructor call."""
 
     # Documents need units on angles and a value for every key; Python does not.
@@ -24,15 +24,15 @@ class Reading:
     problems: list[Problem] = field(default_factory=list)
 
 
-_current: ContextVar[Reading] = ContextVar("reading")
+_current: ContextVar[LoadContext] = ContextVar("reading")
 
 
-def current() -> Reading:
-    return _current.get(None) or Reading()
+def current() -> LoadContext:
+    return _current.get(None) or LoadContext()
 
 
 @contextmanager
-def within(reading: Reading) -> Iterator[None]:
+def within(reading: LoadContext) -> Iterator[None]:
     token = _current.set(reading)
     try:
         yield

@@ -19,7 +19,7 @@ class Fault(NamedTuple):
     on_key: bool = False
 
 
-class Refusal(ValueError):
+class ValidationFailure(ValueError):
     """Carries faults out of a validator. With none, the cause has been reported elsewhere."""
 
     def __init__(self, faults: Iterable[Fault] | str) -> None:

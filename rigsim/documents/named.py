@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from rigsim.documents import scalars
-from rigsim.documents.faults import Fault, Refusal, shown, suggestion
+from rigsim.documents.faults import Fault, ValidationFailure, shown, suggestion
 from rigsim.errors import UnknownNameError
 
 T = TypeVar("T")
@@ -46,25 +46,27 @@ class Named(Mapping[str, T]):
 def read_named(value: object, read: Callable[[Any], T], most: int) -> Named[T]:
     """Read a mapping of at most `most` names to definitions, reporting all the bad ones."""
     if not isinstance(value, Mapping):
-        raise Refusal(f"{shown(value)} is not a mapping. Write `name: {{...}}` for each entry, with no dash before it.")
+        raise ValidationFailure(
+            f"{shown(value)} is not a mapping. Write `name: {{...}}` for each entry, with no dash before it."
+        )
     if len(value) > most:
-        raise Refusal(f"has {len(value):,} entries; the limit is {most:,}.")
+        raise ValidationFailure(f"has {len(value):,} entries; the limit is {most:,}.")
     entries: dict[str, T] = {}
     faults: list[Fault] = []
     for key, item in value.items():
         try:
             name = scalars.name(key)
             if name in entries:
-                raise Refusal("is given twice. Rename one.")
-        except Refusal as refusal:
-            faults += [fault._replace(on_key=True) for fault in refusal.under(str(key))]
+                raise ValidationFailure("is given twice. Rename one.")
+        except ValidationFailure as failure:
+            faults += [fault._replace(on_key=True) for fault in failure.under(str(key))]
             continue
         try:
             entries[name] = read(item)
-        except Refusal as refusal:
-            faults += refusal.under(name)
+        except ValidationFailure as failure:
+            faults += failure.under(name)
     if len(entries) < len(value):
-        raise Refusal(faults)
+        raise ValidationFailure(faults)
     return Named(entries)
 
 
@@ -74,6 +76,6 @@ def salvage(value: object, read: Callable[[Any], T], most: int) -> dict[str, T |
     for key, item in value.items() if isinstance(value, Mapping) else ():
         try:
             entries[str(key)] = read(item) if len(entries) < most else None
-        except Refusal:
+        except ValidationFailure:
             entries[str(key)] = None
     return entries

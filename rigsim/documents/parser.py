@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 import yaml
 
 from rigsim.documents import bounds
-from rigsim.documents.decoding import TOO_DEEP, decode, syntax_problem
+from rigsim.documents.decoding import decode
 from rigsim.documents.faults import KeyPath, dotted, shown
 from rigsim.documents.positions import Place, Position, Source
+from rigsim.documents.syntax import TOO_DEEP, syntax_problem, tidied
 from rigsim.errors import DefinitionError, Problem
 
 if TYPE_CHECKING:
@@ -151,9 +152,12 @@ class _Loader(_Parser):
         return inherited | entries, places
 
 
-def parse(content: bytes, file: str) -> tuple[Any, Source, list[Problem]]:
+def parse(content: bytes, file: str, warn: bool = True) -> tuple[Any, Source, list[Problem]]:
     """Return a file's data, its positions, and the mistakes that did not stop the parser."""
-    text = decode(content, file)
+    decoded = decode(content)
+    text = tidied(decoded.text, file)
+    if warn:
+        decoded.warn_unless_unicode(file)
     loader = _Loader(text, file)
     try:
         data, place = loader.read_file()

@@ -12,7 +12,7 @@ import numpy as np
 
 from rigsim.documents import bounds
 from rigsim.documents.context import current
-from rigsim.documents.faults import Refusal, shown, suggestion
+from rigsim.documents.faults import ValidationFailure, shown, suggestion
 from rigsim.maths.tuples import DEGREE
 
 _DECIMAL = r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?"
@@ -37,13 +37,13 @@ def _parse(text: str) -> float:
     if _OTHER_BASE.fullmatch(tidy):
         return float(int(tidy, 0))
     if tidy.lstrip("+-.") in ("nan", "inf", "infinity"):
-        raise Refusal(f"{shown(text)} is not a finite number. Write an ordinary number.")
+        raise ValidationFailure(f"{shown(text)} is not a finite number. Write an ordinary number.")
     fix = "Write one such as 2, 0.5 or 1e-3."
     if re.fullmatch(r"[-+]?[0-9]+,[0-9]+.*", tidy):
         fix = "Use a point for decimals, and no thousands separator."
     elif _WITH_UNIT.fullmatch(tidy):
         fix = "Write it in SI units (m, kg, s), with no unit after it."
-    raise Refusal(f"{shown(text)} is not a number. {fix}")
+    raise ValidationFailure(f"{shown(text)} is not a number. {fix}")
 
 
 def number(value: object, low: float = -math.inf, high: float = math.inf) -> float:
@@ -58,18 +58,20 @@ def number(value: object, low: float = -math.inf, high: float = math.inf) -> flo
         except OverflowError:
             result = math.inf
     else:
-        raise Refusal(f"{shown(value)} is not a number. Write one such as 2, 0.5 or 1e-3.")
+        raise ValidationFailure(f"{shown(value)} is not a number. Write one such as 2, 0.5 or 1e-3.")
     if not math.isfinite(result):
-        raise Refusal(f"{shown(value)} is not a finite number. Write an ordinary number.")
+        raise ValidationFailure(f"{shown(value)} is not a finite number. Write an ordinary number.")
     if not low <= result <= high:
-        raise Refusal(f"{shown(value)} is out of range. Write a number from {low:g} to {high:g}.")
+        raise ValidationFailure(f"{shown(value)} is out of range. Write a number from {low:g} to {high:g}.")
     return result + 0.0  # Turns −0 into 0, so that equal definitions have equal bits.
 
 
 def whole(value: object, low: int, high: int) -> int:
     result = number(value, low, high)
     if not result.is_integer():
-        raise Refusal(f"{shown(value)} is not a whole number. Write {math.floor(result)} or {math.ceil(result)}.")
+        raise ValidationFailure(
+            f"{shown(value)} is not a whole number. Write {math.floor(result)} or {math.ceil(result)}."
+        )
     return int(result)
 
 
@@ -79,7 +81,7 @@ def _converted(value: object, units: dict[str, float], fix: str) -> float | None
         return None
     match = _WITH_UNIT.fullmatch(_tidy(value))
     if match is None or match[2] not in units:
-        raise Refusal(f"{shown(value)} {fix}")
+        raise ValidationFailure(f"{shown(value)} {fix}")
     return number(match[1]) * units[match[2]] + 0.0
 
 
@@ -89,10 +91,10 @@ def angle(value: object, low: float = -bounds.ANGLE, high: float = bounds.ANGLE)
     if result is None:
         result = number(value)
         if result != 0 and (isinstance(value, str) or current().is_document):
-            raise Refusal(f"{shown(value)} has no unit. Write {shown(value)}deg or {shown(value)}rad.")
+            raise ValidationFailure(f"{shown(value)} has no unit. Write {shown(value)}deg or {shown(value)}rad.")
     if not low - 1e-5 <= result <= high + 1e-5:  # The slack admits π rounded up, as float32 has it.
         hint = "" if isinstance(value, str) else " Python takes radians."
-        raise Refusal(
+        raise ValidationFailure(
             f"{shown(value)} is out of range. Write an angle from {low / DEGREE:g}deg to {high / DEGREE:g}deg.{hint}"
         )
     return result
@@ -115,7 +117,7 @@ def flag(value: object) -> bool:
         return bool(value)
     if isinstance(value, str) and _tidy(value) in _FLAGS:
         return _FLAGS[_tidy(value)]
-    raise Refusal(f"{shown(value)} is neither true nor false. Write one of the two.")
+    raise ValidationFailure(f"{shown(value)} is neither true nor false. Write one of the two.")
 
 
 def choice(value: object, options: Sequence[str], numbered: bool = False) -> str:
@@ -124,15 +126,15 @@ def choice(value: object, options: Sequence[str], numbered: bool = False) -> str
     for index, option in enumerate(options):
         if text in (option, option.replace("_", "")) or (numbered and text in (f"{index}", f"{index}.0")):
             return option
-    raise Refusal(f"{shown(value)} is not allowed here. {suggestion(value, options)}")
+    raise ValidationFailure(f"{shown(value)} is not allowed here. {suggestion(value, options)}")
 
 
 def name(value: object) -> str:
     if not isinstance(value, str | int | np.integer) or isinstance(value, bool):
-        raise Refusal(f"{shown(value)} is not a name. Write text, in quotes if need be.")
+        raise ValidationFailure(f"{shown(value)} is not a name. Write text, in quotes if need be.")
     text = str(value) if isinstance(value, str) else shown(value)
     if not 0 < len(text) <= bounds.NAME_LENGTH or not text.isprintable() or text != text.strip():
-        raise Refusal(
+        raise ValidationFailure(
             f"{shown(repr(text))} is not a usable name. "
             f"Use 1 to {bounds.NAME_LENGTH} printable characters, with no space at either end."
         )

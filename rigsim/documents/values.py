@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import PlainValidator
 
 from rigsim.documents import bounds, scalars
-from rigsim.documents.faults import Fault, Refusal, shown, suggestion
+from rigsim.documents.faults import Fault, ValidationFailure, shown, suggestion
 from rigsim.maths import tuples
 from rigsim.maths.tuples import Quaternion, Vector
 
@@ -27,22 +27,22 @@ def is_list(value: object) -> bool:
 def each(value: Any, read: Callable[[Any], T], form: str, count: int | None = None) -> tuple[T, ...]:
     """Read every item of a list, reporting all the bad ones. `form` shows how the list is written."""
     if not is_list(value):
-        raise Refusal(f"{shown(value)} is not a list. Write {form}.")
+        raise ValidationFailure(f"{shown(value)} is not a list. Write {form}.")
     if count is not None and len(value) != count:
         hint = ""
         if len(value) > count and read is not scalars.name:
             hint = " Decimals take a point: 0.5, not 0,5."
         elif len(value) == 1:
             hint = " Put commas between the values."
-        raise Refusal(f"needs {count} values but has {len(value)}. Write {form}.{hint}")
+        raise ValidationFailure(f"needs {count} values but has {len(value)}. Write {form}.{hint}")
     results, faults = [], []
     for index, item in enumerate(value):
         try:
             results.append(read(item))
-        except Refusal as refusal:
-            faults += refusal.under(index)
+        except ValidationFailure as failure:
+            faults += failure.under(index)
     if len(results) < len(value):
-        raise Refusal(faults)
+        raise ValidationFailure(faults)
     return tuple(results)
 
 
@@ -54,14 +54,14 @@ def vector(value: object, low: float, high: float, read: Callable[..., float] = 
 def direction(value: object) -> Vector:
     result = vector(value, -bounds.DISTANCE, bounds.DISTANCE)
     if tuples.norm(result) < 1e-9:
-        raise Refusal("has no length, so it points nowhere. Write a direction such as [0, 0, 1].")
+        raise ValidationFailure("has no length, so it points nowhere. Write a direction such as [0, 0, 1].")
     return result
 
 
 def span(value: object, read: Callable[[Any], float]) -> Range:
     low, high = each(value, read, "[min, max]", 2)
     if low > high:
-        raise Refusal("the minimum is above the maximum. Swap them.")
+        raise ValidationFailure("the minimum is above the maximum. Swap them.")
     return (low, high)
 
 
@@ -76,12 +76,12 @@ def _entries(value: Mapping[Any, Any], readers: Mapping[str, Callable[[Any], Any
     for key, read in readers.items():
         try:
             if key not in value:
-                raise Refusal(f"is missing. Write {_ROTATIONS}.")
+                raise ValidationFailure(f"is missing. Write {_ROTATIONS}.")
             results.append(read(value[key]))
-        except Refusal as refusal:
-            faults += refusal.under(key)
+        except ValidationFailure as failure:
+            faults += failure.under(key)
     if faults:
-        raise Refusal(faults)
+        raise ValidationFailure(faults)
     return results
 
 
@@ -102,11 +102,11 @@ def _from_euler(value: Mapping[Any, Any]) -> Quaternion:
 
 def _quaternion(value: Any) -> Quaternion:
     if not is_list(value) or len(value) == 3:
-        raise Refusal(f"is not a rotation. Write {_ROTATIONS}.")
+        raise ValidationFailure(f"is not a rotation. Write {_ROTATIONS}.")
     x, y, z, w = each(value, scalars.number, "[x, y, z, w]", 4)
     length = tuples.norm((x, y, z, w))
     if abs(length - 1) > bounds.QUATERNION_SLACK:
-        raise Refusal(f"a quaternion has length 1, but this one has {length:.4g}. Write {_ROTATIONS}.")
+        raise ValidationFailure(f"a quaternion has length 1, but this one has {length:.4g}. Write {_ROTATIONS}.")
     return (x, y, z, w)
 
 

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from rigsim.documents import scalars
-from rigsim.documents.faults import Refusal, shown
+from rigsim.documents.faults import ValidationFailure, shown
 from rigsim.errors import DefinitionError, RigsimWarning, UsageError
 from rigsim.exchange.anatomy.user_bone_map import BoneMap
 from rigsim.exchange.importing.rig_text import rig_text
@@ -46,7 +46,7 @@ class Written:
 def _amount(name: str, value: object, bounds: tuple[float, float], unit: str) -> float | None:
     try:
         return None if value is None else scalars.number(value, *bounds)
-    except Refusal:
+    except ValidationFailure:
         raise UsageError(f"{name} must be from {bounds[0]:g} to {bounds[1]:g} {unit}, not {shown(value)}.") from None
 
 

@@ -15,7 +15,7 @@ from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.joints import DriveTarget
 from rigsim.kernels.data.tables import BodyState
 from rigsim.kernels.dynamics.constraint import constants
-from rigsim.kernels.dynamics.scalar_vectors import ORIGIN, Triple, along, axes_of, triple
+from rigsim.kernels.dynamics.scalar_vectors import ORIGIN, Vec3d, along, axes_of, vec3d
 from rigsim.kernels.jit.decorators import lane_kernel, scalar_kernel
 from rigsim.kernels.lanes.core import WIDTH, Lanes, bits, consecutive, select
 from rigsim.kernels.lanes.trig import from_rotation_vector, rotation_vector
@@ -90,7 +90,7 @@ def _steer_root(
 
 
 @scalar_kernel
-def _turned(rotation: Any, v: Triple) -> Triple:
+def _turned(rotation: Any, v: Vec3d) -> Vec3d:
     x, y, z = axes_of(rotation)
     return along(along(along(ORIGIN, x, v[0]), y, v[1]), z, v[2])
 
@@ -107,7 +107,7 @@ def _advance(w: Arrays, number: int, seconds: float) -> bool:
     laps = int(clock.time / last.time)
     clock.time = max(clock.time - laps * last.time, 0.0)
     travel = (last.offset[0] - first.offset[0], last.offset[1] - first.offset[1], 0.0)
-    moved = along(triple(clock.anchor), _turned(w.root_aims[number].facing, travel), float(laps))
+    moved = along(vec3d(clock.anchor), _turned(w.root_aims[number].facing, travel), float(laps))
     clock.anchor[0], clock.anchor[1], clock.anchor[2] = moved
     return playback.speed > 0.0
 
@@ -126,10 +126,10 @@ def _pose(w: Arrays, number: int, rebase: float) -> None:
     for first in range(0, joints if clock.source == FROM_CLIP else 0, WIDTH):
         _aim_joints(w, playback.first_joint + first, playback.last_joint - 1, track + first, since_key, weight, rebase)
     if playback.follows:
-        body, offset = w.bodies[playback.root], along(triple(key.offset), triple(key.velocity), since_key)
-        place = along(triple(clock.anchor), _turned(root.facing, along(offset, triple(playback.origin), 1.0)), 1.0)
-        to_go = along(along(place, triple(body.position), -1.0), triple(body.position_rest), -1.0)
-        velocity = _turned(root.facing, along(ORIGIN, triple(key.velocity), playback.speed))
+        body, offset = w.bodies[playback.root], along(vec3d(key.offset), vec3d(key.velocity), since_key)
+        place = along(vec3d(clock.anchor), _turned(root.facing, along(offset, vec3d(playback.origin), 1.0)), 1.0)
+        to_go = along(along(place, vec3d(body.position), -1.0), vec3d(body.position_rest), -1.0)
+        velocity = _turned(root.facing, along(ORIGIN, vec3d(key.velocity), playback.speed))
         for axis in range(3):
             root.to_go[axis], root.velocity[axis] = to_go[axis], velocity[axis]
         _steer_root(w, number, playback.root, track + joints, since_key, playback.speed, weight, coast, rebase)

@@ -42,7 +42,7 @@ def _join(w: Arrays, i: int, j: int) -> None:
 
 @scalar_kernel
 def _join_bodies(w: Arrays, a: int, b: int) -> None:
-    i, j = w.body_links[a].cluster, w.body_links[b].cluster
+    i, j = w.body_topology[a].cluster, w.body_topology[b].cluster
     if i != j:
         _join(w, i, j)
 
@@ -136,27 +136,27 @@ def _may_sleep(w: Arrays, number: int) -> bool:
     """
     cluster, time, balanced = w.clusters[number], frame_time(w), True
     for body in range(cluster.first_body, cluster.last_body):
-        member, start = w.seats[number].body + body, w.bodies[body]
-        pose = w.poses[member]
+        row, start = w.cluster_rows[number].body_row + body, w.bodies[body]
+        pose = w.poses[row]
         x, y, z = np.float64(pose.shift[0]), np.float64(pose.shift[1]), np.float64(pose.shift[2])
         turn = 2.0 * _distance(pose.rotation, start.rotation, 4)
         if np.sqrt(x * x + y * y + z * z) + turn * np.float64(w.masses[body].radius) > SLEEP_DRIFT * time:
             cluster.still_frames = 0
             return False
-        if _distance(w.motions[member].velocity, start.velocity, 3) > SLEEP_ACCELERATION * time:
+        if _distance(w.motions[row].velocity, start.velocity, 3) > SLEEP_ACCELERATION * time:
             balanced = False
     return balanced or bool(cluster.still_frames >= 2 * w.options[0].sleep_frames)
 
 
 @scalar_kernel
-def settle(w: Arrays, first: int) -> bool:
+def update_sleep(w: Arrays, first: int) -> bool:
     """Decide who in a solved group is awake. Clears `active` of those that slept through it, and says if any did."""
     number = first
     while number != NONE:
         cluster = w.clusters[number]
-        cluster.parent, cluster.active, cluster.restful = number, 0, 1
+        cluster.parent, cluster.active, cluster.can_sleep = number, 0, 1
         number = cluster.next
-    for place in range(w.tally[0].contacts):
+    for place in range(w.counts[0].contacts):
         contact = w.contacts[place]
         if contact.total > 0.0 or contact.was_touching:
             _join_bodies(w, w.shapes[contact.shape_a].body, w.shapes[contact.shape_b].body)
@@ -171,14 +171,14 @@ def settle(w: Arrays, first: int) -> bool:
             root.active = 1
             cluster.still_frames = cluster.still_frames + 1 if np.float64(cluster.speed) < SLEEP_SPEED else 0
         if cluster.still_frames < w.options[0].sleep_frames or not (cluster.asleep or _may_sleep(w, number)):
-            root.restful = 0
+            root.can_sleep = 0
         number = cluster.next
     number, slept = first, False
     while number != NONE:
         cluster, root = w.clusters[number], w.clusters[_root(w, number)]
         cluster.active = root.active
         if root.active:
-            cluster.asleep = root.restful
+            cluster.asleep = root.can_sleep
         else:
             slept = True
         number = cluster.next

@@ -16,12 +16,12 @@ from rigsim.kernels.data.animation import JointAim
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.joints import JointSettings
 from rigsim.kernels.data.tables import BodyState
-from rigsim.kernels.dynamics.constraint import SLIDING
 from rigsim.kernels.dynamics.integration import find_authored_frames
-from rigsim.kernels.dynamics.scalar_vectors import along, axes_of, dot, into, triple
+from rigsim.kernels.dynamics.scalar_vectors import along, axes_of, dot, into, vec3d
 from rigsim.kernels.jit.decorators import lane_kernel, scalar_kernel
 from rigsim.kernels.lanes.core import WIDTH, consecutive, lookup
 from rigsim.kernels.lanes.trig import rotation_vector
+from rigsim.kernels.rest import is_at_rest, measure_speeds
 
 
 @lane_kernel
@@ -35,46 +35,27 @@ def _track_batch(w: Arrays, first: int, last: int) -> None:
 
 @scalar_kernel
 def _length(values: Any) -> Any:
-    return np.sqrt(dot(triple(values), triple(values)))
+    return np.sqrt(dot(vec3d(values), vec3d(values)))
 
 
 @scalar_kernel
 def _accelerate(w: Arrays) -> None:
     for row in range(len(w.bodies)):
-        gauge, velocity = w.gauges[row], triple(w.bodies[row].velocity)
-        change = along(velocity, triple(gauge.velocity), -1.0)
+        gauge, velocity = w.gauges[row], vec3d(w.bodies[row].velocity)
+        change = along(velocity, vec3d(gauge.velocity), -1.0)
         gauge.acceleration = np.sqrt(dot(change, change)) / w.frame_seconds[0]
         gauge.velocity[0], gauge.velocity[1], gauge.velocity[2] = velocity
 
 
 @scalar_kernel
-def _travel(w: Arrays) -> None:
-    """Find how fast each body's furthest point may have moved since the last frame: (|Δx| + 2·|Δq|·radius) / Δt.
-
-    It goes by poses, which are what is seen. A light body that is pinned under a load can keep a spin and never turn.
-    """
-    for row in range(len(w.bodies)):
-        gauge, body = w.gauges[row], w.bodies[row]
-        position = along(triple(body.position), triple(body.position_rest), 1.0)
-        shift, apart, opposed = along(position, triple(gauge.position), -1.0), 0.0, 0.0
-        for part in range(4):  # q and −q are one rotation
-            now, before = np.float64(body.rotation[part]), gauge.rotation[part]
-            apart, opposed = apart + (now - before) * (now - before), opposed + (now + before) * (now + before)
-            gauge.rotation[part] = now
-        turn = 2.0 * np.sqrt(min(apart, opposed))
-        gauge.speed = (np.sqrt(dot(shift, shift)) + turn * np.float64(w.masses[row].radius)) / w.frame_seconds[0]
-        gauge.position[0], gauge.position[1], gauge.position[2] = position
-
-
-@scalar_kernel
 def _of_joint(w: Arrays, kind: int, row: int) -> Any:
-    state, report, built = w.joint_states[row], w.joint_reports[row], w.joint_ends[row].kind
-    if built < 0:
+    state, report = w.joint_states[row], w.joint_reports[row]
+    if w.joint_ends[row].kind < 0:
         return 0.0
     if kind == m.GAP:
-        return np.float64(state.gap if built > SLIDING else report.gap)
+        return np.float64(report.gap)
     if kind == m.EXCESS:
-        return np.float64(state.excess if built > SLIDING else report.excess)
+        return np.float64(report.excess)
     if kind == m.TRACKING:
         return np.float64(w.joint_misses[row].angle)
     return (_length(state.linear_total) if kind == m.FORCE else _length(state.angular_total)) / w.frame_seconds[0]
@@ -119,11 +100,11 @@ def _energy(w: Arrays, probe: Any) -> float:
     total = 0.0
     for place in range(probe.first_row, probe.last_row):
         body, gauge = w.bodies[w.probed[place]], w.gauges[w.probed[place]]
-        position, velocity = along(triple(body.position), triple(body.position_rest), 1.0), triple(body.velocity)
-        gravity = triple(w.realms[w.clusters[w.body_links[w.probed[place]].cluster].realm].gravity)
-        x, y, z = into(axes_of(body.rotation), triple(body.spin))
+        position, velocity = along(vec3d(body.position), vec3d(body.position_rest), 1.0), vec3d(body.velocity)
+        gravity = vec3d(w.scene_parameters[w.clusters[w.body_topology[w.probed[place]].cluster].scene_id].gravity)
+        x, y, z = into(axes_of(body.rotation), vec3d(body.spin))
         total += gauge.mass * (0.5 * dot(velocity, velocity) - dot(gravity, position))
-        total += 0.5 * dot(triple(gauge.inertia), (x * x, y * y, z * z))
+        total += 0.5 * dot(vec3d(gauge.inertia), (x * x, y * y, z * z))
     return total
 
 
@@ -163,7 +144,7 @@ def _probe(w: Arrays, number: int, frame: int) -> None:
     """Frame 0 only gives energy its start. A probe of settling keeps just the frames in which something moves."""
     probe, own = w.probes[number], 3 * number
     value, row = _read(w, probe)
-    if frame == 0 or (probe.kind == m.SETTLING and value <= m.REST_SPEED):
+    if frame == 0 or (probe.kind == m.SETTLING and is_at_rest(value)):
         return
     is_first = w.extremes[own + m.LATEST].frame == 0
     if is_first or value > w.extremes[own + m.HIGHEST].value:
@@ -188,7 +169,7 @@ def measure_frame(w: Arrays, frame: int, kinds: int) -> int:
     if kinds & 1 << m.ACCELERATION:
         _accelerate(w)
     if kinds & (1 << m.SPEED | 1 << m.SETTLING):
-        _travel(w)
+        measure_speeds(w, 0, len(w.bodies))
     if kinds & 1 << m.ORIGIN:
         find_authored_frames(w, 0, len(w.bodies))
     for number in range(len(w.probes)):

@@ -1,26 +1,27 @@
-"""Driving the kernels from Python: linking what a world uses, scratch space, and threads."""
+"""Driving the kernels from Python: loading those that a world uses, scratch space, and threads."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 
 import numpy as np
 
 from rigsim.kernels import step
-from rigsim.kernels.collision.boxes import collide_boxes
-from rigsim.kernels.collision.narrow_phase import BOXES
+from rigsim.kernels.collision.contact_cache import lay_out_cache
+from rigsim.kernels.collision.pair_functions import load_pair_functions
 from rigsim.kernels.constraints.contacts import manifolds as contacts
 from rigsim.kernels.constraints.general_joint.phases import Pinned, Sliding
+from rigsim.kernels.data.array_field import Owner
 from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.tables import INDEX_ROWS, IS_CONTACT, MEASURES_ITSELF, POOL_ROWS, SHAPE_TYPES
 from rigsim.kernels.data.tuning import GROUP_BODIES
 from rigsim.kernels.dynamics import constraint
 from rigsim.kernels.dynamics.colouring import COLOURS
-from rigsim.kernels.dynamics.constraint import LINKS, WORDS, Kind
+from rigsim.kernels.dynamics.constraint import Kind
 from rigsim.kernels.islands import plan_frame
-from rigsim.kernels.jit.loader import address_of, runner
+from rigsim.kernels.jit.loader import runner
 from rigsim.kernels.lanes.core import WIDTH
 
 KINDS: dict[int, Kind] = {
@@ -41,27 +42,10 @@ def _thread_pool(threads: int, process: int) -> ThreadPoolExecutor:
 
 
 def number_of_kind(w: Arrays, kind: Kind) -> int:
-    """Return a kind's row of `kinds`. `Solver.link` fills it."""
+    """Return a kind's row of `kinds`. `Solver.load_kernels` fills it."""
     if kind not in w.more_kinds:
         w.more_kinds.append(kind)
     return len(KINDS) + w.more_kinds.index(kind)
-
-
-def lay_out_cache(w: Arrays, room: np.ndarray) -> None:
-    """Give each cluster that much room in `cache`, and keep what it remembers."""
-    clusters = w.clusters
-    remembered = w.cache[cached_rows(w)] if clusters["cached"].any() else None
-    clusters["last_cached"] = np.cumsum(room)
-    clusters["first_cached"] = clusters["last_cached"] - room
-    w.allocate(**dict.fromkeys(("cache", "touching", "touching_totals"), int(room.sum())))
-    if remembered is not None:
-        w.cache[cached_rows(w)] = remembered
-
-
-def cached_rows(w: Arrays) -> np.ndarray:
-    """Return the rows of `cache` that are in use, cluster by cluster."""
-    counts = w.clusters["cached"]
-    return np.arange(counts.sum()) + np.repeat(w.clusters["first_cached"] - (np.cumsum(counts) - counts), counts)
 
 
 class Solver:
@@ -70,76 +54,66 @@ class Solver:
     def __init__(self, arrays: Arrays, threads: int) -> None:
         w = self.arrays = arrays
         clusters = len(w.clusters)
-        w.allocate(kinds=len(KINDS), stages=1, blank_contact=1, sweep=clusters, pairs=4 * clusters, groups=clusters)
+        w.allocate(kinds=len(KINDS), pair_functions=SHAPE_TYPES, blank_contact=1)
+        w.allocate(sweep=clusters, pairs=4 * clusters, groups=clusters)
         w.allocate(body_bounds=len(w.bodies), authored=len(w.bodies), joint_reports=len(w.joint_ends))
         w.sweep[:] = np.arange(clusters)
         self._workers = [w] + [Arrays() for _ in range(threads - 1)]
-        self._shared = list(w.held)
         self._group_bodies = min(GROUP_BODIES, -(-len(w.bodies) // threads) - 1) if threads > 1 else GROUP_BODIES
         for worker in self._workers:
             self._give_scratch(worker)
         self._plan, self._step = runner(plan_frame), runner(step.step_groups)
-        self.link()
+        self.load_kernels()
 
-    def link(self) -> None:
+    def load_kernels(self) -> None:
         """Load the kernels that the model now calls for, and no others."""
-        w = self.arrays
-        is_box, options = w.shapes["is_box"][1:] > 0, w.options[0]
-        boxes, capsules = int(is_box.sum()), int((~is_box).sum())
-        used = {
-            constraint.FLOOR: options.has_ground and len(is_box),
-            constraint.CAPSULES: capsules > 1,
-            constraint.BALL_BOX: boxes and capsules,
-            constraint.BOX_EDGE: boxes and capsules,
-            constraint.BOX_FACE: boxes and len(is_box) > 1,
-        }
-        self._link_kinds([kind for kind in used if used[kind]] + np.unique(w.joint_ends["kind"]).tolist())
-        if used[constraint.BOX_FACE]:
-            w.stages[BOXES] = address_of(collide_boxes)
-        self.share()
-
-    def _link_kinds(self, numbers: Iterable[int]) -> None:
         w, kinds = self.arrays, [*KINDS.values(), *self.arrays.more_kinds]
         if len(kinds) > len(w.kinds):
             w.allocate(kinds=len(kinds))
             for worker in self._workers:
                 self._make_room(worker, len(worker.contacts))
-        for number in numbers:
+        for row, kind in zip(w.kinds, kinds, strict=True):
+            row[POOL_ROWS], row[INDEX_ROWS] = kind.words, 1 + 2 * kind.bodies
+            row[IS_CONTACT], row[MEASURES_ITSELF] = kind.is_contact, kind.measures_itself
+        for number in load_pair_functions(w) + np.unique(w.joint_ends["kind"]).tolist():
             if number >= 0:
-                addresses = kinds[number].addresses(bool(w.options[0].has_bounce))
+                addresses = kinds[number].addresses(bool(w.options[0].has_restitution))
                 w.kinds[number, : len(addresses)] = addresses
-                w.kinds[number, WORDS], w.kinds[number, LINKS] = kinds[number].words, 1 + 2 * kinds[number].bodies
+        self.share()
 
     def share(self) -> None:
         """Show every worker the shared arrays, after one was replaced."""
         for worker in self._workers[1:]:
-            for name in self._shared:
-                setattr(worker, name, self.arrays.held[name])
+            for name, array in self.arrays.held.items():
+                if Arrays.fields[name].owner is not Owner.WORKER:
+                    setattr(worker, name, array)
 
     def _give_scratch(self, worker: Arrays) -> None:
         """Scratch is sized for the whole world as one island. Pages that are never touched cost no memory."""
         w = self.arrays
         bodies, clusters = len(w.bodies) + WIDTH, len(w.clusters)
         shapes = len(w.shapes) + WIDTH * (clusters + 1)
-        worker.allocate(
-            tally=1, nowhere=1, pending=4, allowance=1, polygon=32, pool=4096, seats=clusters, seated=clusters
-        )
-        worker.allocate(members=bodies, motions=bodies, poses=bodies, inertias=bodies, colours=bodies)
-        worker.allocate(placed=shapes, shape_bounds=shapes, first_cached=len(w.shapes))
+        worker.allocate(counts=1, nowhere=1, pending_pairs=4, speculative_distance=1, polygon=32, pool=4096)
+        worker.allocate(cluster_rows=clusters, group_clusters=clusters)
+        worker.allocate(solver_bodies=bodies, motions=bodies, poses=bodies, inertias=bodies, colours=bodies)
+        worker.allocate(world_shapes=shapes, shape_bounds=shapes, first_cached=len(w.shapes))
         self._make_room(worker, 256)
 
     def _make_room(self, worker: Arrays, contacts: int) -> None:
-        items = contacts + len(self.arrays.joint_ends)
+        constraints = contacts + len(self.arrays.joint_ends)
         worker.allocate(
-            contacts=contacts, items=items, batches=items, links=5 * items + 2 * len(self.arrays.more_bodies)
+            contacts=contacts,
+            constraints=constraints,
+            batches=constraints,
+            indices=5 * constraints + 2 * len(self.arrays.more_bodies),
         )
-        worker.allocate(buckets=(COLOURS + items) * len(self.arrays.kinds))
+        worker.allocate(buckets=(COLOURS + constraints) * len(self.arrays.kinds))
 
     def _grow(self, worker: Arrays, outcome: int) -> None:
         if outcome == step.MORE_CONTACTS:
             self._make_room(worker, 2 * len(worker.contacts))
         elif outcome == step.MORE_POOL:
-            worker.allocate(pool=2 * int(worker.tally[0].pool))
+            worker.allocate(pool=2 * int(worker.counts[0].pool))
         elif outcome == step.MORE_CACHE:
             clusters = self.arrays.clusters
             room = clusters["last_cached"] - clusters["first_cached"]

@@ -3,23 +3,46 @@
 from __future__ import annotations
 
 from rigsim.kernels.collision.broad_phase import ID_MASK
-from rigsim.kernels.collision.contact_cache import recall_contacts, remember_contacts
+from rigsim.kernels.collision.contact_cache import index_contact_cache, store_contact_cache
 from rigsim.kernels.collision.narrow_phase import collide_clusters, collide_ground, place_shapes
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.tables import DYNAMIC
-from rigsim.kernels.data.tuning import BOUNCE_SWEEPS, GROUP_BODIES
-from rigsim.kernels.dynamics.colouring import KIND, LINK, ROW, add_item, schedule_items, seat_bodies
-from rigsim.kernels.dynamics.constraint import BOUNCE, BOX_FACE, FLOOR, LINKS, LOAD, PREPARE, RELAX, SOLVE, STORE, WATCH
-from rigsim.kernels.dynamics.integration import FLIGHT_WORDS, accelerate_bodies, load_bodies, move_bodies, store_bodies
+from rigsim.kernels.data.tables import (
+    DYNAMIC,
+    INDEX_ROWS,
+    IS_CONTACT,
+    LOAD,
+    PREPARE,
+    RECORD_APPROACH,
+    RELAX,
+    RESTITUTION,
+    SOLVE,
+    STORE,
+)
+from rigsim.kernels.data.tuning import GROUP_BODIES, RESTITUTION_ITERATIONS
+from rigsim.kernels.dynamics.colouring import (
+    INDEX_ROW,
+    KIND,
+    POOL_ROW,
+    add_constraint,
+    add_solver_bodies,
+    schedule_constraints,
+)
+from rigsim.kernels.dynamics.integration import (
+    BODY_BATCH_WORDS,
+    integrate_positions,
+    integrate_velocities,
+    load_bodies,
+    store_bodies,
+)
 from rigsim.kernels.dynamics.planar import keep_in_plane
-from rigsim.kernels.islands import NONE, settle
+from rigsim.kernels.islands import NONE, update_sleep
 from rigsim.kernels.jit.decorators import call, prefetch, scalar_kernel
 from rigsim.kernels.lanes.core import WIDTH
 
 DONE, NOT_FINITE, MORE_CONTACTS, MORE_POOL, MORE_CACHE = range(5)
 """How a group ends. One that asks for more room has changed nothing, and is tried again."""
-_NEIGHBOURS, _SELF, _JOINTS, _SCENERY, _GROUND = range(5)
-"""The order of a sweep. Each part is coloured by itself, so a near miss reorders nothing else."""
+_NEIGHBOURS, _SELF, _JOINTS, _STATIC, _GROUND = range(5)
+"""The order of an iteration. Each part is coloured by itself, so a near miss reorders nothing else."""
 
 
 @scalar_kernel
@@ -29,17 +52,17 @@ def _add_joints(w: Arrays, number: int) -> None:
         record = w.joint_order[place]
         joint = w.joint_ends[record]
         if joint.kind != NONE:
-            seat_bodies(w, w.body_links[joint.body_a].cluster)
-            seat_bodies(w, w.body_links[joint.body_b].cluster)
+            add_solver_bodies(w, w.body_topology[joint.body_a].cluster)
+            add_solver_bodies(w, w.body_topology[joint.body_b].cluster)
             hint = int(w.joint_settings[record].is_hinge)
-            item = add_item(w, joint.kind, record, joint.body_a, joint.body_b, hint)
-            item.owner, item.first_more, item.last_more = number, joint.first_more, joint.last_more
+            constraint = add_constraint(w, joint.kind, record, joint.body_a, joint.body_b, hint)
+            constraint.owner, constraint.first_more, constraint.last_more = number, joint.first_more, joint.last_more
             for more in range(joint.first_more, joint.last_more):
-                seat_bodies(w, w.body_links[w.more_bodies[more]].cluster)
+                add_solver_bodies(w, w.body_topology[w.more_bodies[more]].cluster)
 
 
 @scalar_kernel
-def _add_constraints(w: Arrays, number: int, part: int) -> None:
+def _add_part(w: Arrays, number: int, part: int) -> None:
     cluster = w.clusters[number]
     if part == _JOINTS:
         _add_joints(w, number)
@@ -50,7 +73,7 @@ def _add_constraints(w: Arrays, number: int, part: int) -> None:
         first, last = (0, 1) if part == _SELF else (cluster.first_pair, cluster.last_pair)
         for place in range(first, last):
             other = number if part == _SELF else w.pairs[place] & ID_MASK
-            if (w.clusters[other].motion != DYNAMIC) == (part == _SCENERY):
+            if (w.clusters[other].motion != DYNAMIC) == (part == _STATIC):
                 place_shapes(w, other)
                 collide_clusters(w, number, other)
 
@@ -58,56 +81,58 @@ def _add_constraints(w: Arrays, number: int, part: int) -> None:
 @scalar_kernel
 def _gather_group(w: Arrays, first: int) -> int:
     """Fill this worker's arrays with a group's bodies and batches."""
-    tally = w.tally[0]
-    for place in range(tally.seated):
-        w.seats[w.seated[place]].taken = 0
-    tally.seated = tally.shapes = tally.contacts = tally.batches = tally.pool = tally.links = 0
-    tally.bodies = 1
+    counts = w.counts[0]
+    for place in range(counts.clusters):
+        w.cluster_rows[w.group_clusters[place]].taken = 0
+    counts.clusters = counts.shapes = counts.contacts = counts.batches = counts.pool = counts.indices = 0
+    counts.bodies = 1
     number = first
     while number != NONE:
         place_shapes(w, number)
-        recall_contacts(w, w.clusters[number])
+        index_contact_cache(w, w.clusters[number])
         number = w.clusters[number].next
-    tally.own = tally.seated
+    counts.own = counts.clusters
     if w.clusters[first].motion == DYNAMIC:
-        seat_bodies(w, 0)
+        add_solver_bodies(w, 0)
         for part in range(_GROUND + 1):
-            for place in range(tally.own):
-                _add_constraints(w, w.seated[place], part)
-            schedule_items(w)
-    tally.body_row, tally.body_batches = tally.pool, (tally.bodies + WIDTH - 2) // WIDTH
-    for spare in range(tally.bodies, 1 + tally.body_batches * WIDTH):  # The last batch is filled with the fixed world.
-        w.members[spare].body, w.members[spare].target, w.members[spare].home = 0, 0, -1
-    tally.pool += tally.body_batches * FLIGHT_WORDS
-    if tally.contacts == len(w.contacts) - 1:
+            for place in range(counts.own):
+                _add_part(w, w.group_clusters[place], part)
+            schedule_constraints(w)
+    counts.body_row, counts.body_batches = counts.pool, (counts.bodies + WIDTH - 2) // WIDTH
+    for spare in range(
+        counts.bodies, 1 + counts.body_batches * WIDTH
+    ):  # The last batch is filled with the fixed world.
+        w.solver_bodies[spare].body, w.solver_bodies[spare].target, w.solver_bodies[spare].home = 0, 0, -1
+    counts.pool += counts.body_batches * BODY_BATCH_WORDS
+    if counts.contacts == len(w.contacts) - 1:
         return MORE_CONTACTS
-    for place in range(tally.own):
-        cluster = w.clusters[w.seated[place]]
+    for place in range(counts.own):
+        cluster = w.clusters[w.group_clusters[place]]
         if cluster.wanted > cluster.last_cached - cluster.first_cached:
             return MORE_CACHE
-    return MORE_POOL if tally.pool > len(w.pool) else DONE
+    return MORE_POOL if counts.pool > len(w.pool) else DONE
 
 
 @scalar_kernel
 def _aim_ahead(w: Arrays, number: int) -> None:
     """Choose the group whose records `_fetch_ahead` brings in. Past the last there is none."""
-    tally = w.tally[0]
-    tally.ahead = 0
+    counts = w.counts[0]
+    counts.ahead = 0
     if number < w.options[0].groups:
         cluster = w.clusters[w.groups[number].first_cluster]
-        tally.joint_ahead, tally.body_ahead, tally.ahead = cluster.first_joint, cluster.first_body, GROUP_BODIES
-        tally.shape_ahead = cluster.first_shape
+        counts.joint_ahead, counts.body_ahead, counts.ahead = cluster.first_joint, cluster.first_body, GROUP_BODIES
+        counts.shape_ahead = cluster.first_shape
 
 
 @scalar_kernel
 def _fetch_ahead(w: Arrays) -> None:
     """Prefetch a little of the next group while this one computes. Its records mostly lie in runs."""
-    tally = w.tally[0]
-    tally.ahead -= 1
+    counts = w.counts[0]
+    counts.ahead -= 1
     joint, body, shape = (
-        tally.joint_ahead + tally.ahead,
-        tally.body_ahead + tally.ahead,
-        tally.shape_ahead + tally.ahead,
+        counts.joint_ahead + counts.ahead,
+        counts.body_ahead + counts.ahead,
+        counts.shape_ahead + counts.ahead,
     )
     prefetch(w.joint_ends, joint, joint + 1)
     prefetch(w.joint_settings, joint, joint + 1)
@@ -116,85 +141,85 @@ def _fetch_ahead(w: Arrays) -> None:
     prefetch(w.workspaces, joint, joint + 1)
     prefetch(w.bodies, body, body + 1)
     prefetch(w.masses, body, body + 1)
-    prefetch(w.body_links, body, body + 1)
+    prefetch(w.body_topology, body, body + 1)
     prefetch(w.shapes, shape, shape + 1)
 
 
 @scalar_kernel
-def _sweep(w: Arrays, phase: int) -> None:
-    for batch in range(w.tally[0].batches):
-        if phase == SOLVE and w.tally[0].ahead:
+def _iterate(w: Arrays, phase: int) -> None:
+    for batch in range(w.counts[0].batches):
+        if phase == SOLVE and w.counts[0].ahead:
             _fetch_ahead(w)
         address = w.kinds[w.batches[batch, KIND], phase]
         if address:
-            call(address, w, w.batches[batch, ROW], w.batches[batch, LINK])
+            call(address, w, w.batches[batch, POOL_ROW], w.batches[batch, INDEX_ROW])
 
 
 @scalar_kernel
 def _run_substeps(w: Arrays) -> None:
-    options, batches, row = w.options[0], w.tally[0].body_batches, w.tally[0].body_row
+    options, batches, row = w.options[0], w.counts[0].body_batches, w.counts[0].body_row
     for batch in range(batches):
         load_bodies(w, row, batch)
-    _sweep(w, LOAD)
+    _iterate(w, LOAD)
     for _ in range(options.substeps):
-        if options.has_bounce:
-            _sweep(w, WATCH)
+        if options.has_restitution:
+            _iterate(w, RECORD_APPROACH)
         for batch in range(batches):
-            accelerate_bodies(w, row, batch)
-        _sweep(w, PREPARE)
-        _sweep(w, SOLVE)
+            integrate_velocities(w, row, batch)
+        _iterate(w, PREPARE)
+        _iterate(w, SOLVE)
         keep_in_plane(w)
         for batch in range(batches):
-            move_bodies(w, row, batch)
-        _sweep(w, RELAX)
-    for _ in range(BOUNCE_SWEEPS if options.has_bounce else 0):
-        _sweep(w, BOUNCE)
+            integrate_positions(w, row, batch)
+        _iterate(w, RELAX)
+    for _ in range(RESTITUTION_ITERATIONS if options.has_restitution else 0):
+        _iterate(w, RESTITUTION)
     keep_in_plane(w)
 
 
 @scalar_kernel
 def _spare_sleepers(w: Arrays) -> None:
     """Keep the joints that slept through the frame from being stored."""
-    for batch in range(w.tally[0].batches):
-        link = w.batches[batch, LINK]
+    for batch in range(w.counts[0].batches):
+        index_row = w.batches[batch, INDEX_ROW]
         for lane in range(WIDTH):
             dynamic = 0
-            for target in range(link + 2, link + w.kinds[w.batches[batch, KIND], LINKS], 2):
-                dynamic = max(dynamic, w.links[target, lane])
-            if not w.clusters[w.body_links[w.members[dynamic].body].cluster].active:
-                w.links[link, lane] = -1
+            for target in range(index_row + 2, index_row + w.kinds[w.batches[batch, KIND], INDEX_ROWS], 2):
+                dynamic = max(dynamic, w.indices[target, lane])
+            if not w.clusters[w.body_topology[w.solver_bodies[dynamic].body].cluster].active:
+                w.indices[index_row, lane] = -1
 
 
 @scalar_kernel
 def _store_group(w: Arrays, first: int) -> None:
-    tally = w.tally[0]
+    counts = w.counts[0]
     sleeps = w.options[0].sleep_frames > 0 and w.clusters[first].motion == DYNAMIC
     _store_batches(w, False)
-    if sleeps and settle(w, first):
+    if sleeps and update_sleep(w, first):
         _spare_sleepers(w)
     _store_batches(w, True)
-    for place in range(tally.own):
-        cluster, seat = w.clusters[w.seated[place]], w.seats[w.seated[place]]
+    for place in range(counts.own):
+        cluster, rows = w.clusters[w.group_clusters[place]], w.cluster_rows[w.group_clusters[place]]
         cluster.active |= not sleeps
         if cluster.active:
             cluster.cached = 0
             for body in range(cluster.first_body, cluster.last_body):
-                w.members[seat.body + body].home = body
+                w.solver_bodies[rows.body_row + body].home = body
                 for axis in range(3 if cluster.asleep else 0):
-                    w.motions[seat.body + body].velocity[axis] = w.motions[seat.body + body].spin[axis] = 0.0
-    remember_contacts(w)
-    for batch in range(tally.body_batches):
-        failed = store_bodies(w, tally.body_row, batch)
+                    w.motions[rows.body_row + body].velocity[axis] = w.motions[rows.body_row + body].spin[axis] = 0.0
+    store_contact_cache(w)
+    for batch in range(counts.body_batches):
+        failed = store_bodies(w, counts.body_row, batch)
         if failed:
             w.options[0].failed = 1
 
 
 @scalar_kernel
 def _store_batches(w: Arrays, joints: bool) -> None:
-    for batch in range(w.tally[0].batches):
+    for batch in range(w.counts[0].batches):
         kind = w.batches[batch, KIND]
-        if (FLOOR <= kind <= BOX_FACE) != joints:
-            call(w.kinds[kind, STORE], w, w.batches[batch, ROW], w.batches[batch, LINK])
+        if bool(w.kinds[kind, IS_CONTACT]) != joints:
+            call(w.kinds[kind, STORE], w, w.batches[batch, POOL_ROW], w.batches[batch, INDEX_ROW])
 
 
 @scalar_kernel

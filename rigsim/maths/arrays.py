@@ -113,12 +113,6 @@ def slerp(start: Array, end: Array, share: Like) -> Array:
     return multiply(start, about(unit(step[..., :3]), angle(step) * share))
 
 
-def twist(q: Array, axis: Like) -> Array:
-    """Return the part of a rotation that is about a unit axis."""
-    along = joined((*parts(dot(q[..., :3], axis) * axis), q[..., 3]))
-    return np.where(length(along) < 1e-9, IDENTITY, unit(along))
-
-
 def between(start: Like, end: Like) -> Array:
     """Return the shortest turn from one direction to another. If either has no length, there is no turn."""
     start, end = unit(start), unit(end)

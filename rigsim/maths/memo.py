@@ -8,7 +8,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _MOST = 4096
 
 
-def remembered(function: Function) -> Function:
+def memoised(function: Function) -> Function:
     """Cache a pure function of immutable arguments, whose callers never change its result.
 
     Arguments are known by identity. That is quicker than by value, and never takes −0 for 0.

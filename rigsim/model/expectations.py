@@ -7,7 +7,7 @@ from pydantic import PlainValidator, ValidationInfo, field_validator
 
 from rigsim.documents import bounds, scalars
 from rigsim.documents.base import Model, plain, setting
-from rigsim.documents.faults import Fault, Refusal, shown, suggestion
+from rigsim.documents.faults import Fault, ValidationFailure, shown, suggestion
 from rigsim.documents.values import Name, choices, each, is_list
 from rigsim.model.bodies.body import Body
 from rigsim.model.characters.character import Character
@@ -56,9 +56,9 @@ def _window(value: object) -> tuple[int, int | None]:
 
     first, last = each(value, frame, "[first, last] or [first, end]", 2) if is_list(value) else (frame(value),) * 2
     if first is None:
-        raise Refusal("must begin at a frame's number. For the last frame alone, write `statistic: final`.")
+        raise ValidationFailure("must begin at a frame's number. For the last frame alone, write `statistic: final`.")
     if last is not None and last < max(first, 1):
-        raise Refusal("holds no frame. The first frame of a run is 1, and the last comes after the first.")
+        raise ValidationFailure("holds no frame. The first frame of a run is 1, and the last comes after the first.")
     return first, last
 
 
@@ -96,10 +96,12 @@ class Measure(Model):
         return ":".join(part for part in (self.measure, scope, self.axis, self.statistic, window) if part)
 
     def window(self, rate: float, frames: int) -> tuple[int, int]:
-        """Return its first and last frame in a run of that length, or raise a Refusal."""
+        """Return its first and last frame in a run of that length, or raise a ValidationFailure."""
         first, last = self.frames or (max(frames - round(rate) + 1, 0) if self.measure == "jitter" else 0, None)
         if (needed := max(first, last or 1)) > frames:
-            raise Refusal([Fault(("frames",), f"needs frame {needed}, but the run has {frames}. Run for longer.")])
+            raise ValidationFailure(
+                [Fault(("frames",), f"needs frame {needed}, but the run has {frames}. Run for longer.")]
+            )
         return first, last or frames
 
     def _check(self) -> Iterator[Fault]:
@@ -168,7 +170,7 @@ class Subjects(NamedTuple):
 
 def _require(key: str, kind: str, name: str, known: Mapping[str, Any], owner: str = "this scene") -> None:
     if name not in known:
-        raise Refusal([Fault((key,), f"{owner} has no {kind} named {name}. {suggestion(name, known)}")])
+        raise ValidationFailure([Fault((key,), f"{owner} has no {kind} named {name}. {suggestion(name, known)}")])
 
 
 def _one_of_each(measure: Measure, scene: Contents, characters: list[str], body: str | None) -> dict[str, str | None]:
@@ -180,15 +182,15 @@ def _one_of_each(measure: Measure, scene: Contents, characters: list[str], body:
             if body:
                 _require(key, "part", body, rig.bodies, name)
             found[name] = body or slot_name(rig, measure.slot)
-        except Refusal as refusal:
-            faults.append(Fault((key,), refusal.faults[0].message))
+        except ValidationFailure as failure:
+            faults.append(Fault((key,), failure.faults[0].message))
     if not found:
-        raise Refusal(faults[:1] or [Fault((key,), "this scene has no characters.")])
+        raise ValidationFailure(faults[:1] or [Fault((key,), "this scene has no characters.")])
     return found
 
 
 def subjects_of(measure: Measure, scene: Contents) -> Subjects:
-    """Return what a measure covers, or raise a Refusal if it names what the scene lacks."""
+    """Return what a measure covers, or raise a ValidationFailure if it names what the scene lacks."""
     character, body = measure.character, measure.body
     if measure.joint is not None:
         _require("joint", "joint", measure.joint, scene.joints)
@@ -218,6 +220,6 @@ def check_expectations(expectations: Sequence[Expectation], scene: Contents) -> 
         try:
             own, parts = subjects_of(expectation, scene)
             if not own and not any(getattr(scene.characters[name].rig, kind) for name in parts):
-                raise Refusal(f"covers no {kind}, so it could never fail. Remove it.")
-        except Refusal as refusal:
-            yield from refusal.under("expect", index)
+                raise ValidationFailure(f"covers no {kind}, so it could never fail. Remove it.")
+        except ValidationFailure as failure:
+            yield from failure.under("expect", index)

@@ -10,7 +10,7 @@ from typing import Any, NoReturn, TypeVar
 from rigsim import hooks
 from rigsim.documents import bounds
 from rigsim.documents.base import FileModel
-from rigsim.documents.context import Reading
+from rigsim.documents.context import LoadContext
 from rigsim.documents.faults import shown, suggestion
 from rigsim.documents.parser import parse
 from rigsim.errors import DefinitionError, Problem, UsageError
@@ -62,7 +62,7 @@ def kind_of(path_or_name: str | os.PathLike[str]) -> str:
     if split_reference(name):
         return "clip"
     path = find(name, "scene", Path())
-    data = parse(read_bytes(path), str(path))[0]
+    data = parse(read_bytes(path), str(path), warn=False)[0]
     kind = str(data.get("format")).lower().partition("/")[0] if isinstance(data, Mapping) else ""
     return kind if kind in _FOLDERS else "scene"
 
@@ -111,7 +111,7 @@ def _build(model: type[FileModel], path: Path, content: bytes) -> Any:
     if isinstance(data, Mapping) and "format" not in data:
         problems.append(source.problem(("format",), f"is missing. Start the file with `format: {model.FORMAT}`."))
     try:
-        result = model.build(data, Reading(is_document=True, folder=path.parent), source)
+        result = model.build(data, LoadContext(is_document=True, folder=path.parent), source)
     except DefinitionError as error:
         problems += error.problems
     if problems:

@@ -9,7 +9,7 @@ from pydantic import PlainValidator
 from rigsim.documents import bounds
 from rigsim.documents.base import FileModel, plain, setting
 from rigsim.documents.context import current
-from rigsim.documents.faults import Fault, Refusal, suggestion
+from rigsim.documents.faults import Fault, ValidationFailure, suggestion
 from rigsim.documents.named import Named, read_named, salvage
 from rigsim.documents.values import Flag, Friction, Pairs, Restitution, choices, each, numbers, vectors, whole_numbers
 from rigsim.maths.pose import Pose
@@ -22,7 +22,7 @@ from rigsim.model.characters.rig import Rig
 from rigsim.model.expectations import Expectation, check_expectations
 from rigsim.model.joints.catalogue import AnyJoint, read_joint
 from rigsim.model.joints.local_frames import resolve_all
-from rigsim.model.joints.references import WORLD, check_joint, check_references, check_unit_name, entries_of
+from rigsim.model.joints.references import WORLD, check_instance_name, check_joint, check_references, entries_of
 from rigsim.model.timeline import Cue, check_timeline, resolve_timeline, review_overrides
 
 _WORLD_BODY = Body(motion="static")
@@ -118,9 +118,9 @@ class Scene(FileModel):
             yield from check_flat(self)
             for section in ("bodies", "characters"):
                 for name, placed in getattr(self, section).items():
-                    yield from Refusal(check_flat(placed)).under(section, name)
+                    yield from ValidationFailure(check_flat(placed)).under(section, name)
             for index, cue in enumerate(self.timeline):
-                yield from Refusal(check_flat(cue)).under("timeline", index)
+                yield from ValidationFailure(check_flat(cue)).under("timeline", index)
         rigs = [character.rig for character in self.characters.values()]
         used = {id(rig) for rig in rigs}
         for name, rig in self.rigs.items():
@@ -196,19 +196,19 @@ def find_body(name: str, bodies: Mapping[str, Body | None], characters: Mapping[
     owner, dot, part = name.partition(".")
     if owner not in characters:
         if dot:
-            raise Refusal(f"this scene has no character named {owner}. {suggestion(owner, characters)}")
+            raise ValidationFailure(f"this scene has no character named {owner}. {suggestion(owner, characters)}")
         for owner, character in characters.items():
             if character is not None and name in character.rig.bodies:
-                raise Refusal(f"this scene has no body named {name}. Did you mean {owner}.{name}?")
-        raise Refusal(f"this scene has no body named {name}. {suggestion(name, [*bodies, WORLD])}")
+                raise ValidationFailure(f"this scene has no body named {name}. Did you mean {owner}.{name}?")
+        raise ValidationFailure(f"this scene has no body named {name}. {suggestion(name, [*bodies, WORLD])}")
     character = characters[owner]
     if character is None:
         return None
     parts = character.rig.bodies
     if not dot:
-        raise Refusal(f"{name} is a character, not a body. Name a part, such as {name}.{next(iter(parts))}.")
+        raise ValidationFailure(f"{name} is a character, not a body. Name a part, such as {name}.{next(iter(parts))}.")
     if part not in parts:
-        raise Refusal(f"{owner} has no part named {part}. {suggestion(part, parts)}")
+        raise ValidationFailure(f"{owner} has no part named {part}. {suggestion(part, parts)}")
     return parts[part]
 
 
@@ -217,16 +217,16 @@ def _check_parts(
 ) -> Iterator[Fault]:
     for section, names in (("bodies", bodies), ("characters", characters)):
         for name in names:
-            yield from Refusal(check_unit_name(name)).under(section, name)
+            yield from ValidationFailure(check_instance_name(name)).under(section, name)
             if section == "characters" and name in bodies:
                 yield Fault((section, name), "a body has this name too. Rename one.", True)
     for name, joint in entries_of(joints):
         faults = check_joint(name, joint, lambda end: find_body(end, bodies, characters))
-        yield from Refusal(faults).under("joints", name)
+        yield from ValidationFailure(faults).under("joints", name)
 
     def find_collider(name: str) -> Body | None:
         if name == WORLD:
-            raise Refusal("world is not a body with shapes. Name a body or a character's part.")
+            raise ValidationFailure("world is not a body with shapes. Name a body or a character's part.")
         return find_body(name, bodies, characters)
 
     yield from check_references({}, no_collide, find_collider)

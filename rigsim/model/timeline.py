@@ -7,7 +7,7 @@ from pydantic import PlainValidator
 
 from rigsim.documents import bounds, scalars
 from rigsim.documents.base import Model, setting
-from rigsim.documents.faults import Fault, KeyPath, Refusal, suggestion
+from rigsim.documents.faults import Fault, KeyPath, ValidationFailure, suggestion
 from rigsim.documents.named import Named
 from rigsim.documents.values import Flag, Name, Point, each, is_list, vectors, whole_numbers
 from rigsim.maths.tuples import Vector
@@ -49,7 +49,7 @@ def _frozen(value: object) -> Any:
 def _fields(value: object) -> Any:
     """Keep the values as they are typed. Only the joint that they are for can say what they mean."""
     if not isinstance(value, Mapping):
-        raise Refusal("needs a mapping of the joint's fields to their new values, such as {length: [0, 2]}.")
+        raise ValidationFailure("needs a mapping of the joint's fields to their new values, such as {length: [0, 2]}.")
     return _frozen({str(key): item for key, item in value.items()})
 
 
@@ -115,9 +115,11 @@ def check_timeline(
         if cue.body is not None:
             try:
                 if (body := find(cue.body)) is not None and body.motion != "dynamic":
-                    raise Refusal(f"{cue.body} is {body.motion}, so no impulse moves it. Name a dynamic body.")
-            except Refusal as refusal:
-                faults = refusal.under("body")
+                    raise ValidationFailure(
+                        f"{cue.body} is {body.motion}, so no impulse moves it. Name a dynamic body."
+                    )
+            except ValidationFailure as failure:
+                faults = failure.under("body")
         elif cue.joint is not None:
             if cue.joint not in joints:
                 faults = [
@@ -130,7 +132,7 @@ def check_timeline(
             faults = [
                 Fault(("character",), f"no character is named {cue.character}. {suggestion(cue.character, characters)}")
             ]
-        yield from Refusal(faults).under("timeline", index)
+        yield from ValidationFailure(faults).under("timeline", index)
 
 
 def resolve_timeline(
@@ -145,10 +147,10 @@ def resolve_timeline(
             if cue.joint is not None:
                 held[cue.joint] = changed(held[cue.joint], cue.set)
                 result[index] = cue.replace(set=spelt_changes(held[cue.joint], cue.set))
-        except Refusal as refusal:
-            faults += refusal.under("timeline", index, "set")
+        except ValidationFailure as failure:
+            faults += failure.under("timeline", index, "set")
     if faults:
-        raise Refusal(faults)
+        raise ValidationFailure(faults)
     return tuple(result)
 
 
@@ -169,9 +171,9 @@ def review_overrides(
             name = slot_name(rig, key)
             try:
                 held[character, name] = apply_edit(rig, character, others, name, held.get((character, name)), edit)
-            except Refusal as refusal:
-                errors += refusal.under(*path, "overrides", key)
+            except ValidationFailure as failure:
+                errors += failure.under(*path, "overrides", key)
                 continue
             unused = [f for f in unused_keys(rig.joints[name], held[character, name]) if getattr(edit, str(f.path[0]))]
-            warnings += Refusal(unused).under(*path, "overrides", key)
+            warnings += ValidationFailure(unused).under(*path, "overrides", key)
     return errors, warnings

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from rigsim.errors import UsageError
-from rigsim.kernels.lanes.core import Array
+from rigsim.maths.arrays import Array
 from rigsim.replay.frames import ByFrame, Chunk
 from rigsim.replay.manifest import BODIES, COMPARED, FRAME_WORDS, HASHES, PADDING, WORKSPACES, Row, shared
 from rigsim.replay.report import Affected, Comparison, Difference, Drift, Peak, Tolerance, Value, counted
@@ -26,9 +26,9 @@ _FAR = float(np.finfo(np.float32).max)
 def tolerance_of(mm: object, degrees: object, rebuild: bool) -> Tolerance | None:
     """Check the tolerances that a user gave."""
     bounds: list[float | None] = []
-    for unit, given in (("mm", mm), ("degrees", degrees)):
+    for instance, given in (("mm", mm), ("degrees", degrees)):
         if given is not None and not (isinstance(given, Real) and 0 <= float(given) < math.inf):
-            raise UsageError(f"The tolerance in {unit} must be a finite number, 0 or more, not {given!r}.")
+            raise UsageError(f"The tolerance in {instance} must be a finite number, 0 or more, not {given!r}.")
         bounds.append(float(given) if isinstance(given, Real) else None)
     if bounds == [None, None]:
         return None
@@ -74,14 +74,14 @@ class _Words:
 
     def __init__(self, table: str, recorded: Chunk, current: Chunk) -> None:
         self.table, self.frames = table, recorded.frames
-        self.own_words = recorded.roster.own_words if table == WORKSPACES else {}
-        self.names, rows = recorded.roster.words[table], recorded.roster.rows(table)
-        our_rows, their_rows = shared(_names(rows), _names(current.roster.rows(table)))
+        self.own_words = recorded.manifest.own_words if table == WORKSPACES else {}
+        self.names, rows = recorded.manifest.words[table], recorded.manifest.rows(table)
+        our_rows, their_rows = shared(_names(rows), _names(current.manifest.rows(table)))
         used = [None if name in PADDING else name for name in self.names]
-        self.words, self.their_words = shared(used, current.roster.words[table])
+        self.words, self.their_words = shared(used, current.manifest.words[table])
         self.rows = [rows[row] for row in our_rows]
         self.ours, self.theirs = _picked(recorded.tables[table], our_rows), _picked(current.tables[table], their_rows)
-        if self.names == current.roster.words[table] and len(self.words) == len(self.names):
+        if self.names == current.manifest.words[table] and len(self.words) == len(self.names):
             self.unlike = self.ours != self.theirs
         else:
             self.unlike = self.ours[..., self.words] != self.theirs[..., self.their_words]
@@ -103,7 +103,7 @@ class _Words:
         )
 
 
-class Judge:
+class Comparer:
     """Is shown the same frames of a recorded run and a current one, in order, and then gives its verdict."""
 
     def __init__(self, revisions: tuple[int, int], tolerance: Tolerance | None, rebuilt: bool) -> None:
@@ -126,7 +126,7 @@ class Judge:
 
     def see(self, recorded: Chunk, current: Chunk) -> None:
         self._frames += len(recorded.frames)
-        joints, _ = shared(_names(recorded.roster.joints), _names(current.roster.joints))
+        joints, _ = shared(_names(recorded.manifest.joints), _names(current.manifest.joints))
         self._joint_states += len(recorded.frames) * len(joints)
         has_words = HASHES not in recorded.tables and HASHES not in current.tables
         found = [
@@ -145,8 +145,8 @@ class Judge:
 
     def _compare_contents(self, recorded: Chunk, current: Chunk) -> Iterator[Difference]:
         old, new = (
-            dict.fromkeys([*(f"body {r.name}" for r in roster.bodies), *(f"joint {r.name}" for r in roster.joints)])
-            for roster in (recorded.roster, current.roster)
+            dict.fromkeys([*(f"body {r.name}" for r in manifest.bodies), *(f"joint {r.name}" for r in manifest.joints)])
+            for manifest in (recorded.manifest, current.manifest)
         )
         changes = [f"{name} is gone" for name in old if name not in new]
         changes += [f"{name} is new" for name in new if name not in old]
@@ -175,17 +175,17 @@ class Judge:
                 self._affected[name] = replace(known, frames=known.frames + int(either[:, row].sum()))
 
     def _compare_hashes(self, recorded: Chunk, current: Chunk) -> Iterator[Difference]:
-        ours, theirs = shared(*([(p.table, p.owner) for p in chunk.roster.parts] for chunk in (recorded, current)))
+        ours, theirs = shared(*([(p.table, p.owner) for p in chunk.manifest.parts] for chunk in (recorded, current)))
         unlike = (recorded.hashed().tables[HASHES][:, ours] != current.hashed().tables[HASHES][:, theirs]).any(axis=2)
         self._hashes += unlike.size
         if unlike.any():
             index, column = divmod(int(unlike.argmax()), len(ours))
-            part = recorded.roster.parts[ours[column]]
+            part = recorded.manifest.parts[ours[column]]
             yield _at(recorded.frames[index], part.table, part.owner)
 
     def _measure_drift(self, recorded: Chunk, current: Chunk) -> None:
         frames, *indices = np.intersect1d(recorded.posed, current.posed, return_indices=True)
-        rows = shared(_names(recorded.roster.bodies), _names(current.roster.bodies))
+        rows = shared(_names(recorded.manifest.bodies), _names(current.manifest.bodies))
         if not len(frames) or not rows[0]:
             return
         with np.errstate(all="ignore"):
@@ -200,7 +200,7 @@ class Judge:
         for measure in measures:
             amounts = np.nan_to_num(measure, nan=_FAR, posinf=_FAR)
             index, column = divmod(int(amounts.argmax()), len(rows[0]))
-            name = recorded.roster.bodies[rows[0][column]].name
+            name = recorded.manifest.bodies[rows[0][column]].name
             peaks.append(Peak(float(amounts[index, column]), name, int(frames[index])))
         known = self._drift or Drift(peaks[0], peaks[1], 0)
         far, turned = (max(p, key=lambda peak: peak.amount) for p in ((known.mm, peaks[0]), (known.deg, peaks[1])))

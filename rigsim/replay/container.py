@@ -15,12 +15,12 @@ import zstandard
 from xxhash import xxh3_64_intdigest
 
 from rigsim.errors import RecordingError
-from rigsim.kernels.lanes.core import Array
+from rigsim.maths.arrays import Array
 from rigsim.model.files import RECORDING_MAGIC
 
 MAGIC, VERSION = RECORDING_MAGIC, 1
 SIGNATURE = MAGIC + struct.pack("<I", VERSION)
-HEAD, ROSTER, FRAMES, SNAPSHOT, END = b"HEAD", b"ROST", b"FRAM", b"SNAP", b"DONE"
+HEAD, MANIFEST, FRAMES, SNAPSHOT, END = b"HEAD", b"ROST", b"FRAM", b"SNAP", b"DONE"
 
 _FIELDS = struct.Struct("<4sQQQQ")  # kind, first frame, frames, the payload's length, its XXH3-64
 _CRC = _LENGTH = struct.Struct("<I")

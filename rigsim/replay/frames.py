@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from rigsim.errors import RecordingError
-from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.lanes.vectors import Quat, Vec3
-from rigsim.replay.manifest import BODIES, FRAME_WORDS, HASHED, HASHES, WORKSPACES, Hasher, Roster, shared
+from rigsim.maths.arrays import Array
+from rigsim.replay.manifest import BODIES, FRAME_WORDS, HASHED, HASHES, WORKSPACES, Hasher, Manifest, shared
 
 ByFrame: TypeAlias = Mapping[int, list[dict[str, Any]]]
 _NAN = 0x7FC00000
@@ -19,15 +19,19 @@ _NAN = 0x7FC00000
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Chunk:
-    """Consecutive frames with one roster. Each table is (frames, rows, words) uint32."""
+    """Consecutive frames with one manifest. Each table is (frames, rows, words) uint32."""
 
-    roster: Roster
+    manifest: Manifest
     frames: range
     posed: Array
     """The frames that the table of bodies has. Beside hashes, that is only a few."""
     tables: Mapping[str, Array]
     commands: ByFrame
     events: ByFrame
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """The first release pickled `manifest` as `roster`."""
+        vars(self).update({"manifest" if name == "roster" else name: value for name, value in state.items()})
 
     def between(self, first: int, last: int) -> Chunk:
         """Return the frames from `first` to `last` that are here."""
@@ -38,7 +42,7 @@ class Chunk:
         poses = slice(*np.searchsorted(self.posed, (frames.start, frames.stop)))
         tables = {name: table[poses if name == BODIES else rows] for name, table in self.tables.items()}
         commands, events = ({n: v for n, v in held.items() if n in frames} for held in (self.commands, self.events))
-        return Chunk(self.roster, frames, self.posed[poses], tables, commands, events)
+        return Chunk(self.manifest, frames, self.posed[poses], tables, commands, events)
 
     def calls(self, frame: int) -> list[dict[str, Any]]:
         """Return the commands that came from Python in the step to a frame. The scene's timeline issues the others."""
@@ -48,8 +52,8 @@ class Chunk:
         """Return these frames as a recording of hashes would have them."""
         if HASHES in self.tables:
             return self
-        frame = {name: np.empty(self.roster.shape(name), "<u4") for name in HASHED}
-        hasher, hashes = Hasher(self.roster, frame), np.empty((len(self.frames), len(self.roster.parts), 1), "<u8")
+        frame = {name: np.empty(self.manifest.shape(name), "<u4") for name in HASHED}
+        hasher, hashes = Hasher(self.manifest, frame), np.empty((len(self.frames), len(self.manifest.parts), 1), "<u8")
         for index in range(len(self.frames)):
             for name, table in frame.items():
                 table[...] = self.tables[name][index]
@@ -58,12 +62,12 @@ class Chunk:
 
     def field(self, name: str, parts: str = "xyz") -> list[Array]:
         """Return each component of a field of the bodies, as (posed frames, bodies) float32."""
-        words, names = self.tables[BODIES].view(np.float32), self.roster.words[BODIES]
+        words, names = self.tables[BODIES].view(np.float32), self.manifest.words[BODIES]
         return [words[..., names.index(f"{name}.{part}")] for part in parts]
 
     def poses(self) -> tuple[Array, Array]:
         """Return the positions and rotations of the authored frames, with the same bits as the world gave."""
-        turn, authored = Quat(*self.field("rotation", "xyzw")), self.roster.authored.T
+        turn, authored = Quat(*self.field("rotation", "xyzw")), self.manifest.authored.T
         with np.errstate(all="ignore"):
             offset = Vec3(*self.field("position_rest")) + turn.rotate(Vec3(*authored[:3]))
             position, rotation = Vec3(*self.field("position")) + offset, turn * Quat(*authored[3:])
@@ -89,9 +93,9 @@ class RecordedFrames:
 
     def __init__(self, chunks: Sequence[Chunk]) -> None:
         self._chunks = chunks
-        rosters = list(dict.fromkeys(chunk.roster for chunk in chunks))
-        self.body_names = list(dict.fromkeys(row.name for roster in rosters for row in roster.bodies))
-        self.joint_names = list(dict.fromkeys(row.name for roster in rosters for row in roster.joints))
+        manifests = list(dict.fromkeys(chunk.manifest for chunk in chunks))
+        self.body_names = list(dict.fromkeys(row.name for manifest in manifests for row in manifest.bodies))
+        self.joint_names = list(dict.fromkeys(row.name for manifest in manifests for row in manifest.joints))
         self.frames: Array = np.concatenate([chunk.posed for chunk in chunks])
         """The frame of each array's rows. A recording of hashes has only a few of its frames here."""
         self.commands: ByFrame = {frame: given for chunk in chunks for frame, given in chunk.commands.items()}
@@ -139,7 +143,7 @@ class RecordedFrames:
         names = self.body_names if table == BODIES else self.joint_names
         whole, start = np.full((len(self.frames), len(names), pieces[0].shape[-1]), _NAN, np.uint32), 0
         for chunk, piece in zip(self._chunks, pieces, strict=True):
-            _, rows = shared([row.name for row in chunk.roster.rows(table)], names)
+            _, rows = shared([row.name for row in chunk.manifest.rows(table)], names)
             whole[start : start + len(piece), rows] = piece.view(np.uint32)
             start += len(piece)
         return whole.view(np.float32)

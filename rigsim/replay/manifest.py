@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from rigsim.kernels.lanes.core import Array
+from rigsim.maths.arrays import Array
 
 FRAME_WORDS, WORKSPACES, BODIES = "frame_words", "workspaces", "bodies"
 CARRIED, SLEEP, HASHES = "carried", "sleep", "hashes"
@@ -51,7 +51,7 @@ def _runs(rows: list[Row]) -> list[tuple[Row, slice]]:
 
 
 @dataclass(frozen=True, eq=False)
-class Roster:
+class Manifest:
     """A world's contents for a run of frames."""
 
     bodies: list[Row]
@@ -64,7 +64,7 @@ class Roster:
     """For each joint that is built from rows, the names that its first workspace words have instead."""
 
     @cached_property
-    def units(self) -> list[Row]:
+    def instances(self) -> list[Row]:
         """What sleeps as one: characters and lone bodies."""
         return [owner for owner, _ in _runs(self.bodies)]
 
@@ -73,7 +73,7 @@ class Roster:
         return [Part(table, owner, rows) for table in HASHED for owner, rows in _runs(self.rows(table))]
 
     def rows(self, table: str) -> list[Row]:
-        return self.bodies if table == BODIES else self.units if table == SLEEP else self.joints
+        return self.bodies if table == BODIES else self.instances if table == SLEEP else self.joints
 
     def shape(self, table: str) -> tuple[int, int]:
         """Return a table's rows and words."""
@@ -83,7 +83,7 @@ class Roster:
         return {"bodies": self.bodies, "joints": self.joints, "words": self.words, "own_words": self.own_words}
 
     @classmethod
-    def from_document(cls, document: Mapping[str, Any], authored: Array) -> Roster:
+    def from_document(cls, document: Mapping[str, Any], authored: Array) -> Manifest:
         bodies, joints = (
             [Row(str(name), who and str(who), slot if slot is None else int(slot)) for name, who, slot in document[key]]
             for key in ("bodies", "joints")
@@ -103,11 +103,11 @@ def shared(ours: list[Any], theirs: list[Any]) -> tuple[list[int], list[int]]:
 class Hasher:
     """Hashes every part of some (rows, words) tables, in place, as often as their contents change."""
 
-    def __init__(self, roster: Roster, tables: Mapping[str, Array]) -> None:
-        self._frame_words, self._copy = tables[FRAME_WORDS], np.empty(roster.shape(FRAME_WORDS), "<u4")
-        self._padding = [self._copy[:, n] for n, name in enumerate(roster.words[FRAME_WORDS]) if name in PADDING]
+    def __init__(self, manifest: Manifest, tables: Mapping[str, Array]) -> None:
+        self._frame_words, self._copy = tables[FRAME_WORDS], np.empty(manifest.shape(FRAME_WORDS), "<u4")
+        self._padding = [self._copy[:, n] for n, name in enumerate(manifest.words[FRAME_WORDS]) if name in PADDING]
         sources = {**tables, FRAME_WORDS: self._copy}
-        self._views = [sources[part.table][part.rows].data.cast("B") for part in roster.parts]
+        self._views = [sources[part.table][part.rows].data.cast("B") for part in manifest.parts]
 
     def __call__(self) -> list[int]:
         self._copy[...] = self._frame_words

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from rigsim.model import Scene
     from rigsim.model.output_files import PathLike
     from rigsim.replay.recorder import Level
-    from rigsim.world.live.world import World
+    from rigsim.world import World
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -48,7 +48,7 @@ def check_recording(request: pytest.FixtureRequest, tmp_path_factory: pytest.Tem
         from rigsim.model.output_files import as_path
         from rigsim.replay.recorder import record
         from rigsim.replay.verify import diff_recordings
-        from rigsim.world.live.world import World
+        from rigsim.world import World
 
         if script and frames is not None:
             raise UsageError("A script does its own stepping, so give either `frames` or `script`.")

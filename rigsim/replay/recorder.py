@@ -15,9 +15,8 @@ from rigsim.kernels import SOLVER_REVISION
 from rigsim.model.output_files import Output, PathLike, check_output, files_of
 from rigsim.replay import container
 from rigsim.replay.capture import Capture
-from rigsim.replay.manifest import Roster
-from rigsim.world.live.world import World
-from rigsim.world.stepping import snapshots
+from rigsim.replay.manifest import Manifest
+from rigsim.world import World, view_of
 
 Level: TypeAlias = Literal["full", "hashes"]
 _SNAPSHOT_FRAMES = {"full": 240, "hashes": 1200}
@@ -32,10 +31,11 @@ class Recorder:
             raise UsageError(f"record needs a World, not a {type(world).__name__}. Make one with rigsim.World(scene).")
         if level not in get_args(Level):
             raise UsageError(f"level: {level!r} is not a level. Choose from {', '.join(get_args(Level))}.")
-        target, simulation = check_output(path, files_of(world.scene)), world._simulation
-        self._simulation, self._level, self._frame = simulation, level, simulation.frame
-        self._encoder, self._capture = container.Encoder(), Capture(simulation, level == "hashes")
-        self._roster: Roster | None = None
+        target, view = check_output(path, files_of(world.scene)), view_of(world)
+        self._view, self._level, self._frame = view, level, view.state.frame
+        self._world = world
+        self._encoder, self._capture = container.Encoder(), Capture(view, level == "hashes")
+        self._manifest: Manifest | None = None
         head = {"solver_revision": SOLVER_REVISION, "level": level, "scene": world.scene.to_document()}
         opening = container.SIGNATURE + self._encoder.block(container.HEAD, head, {}, self._frame) + self._snapshot()
         try:
@@ -45,11 +45,11 @@ class Recorder:
         self._is_open = True
         with self._writing():
             self._output.write(opening)
-        simulation.events = []  # Those of the step before would depend on whether anything was listening.
+        view.events = []  # Those of the step before would depend on whether anything was listening.
         self._capture.add()
         self._capture.add_poses()
         self._flush()
-        simulation.observers.append(snapshots.Unbroken(self._observe))
+        view.observers.append(self._observe)
 
     @property
     def path(self) -> Path:
@@ -58,20 +58,20 @@ class Recorder:
 
     def close(self) -> None:
         """Finish the recording. Closing it again does nothing."""
-        self._close(self._simulation.failure and "the simulation failed")
+        self._close(self._view.failure and "the simulation failed")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, error: object, trace: TracebackType | None) -> None:
-        if kind is None or self._simulation.failure:
+        if kind is None or self._view.failure:
             self.close()
         else:
             with contextlib.suppress(RigsimError):  # The error on its way out is the one to report.
                 self._close("it was interrupted" if kind is KeyboardInterrupt else f"{kind.__name__} was raised")
 
     def _observe(self) -> None:
-        frame = self._simulation.frame
+        frame = self._view.state.frame
         if frame != self._frame + 1:
             self._close("a step was cut short")
             raise RecordingError(
@@ -79,7 +79,7 @@ class Recorder:
             )
         if self._capture.is_stale:
             self._flush()
-            self._capture = Capture(self._simulation, self._level == "hashes")
+            self._capture = Capture(self._view, self._level == "hashes")
         elif self._capture.is_full:
             self._flush()
         self._capture.add()
@@ -91,11 +91,11 @@ class Recorder:
                 self._output.write(self._snapshot())
 
     def _snapshot(self) -> bytes:
-        data = snapshots.take(self._simulation)
+        data = self._world.snapshot()
         # Padding in front keeps the snapshot's own words aligned, so that they compress.
         words = np.frombuffer(bytes(-len(data) % 4) + data, "<u4")
         return self._encoder.block(
-            container.SNAPSHOT, {"length": len(data)}, {"snapshot": words}, self._simulation.frame
+            container.SNAPSHOT, {"length": len(data)}, {"snapshot": words}, self._view.state.frame
         )
 
     def _flush(self) -> None:
@@ -103,18 +103,18 @@ class Recorder:
             return
         with self._writing():
             chunk, encode = self._capture.take(), self._encoder.block
-            roster, first = chunk.roster, chunk.frames.start
-            if roster is not self._roster:
-                self._roster, arrays = roster, {"authored": roster.authored.view(np.uint32)}
-                self._output.write(encode(container.ROSTER, roster.to_document(), arrays, first))
+            manifest, first = chunk.manifest, chunk.frames.start
+            if manifest is not self._manifest:
+                self._manifest, arrays = manifest, {"authored": manifest.authored.view(np.uint32)}
+                self._output.write(encode(container.MANIFEST, manifest.to_document(), arrays, first))
             document = {"posed": chunk.posed.tolist(), "commands": chunk.commands, "events": chunk.events}
             self._output.write(encode(container.FRAMES, document, chunk.tables, first, len(chunk.frames)))
 
     def _close(self, stopped: str | None) -> None:
         if not self._is_open:
             return
-        simulation, capture = self._simulation, self._capture
-        if capture.count and simulation.frame == self._frame and not capture.is_stale and not stopped:
+        view, capture = self._view, self._capture
+        if capture.count and view.state.frame == self._frame and not capture.is_stale and not stopped:
             capture.add_poses()
         self._flush()
         with self._writing():
@@ -127,8 +127,7 @@ class Recorder:
         self._is_open = False
         self._output.abandon()
         # A new list, since the world may be looping over the old one.
-        own = snapshots.Unbroken(self._observe)
-        self._simulation.observers = [other for other in self._simulation.observers if other != own]
+        self._view.observers = [other for other in self._view.observers if other != self._observe]
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[None]:

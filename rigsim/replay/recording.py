@@ -17,7 +17,7 @@ from rigsim.model.output_files import PathLike, as_path
 from rigsim.replay import container
 from rigsim.replay.container import Block, damaged
 from rigsim.replay.frames import ByFrame, Chunk, RecordedFrames
-from rigsim.replay.manifest import BODIES, COMPARED, HASHES, SLEEP, Roster
+from rigsim.replay.manifest import BODIES, COMPARED, HASHES, SLEEP, Manifest
 
 _TABLES = {"full": (*COMPARED, SLEEP), "hashes": (BODIES, HASHES)}
 
@@ -34,7 +34,7 @@ class Recording:
 
     def __init__(self, path: PathLike) -> None:
         self.path = as_path(path)
-        self._chunk_blocks: list[tuple[Block, Block]] = []  # each with its roster's block
+        self._chunk_blocks: list[tuple[Block, Block]] = []  # each with its manifest's block
         self._snapshot_blocks: list[Block] = []
         self.stopped: str | None = "the file is cut short, as by a killed run or a full disk"
         """Why the recording ends early, or None if it is complete."""
@@ -92,40 +92,40 @@ class Recording:
 
     def _index(self, found: list[Block]) -> int:
         """Note where the chunks and snapshots are, and return the last frame. Unknown blocks are passed over."""
-        frame, roster = self.first_frame, None
+        frame, manifest = self.first_frame, None
         for block in found:
-            if block.kind == container.ROSTER:
-                roster = block
+            if block.kind == container.MANIFEST:
+                manifest = block
             elif block.kind == container.SNAPSHOT:
                 self._snapshot_blocks.append(block)
             elif block.kind == container.FRAMES:
-                if block.first != frame or not block.frames or roster is None:
+                if block.first != frame or not block.frames or manifest is None:
                     raise damaged(self.path, f"frame {frame} is missing")
-                self._chunk_blocks.append((block, roster))
+                self._chunk_blocks.append((block, manifest))
                 frame += block.frames
             elif block.kind == container.END and block.first != frame - 1:
                 raise damaged(self.path, f"frame {frame} is missing")
         return frame - 1
 
     def _chunks(self, first: int, last: int) -> Iterator[Chunk]:
-        rosters: dict[Block, Roster] = {}
-        for block, roster_block in self._chunk_blocks:
+        manifests: dict[Block, Manifest] = {}
+        for block, manifest_block in self._chunk_blocks:
             if max(first, block.first) <= min(last, block.first + block.frames - 1):
                 with self._reading() as file:
-                    if roster_block not in rosters:
-                        document, arrays = container.decode(file, roster_block)
-                        rosters = {roster_block: Roster.from_document(document, arrays["authored"])}
-                    chunk = self._chunk(file, block, rosters[roster_block])
+                    if manifest_block not in manifests:
+                        document, arrays = container.decode(file, manifest_block)
+                        manifests = {manifest_block: Manifest.from_document(document, arrays["authored"])}
+                    chunk = self._chunk(file, block, manifests[manifest_block])
                 yield chunk.between(first, last)
 
-    def _chunk(self, file: BinaryIO, block: Block, roster: Roster) -> Chunk:
+    def _chunk(self, file: BinaryIO, block: Block, manifest: Manifest) -> Chunk:
         document, arrays = container.decode(file, block)
         frames, tables = range(block.first, block.first + block.frames), {name: arrays[name] for name in self._tables}
         posed = np.array(document["posed"] if self.level == "hashes" else frames, np.int64)
         for name, table in tables.items():
-            if table.shape != (len(posed if name == BODIES else frames), *roster.shape(name)):
-                raise ValueError(f"its {name} do not match its roster")
-        return Chunk(roster, frames, posed, tables, _by_frame(document["commands"]), _by_frame(document["events"]))
+            if table.shape != (len(posed if name == BODIES else frames), *manifest.shape(name)):
+                raise ValueError(f"its {name} do not match its manifest")
+        return Chunk(manifest, frames, posed, tables, _by_frame(document["commands"]), _by_frame(document["events"]))
 
     def _snapshot_before(self, frame: int) -> bytes:
         """Return the latest snapshot that is no later than a frame."""

@@ -96,7 +96,7 @@ class Tolerance:
 
     def __str__(self) -> str:
         bounds = ((self.mm, "mm"), (self.deg, "deg"))
-        return " and ".join(f"{most:g} {unit}" for most, unit in bounds if most is not None)
+        return " and ".join(f"{most:g} {instance}" for most, instance in bounds if most is not None)
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

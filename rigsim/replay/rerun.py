@@ -11,10 +11,10 @@ from rigsim.replay.frames import Chunk
 from rigsim.replay.manifest import HASHES
 from rigsim.replay.recording import Recording
 from rigsim.replay.seeking import seek, step_as_recorded
-from rigsim.world.stepping.simulation import Simulation
+from rigsim.world import Simulation, WorldState
 
 
-def played(recording: Recording, first: int, last: int, scene: Scene | None = None) -> Iterator[Simulation]:
+def played(recording: Recording, first: int, last: int, scene: Scene | None = None) -> Iterator[WorldState]:
     """Yield a world at each frame, run again for its contacts and loads.
 
     Its state is the recorded one if the recording has that for every frame, unless another scene takes over.
@@ -28,7 +28,7 @@ def played(recording: Recording, first: int, last: int, scene: Scene | None = No
             if imposes:
                 capture = Capture(simulation, hashes=False) if capture.is_stale else capture
                 capture.impose(chunk, frame)
-            yield simulation
+            yield simulation.state
 
 
 class Rerun:

@@ -8,17 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from rigsim.documents.faults import Refusal
+from rigsim.documents.faults import ValidationFailure
 from rigsim.errors import RecordingError, RigsimError, SimulationError, SnapshotError
 from rigsim.model import Scene
 from rigsim.replay.frames import Chunk
 from rigsim.replay.recording import Recording
-from rigsim.world.commands.queue import Command, carry_out
-from rigsim.world.packing.characters import (
-    stage_strengths,
-)
-from rigsim.world.stepping import snapshots
-from rigsim.world.stepping.simulation import Simulation
+from rigsim.world import Command, Simulation, apply_commands, load_snapshot, parse_snapshot, redirect, take_snapshot
 
 _ABSENT = object()
 
@@ -30,7 +25,9 @@ def _fitting(frame: int) -> Iterator[None]:
     except SimulationError:
         raise
     except (RigsimError, LookupError, TypeError, ValueError, ArithmeticError) as error:
-        cause = " ".join(fault.message for fault in error.faults) if isinstance(error, Refusal) else f"{error!r}."
+        cause = (
+            " ".join(fault.message for fault in error.faults) if isinstance(error, ValidationFailure) else f"{error!r}."
+        )
         raise SimulationError(f"A command of frame {frame} does not fit this scene: {cause}") from None
 
 
@@ -39,7 +36,7 @@ def _from_python(script: Chunk, frame: int) -> list[Command]:
 
 
 def step_as_recorded(simulation: Simulation, script: Chunk) -> None:
-    frame = simulation.frame + 1
+    frame = simulation.state.frame + 1
     with _fitting(frame):
         simulation.queue += _from_python(script, frame)
         simulation.step()
@@ -48,31 +45,31 @@ def step_as_recorded(simulation: Simulation, script: Chunk) -> None:
 def _as_recorded(recording: Recording, frame: int, threads: int) -> Simulation:
     simulation = Simulation(recording.scene, threads)
     try:
-        header, columns = snapshots.parse(recording._snapshot_before(frame))
-        snapshots.load(simulation, header | {"queue": []}, columns)  # The frame that applied them has them too.
+        header, columns = parse_snapshot(recording._snapshot_before(frame))
+        load_snapshot(simulation, header | {"queue": []}, columns)  # The frame that applied them has them too.
     except SnapshotError:
         if recording.first_frame:  # Otherwise the start will do, as when a later solver keeps other state.
             raise
-    for chunk in recording._chunks(simulation.frame + 1, frame):
+    for chunk in recording._chunks(simulation.state.frame + 1, frame):
         for _ in chunk.frames:
             step_as_recorded(simulation, chunk)
     return simulation
 
 
 def _contents(simulation: Simulation) -> dict[str, Any]:
-    """Return a description that spells out every character's conduct and every clip, changed or not."""
-    layout = simulation.layout
+    """Return a description that spells out every character's control and every clip, changed or not."""
+    packed = simulation.state.packed
     return simulation.describe() | {
-        "characters": {name: actor.conduct.to_document() for name, actor in layout.characters.items()},
-        "clips": {key: clip.to_document() for key, clip in layout.repertoire.clips.items()},
+        "characters": {name: character.control.to_document() for name, character in packed.characters.items()},
+        "clips": {key: clip.to_document() for key, clip in packed.library.clips.items()},
     }
 
 
 def _start(scene: Scene, recorded: Simulation, threads: int) -> Simulation:
     """Return a new world that knows the recorded one's clips, since recorded commands name them only by digest."""
     simulation = Simulation(scene, threads)
-    for clip in recorded.layout.repertoire.clips.values():
-        simulation.layout.repertoire.learn(clip)
+    for clip in recorded.state.packed.library.clips.values():
+        simulation.state.packed.library.add(clip)
     return simulation
 
 
@@ -86,13 +83,13 @@ def _script(scene: Scene, recording: Recording, last: int) -> Iterator[tuple[int
 
 def _directed(simulation: Simulation, recording: Recording, last: int) -> dict[str, Any]:
     """Return what the timeline and the recorded commands make of a new world's contents by a frame, moving nothing."""
-    for frame, chunk in _script(simulation.scene, recording, last):
+    for frame, chunk in _script(simulation.state.scene, recording, last):
         with _fitting(frame):
-            simulation.frame, simulation.queue = frame - 1, _from_python(chunk, frame) if chunk else []
-        for command in simulation.coming():
+            simulation.state.frame, simulation.queue = frame - 1, _from_python(chunk, frame) if chunk else []
+        for command in simulation.next_commands():
             # One may need what Python did before recording began. The recorded world has its effect all the same.
             with contextlib.suppress(SimulationError), _fitting(frame), np.errstate(all="ignore"):
-                carry_out(simulation, command)
+                apply_commands(simulation.state, command)
     simulation.queue = []
     return _contents(simulation)
 
@@ -108,36 +105,21 @@ def _with_edits(recorded: Any, then: Any, today: Any) -> Any:
     return {key: value for key, value in merged.items() if value is not _ABSENT}
 
 
-def _redirect(simulation: Simulation, recorded: Simulation) -> None:
-    """Strengths and targets are part of the state, which would hide an edit to them. Give them today's at once."""
-    w = simulation.arrays
-    for name, actor in simulation.layout.characters.items():
-        today, then = actor.conduct, recorded.layout.characters[name].conduct
-        if today.joint_strengths(actor.rig) != then.joint_strengths(actor.rig):
-            stage_strengths(w, actor, 0)
-        if (today.clip, today.speed, today.follows) != (then.clip, then.speed, then.follows):
-            clock = w.clocks[actor.number]
-            clock.blend, clock.blended, clock.rebase = 0, 0, 1
-            simulation.animate(actor)
-        if today != then:
-            simulation.wake(actor)
-
-
 def _take_over(recorded: Simulation, recording: Recording, scene: Scene) -> Simulation:
     """Return a world of today's scene in a recorded world's state, directed as today's scene would have had it."""
-    simulation = _start(scene, recorded, recorded.threads)
-    then = _directed(_start(recording.scene, recorded, 1), recording, recorded.frame)
-    today = _directed(simulation, recording, recorded.frame)
+    simulation = _start(scene, recorded, recorded.state.threads)
+    then = _directed(_start(recording.scene, recorded, 1), recording, recorded.state.frame)
+    today = _directed(simulation, recording, recorded.state.frame)
     other = SnapshotError("The scene has other bodies or joints than the recorded one, or another order.")
     if then["characters"].keys() != today["characters"].keys():
         raise other
-    header, columns = snapshots.parse(snapshots.take(recorded))
+    header, columns = parse_snapshot(take_snapshot(recorded))
     contents = _with_edits(_contents(recorded), then, today)
-    snapshots.load(simulation, header | {"contents": contents}, columns)
-    old, new = recorded.layout, simulation.layout
+    load_snapshot(simulation, header | {"contents": contents}, columns)
+    old, new = recorded.state.packed, simulation.state.packed
     if (old.body_names, old.joint_names) != (new.body_names, new.joint_names):
         raise other
-    _redirect(simulation, recorded)
+    redirect(simulation.state, recorded.state)
     return simulation
 
 

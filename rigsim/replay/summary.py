@@ -6,18 +6,12 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from math import degrees
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from rigsim.kernels.data.tables import BodyState
 from rigsim.replay.report import Peak, counted
-
-if TYPE_CHECKING:
-    from rigsim.world.live.world import World
-
-_SPEEDS = slice(BodyState.velocity.start, BodyState.spin.start + BodyState.spin.size)
-_AT_REST = np.array([0.02] * 3 + [0.2] * 3, np.float32)  # m/s and rad/s, along each axis
+from rigsim.world import World, view_of
 
 
 @dataclass
@@ -40,23 +34,25 @@ class Summary:
 
     @classmethod
     def of(cls, world: World) -> Summary:
-        joints = len(world._simulation.arrays.joint_ends)
-        return cls(world.scene.rate, 0, len(world.characters), len(world.bodies), joints)
+        state = view_of(world).state
+        state.count_moving()
+        return cls(world.scene.rate, 0, len(world.characters), len(world.bodies), len(state.arrays.joint_ends))
 
     def step(self, world: World) -> None:
         """Advance a world by one frame, and measure it."""
-        simulation, start = world._simulation, perf_counter()
-        simulation.step()
+        start = perf_counter()
+        world.step()
         self.seconds += perf_counter() - start
         self.frames += 1
-        w = simulation.arrays
-        if (abs(w.bodies.view(np.float32).reshape(len(w.bodies), -1)[:, _SPEEDS]) > _AT_REST).any():
+        state = view_of(world).state
+        w = state.arrays
+        if state.count_moving():
             self.rest_frame = None
         elif self.rest_frame is None:
-            self.rest_frame = simulation.frame
+            self.rest_frame = state.frame - 1
         if not (solved := w.joint_ends["kind"] >= 0).any():
             return
-        reports = simulation.reports(slice(None))
+        reports = state.reports(slice(None))
 
         def worst(known: Peak | None, measure: str, scale: float) -> Peak:
             amounts = np.where(solved, reports[measure], -1)
@@ -64,7 +60,7 @@ class Summary:
             amount = scale * float(amounts[row])
             if known and amount <= known.amount:
                 return known
-            return Peak(amount, simulation.layout.joint_names[row], simulation.frame)
+            return Peak(amount, state.packed.joint_names[row], state.frame)
 
         self.joint_gap_mm = worst(self.joint_gap_mm, "gap", 1000)
         self.limit_excess_deg = worst(self.limit_excess_deg, "excess", degrees(1))
@@ -88,9 +84,9 @@ class Summary:
         if speed := self.frames_per_second:
             yield "speed", f"{speed:,.0f} frames a second, {speed / self.rate:,.1f} times real time"
         peaks = (("joint gap", self.joint_gap_mm, "mm"), ("limit excess", self.limit_excess_deg, "deg"))
-        for label, peak, unit in peaks:
+        for label, peak, instance in peaks:
             if peak:
-                worst = f"at most {peak.amount:,.2f} {unit} ({peak.name}, frame {peak.frame})"
+                worst = f"at most {peak.amount:,.2f} {instance} ({peak.name}, frame {peak.frame})"
                 yield label, worst if peak.amount else "none"
         if self.rest_frame is not None:
             yield "at rest", f"from frame {self.rest_frame} ({self.rest_frame / self.rate:.2f} s)"

@@ -10,7 +10,7 @@ from rigsim.kernels import SOLVER_REVISION
 from rigsim.model import Scene
 from rigsim.model.loading import scene_of
 from rigsim.model.output_files import PathLike
-from rigsim.replay.compare import Judge, tolerance_of
+from rigsim.replay.compare import Comparer, tolerance_of
 from rigsim.replay.frames import Chunk, aligned
 from rigsim.replay.recording import Recording, opened
 from rigsim.replay.report import Comparison
@@ -28,7 +28,7 @@ def _check_rebuild(recording: Recording) -> None:
 
 
 def _rerun(
-    judge: Judge,
+    comparer: Comparer,
     pairs: Iterable[tuple[Chunk, Chunk]],
     source: Recording,
     scene: Scene | None,
@@ -44,9 +44,9 @@ def _rerun(
     try:
         for recorded, script in pairs:
             for pair in rerun.follow(recorded, script):
-                judge.see(*pair)
+                comparer.see(*pair)
     except SimulationError as error:
-        judge.fail(f"The new run stopped. {error}")
+        comparer.fail(f"The new run stopped. {error}")
 
 
 def replay_recording(
@@ -74,10 +74,10 @@ def replay_recording(
         raise UsageError(f"{recording.path} ends before its first step, so there is nothing to replay.")
     if rebuild:
         _check_rebuild(recording)
-    judge = Judge((recording.solver_revision, SOLVER_REVISION), tolerance, rebuild)
+    comparer = Comparer((recording.solver_revision, SOLVER_REVISION), tolerance, rebuild)
     previous = next(recording._chunks(first - 1, first - 1)) if rebuild else None
-    _rerun(judge, ((c, c) for c in recording._chunks(first, last)), recording, scene, first, previous, threads)
-    return judge.conclude(recording._document, scene.to_document() if scene else recording._document)
+    _rerun(comparer, ((c, c) for c in recording._chunks(first, last)), recording, scene, first, previous, threads)
+    return comparer.conclude(recording._document, scene.to_document() if scene else recording._document)
 
 
 def diff_recordings(
@@ -99,15 +99,15 @@ def diff_recordings(
     ours, theirs = _steps(recorded, first, last), _steps(current, first, last)
     first, last = max(ours[0], theirs[0]), min(ours[1], theirs[1])
     revision = SOLVER_REVISION if rebuild else current.solver_revision
-    judge = Judge((recorded.solver_revision, revision), tolerance, rebuild)
+    comparer = Comparer((recorded.solver_revision, revision), tolerance, rebuild)
     if ours != theirs:
         spans = [f"{r.path} has frames {r.first_frame} to {r.last_frame}" for r in (recorded, current)]
-        judge.fail(f"{spans[0]}, but {spans[1]}.")
+        comparer.fail(f"{spans[0]}, but {spans[1]}.")
     pairs = aligned(recorded._chunks(first, last), current._chunks(first, last))
     if not rebuild:
         for pair in pairs:
-            judge.see(*pair)
+            comparer.see(*pair)
     elif first <= last:
         _check_rebuild(recorded)
-        _rerun(judge, pairs, current, None, first, next(recorded._chunks(first - 1, first - 1)), 1)
-    return judge.conclude(recorded._document, current._document)
+        _rerun(comparer, pairs, current, None, first, next(recorded._chunks(first - 1, first - 1)), 1)
+    return comparer.conclude(recorded._document, current._document)

@@ -13,8 +13,8 @@ from fnmatch import fnmatchcase
 from math import sqrt
 from typing import Any, get_args
 
-from rigsim.documents.context import Reading
-from rigsim.documents.faults import KeyPath, Refusal, dotted, shown, suggestion
+from rigsim.documents.context import LoadContext
+from rigsim.documents.faults import KeyPath, ValidationFailure, dotted, shown, suggestion
 from rigsim.errors import DefinitionError, UsageError
 from rigsim.maths import tuples as g
 from rigsim.model import Character, Cue, Joint, Model, Override, Posture, Rig, Scene
@@ -90,7 +90,7 @@ def _respelt(rotation: g.Quaternion, key: str) -> dict[str, Any]:
         last = g.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
         return {"euler": (g.atan2(high, low), g.atan2(sine, cosine), last)}
     if key not in ("axis", "angle"):
-        raise Refusal("a rotation's parts are euler.x, euler.y and euler.z, or axis and angle.")
+        raise ValidationFailure("a rotation's parts are euler.x, euler.y and euler.z, or axis and angle.")
     length = g.norm((x, y, z))
     return {"axis": g.unit((x, y, z)) if length else g.Z, "angle": 2 * g.atan2(length, w)}
 
@@ -104,9 +104,9 @@ def _field(place: _Place, kind: type[Model], word: str) -> _Place:
     names = {key: name for name, key in kind._file_keys().items()}
     key = kind._file_keys().get(word, word)
     if key not in names:
-        raise Refusal(f"there is no key {shown(word)} here. {suggestion(word, names)}")
+        raise ValidationFailure(f"there is no key {shown(word)} here. {suggestion(word, names)}")
     if (kind, key) in _CLOSED:
-        raise Refusal(_CLOSED[kind, key])
+        raise ValidationFailure(_CLOSED[kind, key])
     declared = kind.model_fields[names[key]]
     value = getattr(place.value, names[key], None if declared.is_required() else declared.default)
     if value is None and kind is Override and place.native and place.character:
@@ -123,7 +123,9 @@ def _item(place: _Place, word: str) -> _Place:
     index = names.index(word) if word in names else int(word) if re.fullmatch("[0-9]{1,9}", word) else count
     if index >= count:
         known = ", ".join([*names, f"[0] to [{count - 1}]"])
-        raise Refusal(f"there is no {shown(word)} here. " + (f"Choose from {known}." if count else "It is empty."))
+        raise ValidationFailure(
+            f"there is no {shown(word)} here. " + (f"Choose from {known}." if count else "It is empty.")
+        )
     return _Place((*place.path, index), place.value[index], None, place.owner, place.character, place.native)
 
 
@@ -144,11 +146,11 @@ def _entries(place: _Place, scene: Scene, words: Sequence[str]) -> Iterator[tupl
         names = [word]
     elif "*" in word:
         if not (names := [name for name in known if fnmatchcase(name, word.replace("[", "[[]"))]):
-            raise Refusal(f"no name here matches {shown(word)}.")
+            raise ValidationFailure(f"no name here matches {shown(word)}.")
     elif rig and canonical:
         names = [canonical(rig, word)]
     else:
-        raise Refusal(f"nothing here is named {shown(word)}. {suggestion(word, known)}")
+        raise ValidationFailure(f"nothing here is named {shown(word)}. {suggestion(word, known)}")
     for name in names:
         key = next((key for key in held if rig and canonical and canonical(rig, key) == name), name)
         entry = _Place((*place.path, key), held.get(key), None, place.owner, place.character, place.native)
@@ -172,8 +174,8 @@ def _steps(place: _Place, scene: Scene, words: Sequence[str]) -> list[tuple[_Pla
     if isinstance(value, tuple):
         return [(_item(place, word), 1) for word in (map(str, range(len(value))) if words[0] == "*" else words[:1])]
     if value is None:
-        raise Refusal(f"it is left out of the scene, so it has no {shown(words[0])} to change. Set it whole.")
-    raise Refusal(f"it is one value, with no {shown(words[0])} in it.")
+        raise ValidationFailure(f"it is left out of the scene, so it has no {shown(words[0])} to change. Set it whole.")
+    raise ValidationFailure(f"it is one value, with no {shown(words[0])} in it.")
 
 
 class Template:
@@ -200,8 +202,8 @@ class Template:
     def _walk(self, scene: Scene, place: _Place, words: Sequence[str], axis: int, parent: _Open | None) -> None:
         try:
             steps = _steps(place, scene, words)
-        except Refusal as refusal:
-            raise UsageError(f"{self._paths[axis]}: at {dotted(place.path)}, {refusal.faults[0].message}") from None
+        except ValidationFailure as failure:
+            raise UsageError(f"{self._paths[axis]}: at {dotted(place.path)}, {failure.faults[0].message}") from None
         node = self._root if parent is None else parent.changes.setdefault(place.path[-1], _open(place))
         if isinstance(node, int):
             raise self._overlap(axis, node)
@@ -227,7 +229,7 @@ class Template:
 
     def fill(self, values: Sequence[Any], rigs: dict[Any, Any]) -> Scene:
         """Return the scene with a value in each gap. `rigs` keeps changed rigs, for later variants to share."""
-        return Scene.build(_filled(self._root, values, rigs), Reading(folder=None))
+        return Scene.build(_filled(self._root, values, rigs), LoadContext(folder=None))
 
 
 def _filled(node: _Open, values: Sequence[Any], rigs: dict[Any, Any]) -> Any:
@@ -244,7 +246,7 @@ def _filled(node: _Open, values: Sequence[Any], rigs: dict[Any, Any]) -> Any:
     parts = {name: part for name, part in parts.items() if part is not None}
     if node.kind is Rig:
         try:
-            rigs[key] = (Rig.build(parts, Reading(folder=None)), used)  # Holding the values keeps their ids unique.
+            rigs[key] = (Rig.build(parts, LoadContext(folder=None)), used)  # Holding the values keeps their ids unique.
         except DefinitionError:
             return parts  # The scene reports it, with the whole path.
         return rigs[key][0]

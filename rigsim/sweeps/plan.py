@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from rigsim.documents.arguments import seed_of, whole
-from rigsim.documents.faults import Refusal, shown
+from rigsim.documents.faults import ValidationFailure, shown
 from rigsim.errors import DefinitionError, UsageError
 from rigsim.model import Expectation, Measure, Scene, load_clip, load_rig
 from rigsim.model.expectations import subjects_of
@@ -33,10 +33,10 @@ def read_measure(given: object) -> Measure:
         text = given if given.lstrip().startswith("{") else "{measure: " + re.sub(r"\s*=\s*", ": ", given) + "}"
         first, *others = read_list(text)
         if others:
-            raise Refusal("this is several measures. Give each on its own.")
+            raise ValidationFailure("this is several measures. Give each on its own.")
         return Measure.read(first)
-    except Refusal as refusal:
-        causes = (": ".join([*map(str, fault.path), fault.message]) for fault in refusal.faults)
+    except ValidationFailure as failure:
+        causes = (": ".join([*map(str, fault.path), fault.message]) for fault in failure.faults)
         raise UsageError("\n".join(f"measure {shown(given)}: {cause}" for cause in causes)) from None
 
 
@@ -145,8 +145,8 @@ class Plan:
                     measure.window(self.base.rate, self.base.frames)
                 if not any(len(target) < 3 or (target[2] == "rig" and len(target) < 5) for target in named):
                     subjects_of(measure, self.base)
-            except Refusal as refusal:
-                raise UsageError(f"measure {measure.label}: {refusal.faults[0].message}") from None
+            except ValidationFailure as failure:
+                raise UsageError(f"measure {measure.label}: {failure.faults[0].message}") from None
 
     def _grid(self, seed: int | None) -> int:
         for axis in self.axes:

@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from rigsim.documents import parser, scalars
-from rigsim.documents.faults import Refusal, shown, suggestion
+from rigsim.documents.faults import ValidationFailure, shown, suggestion
 from rigsim.errors import DefinitionError, UsageError
 from rigsim.model import Model
 
@@ -81,7 +81,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if value is not None and not isinstance(value, str | int | float | Model):
-        raise Refusal(f"a {type(value).__name__} is not a value that a scene can hold.")
+        raise ValidationFailure(f"a {type(value).__name__} is not a value that a scene can hold.")
     return value
 
 
@@ -92,7 +92,7 @@ def read_list(text: str) -> list[Any]:
     except DefinitionError as error:
         data, problems = None, list(error.problems)
     if problems or not isinstance(data, list):
-        raise Refusal(
+        raise ValidationFailure(
             f"{shown(text)} cannot be read. Put commas between values, close each bracket, and put a space after "
             "a colon, as in 1,2 or [0,0,1],[0,0,2] or {stiffness: 5}."
         )
@@ -105,12 +105,18 @@ def _list(text: str) -> list[Any]:
     pieces = [value if isinstance(value, str) else "" for value in values]
     for first, second in pairwise(pieces):
         if _SPLIT_NUMBER.fullmatch(pair := f"{first},{second}") and pair in text:
-            raise Refusal(f"{pair} would be two values. Write a number with no comma in it, as in 1000 or 0.05.")
+            raise ValidationFailure(
+                f"{pair} would be two values. Write a number with no comma in it, as in 1000 or 0.05."
+            )
     for piece in pieces:
         if _RUN_TOGETHER.fullmatch(piece):
-            raise Refusal(f"{shown(piece)} is not one value. Put commas between values, and points in decimals.")
+            raise ValidationFailure(
+                f"{shown(piece)} is not one value. Put commas between values, and points in decimals."
+            )
         if piece.count("(") != piece.count(")"):
-            raise Refusal(f"{shown(text)} cannot be read. Write a list as 1,2 and a distribution as uniform(1,2).")
+            raise ValidationFailure(
+                f"{shown(text)} cannot be read. Write a list as 1,2 and a distribution as uniform(1,2)."
+            )
     return values
 
 
@@ -118,20 +124,22 @@ def _ends(texts: list[str]) -> tuple[float, float, str]:
     found = [quantity(text) for text in texts]
     first, second = found
     if first is None or second is None:
-        raise Refusal(f"{shown(texts[found.index(None)])} is not a number. Write one such as 0.5 or 30deg.")
+        raise ValidationFailure(f"{shown(texts[found.index(None)])} is not a number. Write one such as 0.5 or 30deg.")
     if (unit := _shared_unit([first, second])) is None:
-        raise Refusal(f"{texts[0].strip()} and {texts[1].strip()} need the same unit.")
+        raise ValidationFailure(f"{texts[0].strip()} and {texts[1].strip()} need the same unit.")
     return first[0], second[0], unit
 
 
 def _range(text: str) -> list[str]:
     if len(parts := text.split(":")) != 3:
-        raise Refusal(f"{shown(text)} is not a range. Write FIRST:LAST:COUNT, such as 0:1:5.")
+        raise ValidationFailure(f"{shown(text)} is not a range. Write FIRST:LAST:COUNT, such as 0:1:5.")
     first, last, unit = _ends(parts[:2])
     try:
         steps = scalars.whole(parts[2], 2, MOST_ROWS) - 1
-    except Refusal:
-        raise Refusal(f"a range ends with how many values it has, from 2 to {MOST_ROWS:,}, as in 0:1:5.") from None
+    except ValidationFailure:
+        raise ValidationFailure(
+            f"a range ends with how many values it has, from 2 to {MOST_ROWS:,}, as in 0:1:5."
+        ) from None
     start, span = Fraction(repr(first)), Fraction(repr(last)) - Fraction(repr(first))
     return [_spell_number(float(start + span * step / steps), unit) for step in range(steps + 1)]
 
@@ -185,16 +193,16 @@ class Axis:
 
 def _distribution(path: str, name: str, arguments: list[str]) -> Axis:
     if name not in _DISTRIBUTIONS:
-        raise Refusal(f"{shown(name)} is not a distribution. {suggestion(name, _DISTRIBUTIONS)}")
+        raise ValidationFailure(f"{shown(name)} is not a distribution. {suggestion(name, _DISTRIBUTIONS)}")
     if len(arguments) != 2:
-        raise Refusal(f"{name} takes two numbers. Write {name}({_DISTRIBUTIONS[name]}).")
+        raise ValidationFailure(f"{name} takes two numbers. Write {name}({_DISTRIBUTIONS[name]}).")
     first, second, unit = _ends(arguments)
     if name == "normal" and second < 0:
-        raise Refusal("a deviation cannot be negative.")
+        raise ValidationFailure("a deviation cannot be negative.")
     if name != "normal" and first > second:
-        raise Refusal("the low end is above the high end. Swap them.")
+        raise ValidationFailure("the low end is above the high end. Swap them.")
     if name == "loguniform" and first <= 0:
-        raise Refusal("loguniform needs both ends above 0.")
+        raise ValidationFailure("loguniform needs both ends above 0.")
     return Axis(path, [], (name, first, second), unit)
 
 
@@ -207,15 +215,15 @@ def read_axis(path: str, given: object) -> Axis:
             is_range = _RANGE.fullmatch(given) and "/" not in given.replace("/s", "")  # ../hero.yaml is a file.
             values = _range(given) if is_range else _list(given)
         elif isinstance(given, Set):
-            raise Refusal("a set has no order. Give a list.")
+            raise ValidationFailure("a set has no order. Give a list.")
         elif isinstance(given, Iterable) and not isinstance(given, Mapping | Model) and getattr(given, "ndim", True):
             values = [_plain(value) for value in islice(given, MOST_ROWS + 1)]
         else:
             values = [_plain(given)]
         if not values:
-            raise Refusal("has no values. Give some, such as 0.2,0.5 or 0:1:5.")
-    except Refusal as refusal:
-        raise UsageError(f"{path}: {refusal.faults[0].message}") from None
+            raise ValidationFailure("has no values. Give some, such as 0.2,0.5 or 0:1:5.")
+    except ValidationFailure as failure:
+        raise UsageError(f"{path}: {failure.faults[0].message}") from None
     numbers = [found for value in values if (found := quantity(value))]
     unit = _shared_unit(numbers) if len(numbers) == len(values) else None
     return Axis(path, values, None, unit, all(number.is_integer() and abs(number) < 1e15 for number, _ in numbers))

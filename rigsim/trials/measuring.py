@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rigsim.batch.multi_world import Copies, prefixed, shared_settings, unprefixed
-from rigsim.documents.faults import Fault, Refusal, dotted
+from rigsim.batch.multi_world import MultiWorld, prefixed, shared_settings, unprefixed
+from rigsim.documents.faults import Fault, ValidationFailure, dotted
 from rigsim.errors import Problem, RigsimError
 from rigsim.kernels.data import probes as m
+from rigsim.kernels.data.record_arrays import runs, stack
 from rigsim.kernels.jit.loader import runner
-from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.probes import measure_frame
+from rigsim.maths.arrays import Array
 from rigsim.model import Scene
 from rigsim.model.expectations import AXES, Measure, subjects_of
-from rigsim.world.packing.record_arrays import runs, stack
-from rigsim.world.stepping.simulation import Simulation
+from rigsim.world import Simulation
 
 _KINDS = {
     "joint_gap": m.GAP,
@@ -69,19 +69,19 @@ def digest_of(bodies: Array) -> str:
 class _Probes:
     """The probes of a world's copies, a row of them for each."""
 
-    def __init__(self, copies: Copies, measures: Sequence[Measure], lengths: Sequence[int]) -> None:
-        self._copies, self._measures, w = copies, measures, copies.arrays
-        self._joint_names = copies.layout.joint_names
+    def __init__(self, copies: MultiWorld, measures: Sequence[Measure], lengths: Sequence[int]) -> None:
+        self._copies, self._measures, w = copies, measures, copies.state.arrays
+        self._joint_names = copies.state.packed.joint_names
         self._joint_rows = {name: row for row, name in enumerate(self._joint_names)}
         w.allocate(gauges=len(w.bodies), joint_misses=len(w.joint_ends), broken_at=len(w.joint_ends))
-        masses = stack([unit.template.masses for unit in copies.layout.packed], w.masses.dtype)
+        masses = stack([instance.template.masses for instance in copies.state.packed.packed_instances], w.masses.dtype)
         for field, inverse in (("mass", masses["inverse_mass"]), ("inertia", masses["inverse_inertia"])):
             np.divide(1.0, inverse, out=w.gauges[field], where=inverse > 0, dtype=np.float64)
         w.allocate(probes=len(lengths) * len(measures), extremes=3 * len(lengths) * len(measures))
         rows, samples = [np.zeros(0, np.int64)], 0
         for number, probe in enumerate(w.probes):
             copy, measure = number // len(measures), measures[number % len(measures)]
-            first, last = measure.window(copies.scene.rate, lengths[copy])
+            first, last = measure.window(copies.state.scene.rate, lengths[copy])
             probe.kind, probe.first_frame, probe.last_frame = _KINDS[measure.measure], first, last
             rows.append(self._rows(copy, measure))
             if measure.axis:
@@ -95,31 +95,33 @@ class _Probes:
         self._kinds = sum(1 << kind for kind in set(w.probes["kind"].tolist()))
 
     def _rows(self, copy: int, measure: Measure) -> Array:
-        layout, of_joints = self._copies.layout, _KINDS[measure.measure] < m.DEPTH
+        packed, of_joints = self._copies.state.packed, _KINDS[measure.measure] < m.DEPTH
         own, parts = subjects_of(measure, self._copies.scenes[copy])
-        rows = [(self._joint_rows if of_joints else layout.body_rows)[prefixed(copy, name)] for name in own]
+        rows = [(self._joint_rows if of_joints else packed.body_rows)[prefixed(copy, name)] for name in own]
         for name, part in parts.items():
-            actor = layout.characters[prefixed(copy, name)]
+            character = packed.characters[prefixed(copy, name)]
             run, index = (
-                (actor.joints, actor.template.joint_index) if of_joints else (actor.bodies, actor.template.index)
+                (character.joints, character.template.joint_index)
+                if of_joints
+                else (character.bodies, character.template.index)
             )
             rows += range(run.start, run.stop) if part is None else [run.start + index[part]]
         if measure.measure == "tracking_error":  # a slot with no drive counts only if none has one
-            rows = np.compress(layout.arrays.joint_settings["drive_stiffness"][rows] > 0, rows).tolist() or rows
+            rows = np.compress(packed.arrays.joint_settings["drive_stiffness"][rows] > 0, rows).tolist() or rows
         return np.array(rows, np.int64)
 
     def measure(self) -> None:
         copies = self._copies
         for event in copies.events:
-            copies.arrays.broken_at[self._joint_rows[event["joint"]]] = copies.frame
+            copies.state.arrays.broken_at[self._joint_rows[event["joint"]]] = copies.state.frame
         if self._kinds:
-            runner(measure_frame)(copies.arrays, copies.frame, self._kinds)
+            runner(measure_frame)(copies.state.arrays, copies.state.frame, self._kinds)
 
     def readings(self, copy: int) -> tuple[Reading, ...]:
         return tuple(self._reading(*entry) for entry in enumerate(self._measures, copy * len(self._measures)))
 
     def _reading(self, number: int, measure: Measure) -> Reading:
-        w, statistic = self._copies.arrays, measure.summary
+        w, statistic = self._copies.state.arrays, measure.summary
         kind, _, _, _, first, last, first_sample, _, total = w.probes[number].item()
         count = last - max(first, 1) + 1
         if first_sample >= 0:  # the nearest rank, so that it is a value which some frame had
@@ -130,24 +132,24 @@ class _Probes:
             sample = w.extremes[3 * number + {"min": m.LOWEST, "final": m.LATEST}.get(statistic, m.HIGHEST)]
         value, frame, row = sample.item()
         if kind == m.SETTLING:
-            value = inf if frame == last else max(frame - first, 0) / self._copies.scene.rate
-        names = self._joint_names if kind < m.DEPTH else self._copies.layout.body_names
+            value = inf if frame == last else max(frame - first, 0) / self._copies.state.scene.rate
+        names = self._joint_names if kind < m.DEPTH else self._copies.state.packed.body_names
         where = unprefixed(names[row]) if frame and row >= 0 else None
         return Reading(total / count if statistic == "mean" else value, frame or None, where)
 
 
-def _run(copies: Copies, measures: Sequence[Measure], lengths: Sequence[int]) -> list[Outcome]:
+def _run(copies: MultiWorld, measures: Sequence[Measure], lengths: Sequence[int]) -> list[Outcome]:
     probes, outcomes = _Probes(copies, measures, lengths), {}
     endings: dict[int, list[int]] = {}
     for copy, length in enumerate(lengths):
         endings.setdefault(length, []).append(copy)
     while True:
         probes.measure()
-        if ended := [copy for copy in endings.get(copies.frame, ()) if copies.is_running[copy]]:
+        if ended := [copy for copy in endings.get(copies.state.frame, ()) if copies.is_running[copy]]:
             for copy in ended:
-                digest = digest_of(copies.arrays.bodies[copies.body_rows[copy]])
+                digest = digest_of(copies.state.arrays.bodies[copies.body_rows[copy]])
                 outcomes[copy] = Outcome(probes.readings(copy), None, digest)
-            copies.park(ended)
+            copies.freeze(ended)
         if not copies.is_running.any():
             return [outcomes.get(copy) or _failure(copies.errors[copy], measures) for copy in range(len(lengths))]
         copies.step()
@@ -163,9 +165,9 @@ def misfits(scene: Scene, measures: Sequence[Measure], frames: int) -> Iterator[
                 rigs = [(scene.characters[name].rig.bodies, part) for name, part in parts.items()]
                 covered = [body for held, part in rigs for body in ([held[part]] if part else held.values())]
                 if not (measure.body and len(covered) == 1) and all(body.motion != "dynamic" for body in covered):
-                    raise Refusal("covers no dynamic body, so there is no centre of mass. Name one `body`.")
-        except Refusal as refusal:
-            yield from refusal.under(index)
+                    raise ValidationFailure("covers no dynamic body, so there is no centre of mass. Name one `body`.")
+        except ValidationFailure as failure:
+            yield from failure.under(index)
 
 
 def _misfit(scene: Scene, measures: Sequence[Measure], frames: int) -> str | None:
@@ -204,7 +206,7 @@ def measure_scenes(
     while waiting:
         group = waiting.pop()
         try:
-            copies = Copies([scenes[number] for number in group], threads)
+            copies = MultiWorld([scenes[number] for number in group], threads)
         except RigsimError as error:
             for number in group:
                 errors[number] = _build_error(scenes[number])

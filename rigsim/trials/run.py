@@ -24,7 +24,7 @@ from rigsim.trials.measuring import measure_scenes, misfits
 from rigsim.trials.report import TrialReport
 from rigsim.trials.results import Check, TrialResult
 from rigsim.trials.standard import Trial, standard_trials
-from rigsim.world.live.world import World
+from rigsim.world import World
 
 Placed = TypeVar("Placed", Body, Character)
 _NUDGE_SPEED, _NUDGE_SPIN = 0.05, 0.1

@@ -1,1 +1,1 @@
-"""Pictures of a run. A film holds its frames, a sketch is one frame as meshes, and a stage shows that in viser."""
+"""Pictures of a run. A history holds its frames, a draw list is one frame as meshes, and a renderer shows that."""

@@ -7,17 +7,17 @@ from time import monotonic
 import numpy as np
 import viser
 
-from rigsim.kernels.lanes.core import Array
+from rigsim.maths.arrays import Array
 from rigsim.view import palette, text
 from rigsim.view.camera import Framing
 from rigsim.view.character_panel import DirectPanel
 from rigsim.view.draw_list import ANCHORS, CONTACTS, GHOST, OVERLAYS, ROPES
 from rigsim.view.drawing import draw, draw_other, place_of
-from rigsim.view.event_queue import Inbox, put
-from rigsim.view.frame_history import Film
+from rigsim.view.event_queue import EventQueue, put
+from rigsim.view.frame_history import FrameHistory
 from rigsim.view.joint_gizmos import slot_along
-from rigsim.view.renderer import Stage
-from rigsim.view.session import Workbench
+from rigsim.view.renderer import Renderer
+from rigsim.view.session import Session
 from rigsim.view.slot_panel import SlotPanel
 from rigsim.view.transport import Transport
 
@@ -29,42 +29,42 @@ _ACTION, _SLOT, _NOTHING = "the action", "the slot", "nothing"
 class App:
     """Every open page shares one run and one set of controls, but has its own camera."""
 
-    def __init__(self, server: viser.ViserServer, bench: Workbench) -> None:
-        self._server, self._bench, self._stage = server, bench, Stage(server)
-        gui, inbox = server.gui, Inbox()
-        self._inbox, self._target = inbox, np.zeros(3)
-        self._film: Film | None = None
+    def __init__(self, server: viser.ViserServer, session: Session) -> None:
+        self._server, self._session, self._renderer = server, session, Renderer(server)
+        gui, events = server.gui, EventQueue()
+        self._events, self._target = events, np.zeros(3)
+        self._history: FrameHistory | None = None
         self._shown: int | None = None
         self._ticked = self._watched = monotonic()
         gui.set_panel_label("rigsim")
         gui.main_panel.dock_right()
         gui.main_panel.set_width(325)
-        gui.add_html(text.heading(bench.source.title))
+        gui.add_html(text.heading(session.source.title))
         self._messages = gui.add_html("")
-        self._jump = inbox.on(gui.add_button("Jump to the first difference", color="pink"), lambda _: self._blame())
-        self._transport = Transport(gui, inbox)
+        self._jump = events.on(gui.add_button("Jump to the first difference", color="pink"), lambda _: self._blame())
+        self._transport = Transport(gui, events)
         tabs = gui.add_tab_group()
         with tabs.add_tab("View"):
             self._add_view_controls(gui)
         self._direct: DirectPanel | None = None
-        if not bench.pair:
-            self._direct = DirectPanel(gui, tabs.add_tab("Direct"), inbox, bench, self._transport)
+        if not session.pair:
+            self._direct = DirectPanel(gui, tabs.add_tab("Direct"), events, session, self._transport)
         panel = gui.add_panel()
         with panel.add_tab("Slot"):
-            self._slots = SlotPanel(gui, inbox, bench)
+            self._slots = SlotPanel(gui, events, session)
         panel.dock_left()
         panel.set_width(310)
 
         @server.scene.on_click()
         def _(click: viser.SceneClickEvent) -> None:
-            inbox.post(lambda: self._click(np.array(click.ray_origin), np.array(click.ray_direction)))
+            events.post(lambda: self._click(np.array(click.ray_origin), np.array(click.ray_direction)))
 
-        self._follow_bench()
-        self._stage.set_up(bench.film, self._framing)
+        self._follow_session()
+        self._renderer.set_up(session.history, self._framing)
         self._draw()
 
     def _add_view_controls(self, gui: viser.GuiApi) -> None:
-        on = self._inbox.on
+        on = self._events.on
         self._following = on(gui.add_dropdown("Follow", [_ACTION, _SLOT, _NOTHING]), lambda _: self._frame_view())
         on(gui.add_button("Frame it", color="gray"), lambda _: self._frame_view())
         usual = (ANCHORS, CONTACTS, GHOST, ROPES)
@@ -75,27 +75,27 @@ class App:
     def tick(self) -> None:
         """Wait for up to a frame, do what has been asked, and draw whatever has changed."""
         is_open, slot = bool(self._server.get_clients()), self._slots.slot
-        changed = self._inbox.deliver(self._ticked + (_TICK if is_open else _WATCH) - monotonic())
+        changed = self._events.deliver(self._ticked + (_TICK if is_open else _WATCH) - monotonic())
         if monotonic() - self._watched > _WATCH:
-            if self._bench.reload():
-                self._follow_bench()
-                self._stage.set_up(self._bench.film, self._framing)
+            if self._session.reload():
+                self._follow_session()
+                self._renderer.set_up(self._session.history, self._framing)
             self._watched = monotonic()
         if (slot is None) != (self._slots.slot is None):
             put(self._see_through, slot is None)
-        if self._bench.film is not self._film:
-            self._follow_bench()
+        if self._session.history is not self._history:
+            self._follow_session()
         self._report()
         before, self._ticked = self._ticked, monotonic()
         if is_open:
-            self._transport.advance(min(self._ticked - before, 0.25) * self._bench.film.rate)
+            self._transport.advance(min(self._ticked - before, 0.25) * self._session.history.rate)
         if changed or self._transport.frame != self._shown:
             self._draw()
 
-    def _follow_bench(self) -> None:
-        film, pair = self._bench.film, self._bench.pair
-        self._film, self._framing, self._shown = film, Framing.of(film), None
-        self._transport.cover(pair.frames_with(film) if pair else range(film.first, film.last + 1))
+    def _follow_session(self) -> None:
+        history, pair = self._session.history, self._session.pair
+        self._history, self._framing, self._shown = history, Framing.of(history), None
+        self._transport.cover(pair.frames_with(history) if pair else range(history.first, history.last + 1))
         self._jump.visible = bool(pair and pair.comparison.first)
         self._slots.refresh()
         if self._direct:
@@ -103,23 +103,23 @@ class App:
         self._report()
 
     def _report(self) -> None:
-        bench = self._bench
-        errors = (text.message(error, palette.BROKEN) for error in (bench.file_error, bench.edit_error))
-        notes = text.message("\n".join(bench.notes), palette.AT_LIMIT)
-        self._messages.content = "".join([*errors, notes, bench.pair.caption() if bench.pair else ""])
+        session = self._session
+        errors = (text.message(error, palette.BROKEN) for error in (session.file_error, session.edit_error))
+        notes = text.message("\n".join(session.notes), palette.AT_LIMIT)
+        self._messages.content = "".join([*errors, notes, session.pair.caption() if session.pair else ""])
 
     def _draw(self) -> None:
         frame = self._shown = self._transport.frame
-        shot, pair, joint = self._bench.film.shot(frame), self._bench.pair, self._slots.joint
+        state, pair, joint = self._session.history.at(frame), self._session.pair, self._slots.joint
         layers = [name for name, box in self._layers.items() if box.value]
-        sketch = draw(shot, layers, _SEE_THROUGH if self._see_through.value else 1, joint)
+        draw_list = draw(state, layers, _SEE_THROUGH if self._see_through.value else 1, joint)
         if pair:
-            draw_other(sketch, pair.film.shot(frame), pair.blame)
+            draw_other(draw_list, pair.history.at(frame), pair.blame)
         if self._following.value != _NOTHING:
-            place = place_of(shot, joint) if self._following.value == _SLOT else None
+            place = place_of(state, joint) if self._following.value == _SLOT else None
             self._target = self._framing.target(frame) if place is None else place
-        self._stage.show(sketch, self._target)
-        self._slots.show(shot)
+        self._renderer.show(draw_list, self._target)
+        self._slots.show(state)
 
     def _frame_view(self) -> None:
         eye = self._framing.eye
@@ -132,10 +132,10 @@ class App:
                 client.camera.position, client.camera.look_at = eye, np.zeros(3)
 
     def _click(self, origin: Array, direction: Array) -> None:
-        if joint := slot_along(self._bench.film.shot(self._transport.frame), origin + self._target, direction):
+        if joint := slot_along(self._session.history.at(self._transport.frame), origin + self._target, direction):
             self._slots.pick(joint)
 
     def _blame(self) -> None:
-        if (pair := self._bench.pair) and (first := pair.comparison.first):
+        if (pair := self._session.pair) and (first := pair.comparison.first):
             self._transport.seek(first.frame)
             self._slots.pick(pair.blame and pair.blame.joint)

@@ -10,8 +10,8 @@ import viser
 from rigsim.model import Cue
 from rigsim.view import text
 from rigsim.view.edits import Edits
-from rigsim.view.event_queue import Inbox, put
-from rigsim.view.session import Workbench
+from rigsim.view.event_queue import EventQueue, put
+from rigsim.view.session import Session
 from rigsim.view.transport import Transport
 
 _DIRECTIONS: dict[str, dict[str, Any]] = {
@@ -25,23 +25,23 @@ class DirectPanel:
     """Each button adds an entry to the timeline, at the frame that is showing."""
 
     def __init__(
-        self, gui: viser.GuiApi, tab: viser.GuiTabHandle, inbox: Inbox, bench: Workbench, transport: Transport
+        self, gui: viser.GuiApi, tab: viser.GuiTabHandle, events: EventQueue, session: Session, transport: Transport
     ) -> None:
-        self._bench, self._transport = bench, transport
+        self._session, self._transport = session, transport
         with tab:
             self._character = gui.add_dropdown("Character", [""])
-            self._modes = inbox.on(gui.add_button_group("Mode", list(_DIRECTIONS)), self._direct)
+            self._modes = events.on(gui.add_button_group("Mode", list(_DIRECTIONS)), self._direct)
             self._body = gui.add_dropdown("Body", [""])
             self._size = gui.add_slider("Impulse, N·s", 0, 300, 1, 80, marks=())
             self._heading = gui.add_slider("Heading, deg", -180, 180, 5, 0, marks=(), hint="From +X, towards +Y")
-            self._shove_button = inbox.on(gui.add_button("Shove"), lambda _: self._shove())
+            self._shove_button = events.on(gui.add_button("Shove"), lambda _: self._shove())
         self._yaml = gui.add_html("")
-        self._undo = inbox.on(gui.add_button("Undo every change", color="gray"), lambda _: bench.edit(Edits()))
+        self._undo = events.on(gui.add_button("Undo every change", color="gray"), lambda _: session.edit(Edits()))
 
     def refresh(self) -> None:
-        bench = self._bench
-        characters = bench.scene.characters
-        masses = {name: 0.0 for name, body in bench.scene.bodies.items() if body.motion == "dynamic"}
+        session = self._session
+        characters = session.scene.characters
+        masses = {name: 0.0 for name, body in session.scene.bodies.items() if body.motion == "dynamic"}
         for name, character in characters.items():
             for part, shoved in character.rig.bodies.items():
                 if shoved.motion == "dynamic":  # a root may be following its clip, so it is not the first choice
@@ -52,11 +52,11 @@ class DirectPanel:
             choice.options, choice.visible = tuple(names) or ("",), bool(names)
             put(choice, value)
         self._modes.visible, self._shove_button.visible = bool(characters), bool(masses)
-        self._yaml.content = text.copyable(bench.edits.to_yaml()) if bench.edits else ""
-        self._undo.visible = bool(bench.edits)
+        self._yaml.content = text.copyable(session.edits.to_yaml()) if session.edits else ""
+        self._undo.visible = bool(session.edits)
 
     def _cue(self, **keys: Any) -> None:
-        self._bench.edit(self._bench.edits.cueing(Cue(frame=self._transport.frame, **keys)))
+        self._session.edit(self._session.edits.cueing(Cue(frame=self._transport.frame, **keys)))
 
     def _direct(self, button: str) -> None:
         self._cue(character=self._character.value, **_DIRECTIONS[button])

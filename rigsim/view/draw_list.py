@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rigsim.kernels.lanes.core import Array
+from rigsim.maths.arrays import Array
 from rigsim.view import meshes
 from rigsim.view.meshes import Mesh
 from rigsim.view.transforms import Frames
@@ -48,7 +48,7 @@ def groups(keys: Array) -> dict[tuple[float, ...], list[int]]:
     return found
 
 
-class Sketch:
+class DrawList:
     def __init__(self) -> None:
         self._drawn: dict[Look, list[Copies]] = {}
 

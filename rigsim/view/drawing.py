@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rigsim.kernels.lanes.core import Array
+from rigsim.maths.arrays import Array
 from rigsim.replay.report import Difference
 from rigsim.view import body_gizmos, joint_gizmos, meshes, palette
-from rigsim.view.draw_list import CENTRES, CONTACTS, GHOST, OTHER_RUN, ROPES, Sketch
-from rigsim.view.frame_history import Shot
+from rigsim.view.draw_list import CENTRES, CONTACTS, GHOST, OTHER_RUN, ROPES, DrawList
+from rigsim.view.frame_history import Frame
 from rigsim.view.transforms import Frames
 
 _DRAW = {
@@ -35,32 +35,34 @@ class Blame(NamedTuple):
         return cls(joint, body or difference.character)
 
 
-def place_of(shot: Shot, joint: str | None, body: str | None = None) -> Array | None:
+def place_of(state: Frame, joint: str | None, body: str | None = None) -> Array | None:
     """Return where a joint, or else a body or a character, is, if it is there."""
-    cast = shot.cast
-    if joint is not None and joint in cast.joint_rows:
-        place: Array = joint_gizmos.Joints(shot, np.array([cast.joint_rows[joint]])).a.position[0]
-    elif body is not None and (body in cast.roles or body in cast.body_names):
-        place = shot.bodies.position[cast.roles[body].root if body in cast.roles else cast.body_names.index(body)]
+    contents = state.contents
+    if joint is not None and joint in contents.joint_rows:
+        place: Array = joint_gizmos.Joints(state, np.array([contents.joint_rows[joint]])).a.position[0]
+    elif body is not None and (body in contents.characters or body in contents.body_names):
+        place = state.bodies.position[
+            contents.characters[body].root if body in contents.characters else contents.body_names.index(body)
+        ]
     else:
         return None
     return place
 
 
-def draw(shot: Shot, layers: Collection[str], opacity: float = 1, picked: str | None = None) -> Sketch:
-    sketch = Sketch()
-    body_gizmos.draw_bodies(sketch, shot, opacity)
-    joint_gizmos.draw_joints(sketch, shot, layers, shot.cast.joint_rows.get(picked) if picked else None)
+def draw(state: Frame, layers: Collection[str], opacity: float = 1, picked: str | None = None) -> DrawList:
+    draw_list = DrawList()
+    body_gizmos.draw_bodies(draw_list, state, opacity)
+    joint_gizmos.draw_joints(draw_list, state, layers, state.contents.joint_rows.get(picked) if picked else None)
     for layer, add in _DRAW.items():
         if layer in layers:
-            add(sketch, shot)
-    return sketch
+            add(draw_list, state)
+    return draw_list
 
 
-def draw_other(sketch: Sketch, shot: Shot, blame: Blame | None) -> None:
+def draw_other(draw_list: DrawList, state: Frame, blame: Blame | None) -> None:
     """Add a second run, a little thinner so that it shows where the two part, and mark what differed first."""
-    looks = shot.cast.looks
-    moving = looks[~shot.cast.static[looks["body"]]]
-    body_gizmos.draw_shapes(sketch, OTHER_RUN, moving, shot.bodies, palette.OTHER_RUN, 0.6, 0.97)
-    if blame and (place := place_of(shot, *blame)) is not None:
-        sketch.add(OTHER_RUN, meshes.capsule(0.0), Frames.at(place[None]), 0.11, palette.MARKED, 0.55)
+    looks = state.contents.looks
+    moving = looks[~state.contents.static[looks["body"]]]
+    body_gizmos.draw_shapes(draw_list, OTHER_RUN, moving, state.bodies, palette.OTHER_RUN, 0.6, 0.97)
+    if blame and (place := place_of(state, *blame)) is not None:
+        draw_list.add(OTHER_RUN, meshes.capsule(0.0), Frames.at(place[None]), 0.11, palette.MARKED, 0.55)

@@ -16,7 +16,7 @@ def put(control: Any, value: object) -> None:
         control.value = value
 
 
-class Inbox:
+class EventQueue:
     def __init__(self) -> None:
         # A SimpleQueue waits for ever if a signal, such as Ctrl-C, is handled just as its time runs out.
         self._waiting: queue.Queue[tuple[object, Callable[[], object]]] = queue.Queue()

@@ -7,7 +7,7 @@ from math import pi, tau
 
 import numpy as np
 
-from rigsim.kernels.lanes.core import Array
+from rigsim.maths.arrays import Array
 from rigsim.view import meshes
 from rigsim.view.meshes import Mesh
 from rigsim.view.transforms import X, Y, Z

@@ -10,7 +10,7 @@ from math import ceil, pi, tau
 
 import numpy as np
 
-from rigsim.kernels.lanes.core import Array
+from rigsim.maths.arrays import Array
 from rigsim.view.transforms import X, Y, Z
 
 _KEPT = 4096

@@ -9,13 +9,13 @@ from rigsim.replay.report import Comparison
 from rigsim.replay.verify import diff_recordings
 from rigsim.view import palette, text
 from rigsim.view.drawing import Blame
-from rigsim.view.frame_history import Film
+from rigsim.view.frame_history import FrameHistory
 from rigsim.view.sources import Source
 
 
 class Pair(NamedTuple):
     title: str
-    film: Film
+    history: FrameHistory
     comparison: Comparison
 
     @classmethod
@@ -27,16 +27,16 @@ class Pair(NamedTuple):
             )
         start, end = first.span
         return cls(
-            second.title, second.film(), diff_recordings(first.recording, second.recording, first=start, last=end)
+            second.title, second.history(), diff_recordings(first.recording, second.recording, first=start, last=end)
         )
 
     @property
     def blame(self) -> Blame | None:
         return Blame.of(self.comparison.first) if self.comparison.first else None
 
-    def frames_with(self, film: Film) -> range:
+    def frames_with(self, history: FrameHistory) -> range:
         """Return the frames that either run has."""
-        return range(min(film.first, self.film.first), max(film.last, self.film.last) + 1)
+        return range(min(history.first, self.history.first), max(history.last, self.history.last) + 1)
 
     def caption(self) -> str:
         found = self.comparison

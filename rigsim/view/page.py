@@ -11,9 +11,9 @@ from rigsim.view import palette, text
 from rigsim.view.camera import Framing
 from rigsim.view.draw_list import ANCHORS, CONTACTS, GHOST, LIMITS, ROPES
 from rigsim.view.drawing import draw, draw_other
-from rigsim.view.frame_history import Film
+from rigsim.view.frame_history import FrameHistory
 from rigsim.view.overlay import Pair
-from rigsim.view.renderer import Stage
+from rigsim.view.renderer import Renderer
 from rigsim.view.server import LOOPBACK, serving
 
 Progress = Callable[[str, int], AbstractContextManager[Iterator[int]]]
@@ -28,28 +28,28 @@ _OFFLINE = (
 _CAPTION = "position:fixed;top:.8em;right:.6em;text-align:right;color:#dde;font-family:sans-serif;pointer-events:none"
 
 
-def _html(film: Film, title: str, pair: Pair | None, progress: Progress) -> str:
-    framing, stride = Framing.of(film), max(1, round(film.rate / _MOST_RATE))
-    frames = (pair.frames_with(film) if pair else range(film.first, film.last + 1))[::stride]
-    is_large = len(frames) * len(film.shots[0].cast.ends) > _MOST_OVERLAID
+def _html(history: FrameHistory, title: str, pair: Pair | None, progress: Progress) -> str:
+    framing, stride = Framing.of(history), max(1, round(history.rate / _MOST_RATE))
+    frames = (pair.frames_with(history) if pair else range(history.first, history.last + 1))[::stride]
+    is_large = len(frames) * len(history.frames[0].contents.ends) > _MOST_OVERLAID
     layers = [layer for layer in _LAYERS if not (is_large and layer in _HIDDEN)]
     # viser writes a scene only from a running server.
     with serving(LOOPBACK, 0) as server, progress("Drawing", len(frames)) as counter:
-        stage = Stage(server, _HIDDEN)
-        stage.set_up(film, framing)
+        renderer = Renderer(server, _HIDDEN)
+        renderer.set_up(history, framing)
         serializer = server.get_scene_serializer()
         for frame in (frames[index] for index in counter):
-            sketch = draw(film.shot(frame), layers)
+            draw_list = draw(history.at(frame), layers)
             if pair:
-                draw_other(sketch, pair.film.shot(frame), pair.blame)
-            stage.show(sketch, framing.target(frame))
-            serializer.insert_sleep(stride / film.rate)
+                draw_other(draw_list, pair.history.at(frame), pair.blame)
+            renderer.show(draw_list, framing.target(frame))
+            serializer.insert_sleep(stride / history.rate)
         html = serializer.as_html(dark_mode=True)
     caption = text.heading(title) + text.legend(palette.LEGEND) + (pair.caption() if pair else "")
     before, end, after = html.replace("<head>", f"<head>{_OFFLINE}", 1).rpartition("</body>")
     return f'{before}<div style="{_CAPTION}">{caption}</div>{end}{after}'
 
 
-def write_page(path: Path, film: Film, title: str, pair: Pair | None, progress: Progress) -> None:
-    content = _html(film, title, pair, progress).encode("utf-8", "replace")
+def write_page(path: Path, history: FrameHistory, title: str, pair: Pair | None, progress: Progress) -> None:
+    content = _html(history, title, pair, progress).encode("utf-8", "replace")
     write_whole(path, content)

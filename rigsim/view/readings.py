@@ -4,26 +4,26 @@ from __future__ import annotations
 
 import numpy as np
 
-from rigsim.kernels.lanes.core import Array
+from rigsim.maths.arrays import Array
 from rigsim.model import Angular, Cone
-from rigsim.view.frame_history import Film, Shot
+from rigsim.view.frame_history import Frame, FrameHistory
 
 MEASURES = ("swing Y", "swing Z", "twist", "gap", "limits", "drive")
 """Three angles in degrees, a gap in mm, and two torques in N·m."""
 _PER_UNIT = np.array([np.degrees(1)] * 3 + [1000, 1, 1])
 
 
-def measures(shot: Shot, joint: str) -> Array:
+def measures(state: Frame, joint: str) -> Array:
     """Return them in the order of `MEASURES`. A joint that is not there reads zero."""
-    if (row := shot.cast.joint_rows.get(joint)) is None:
+    if (row := state.contents.joint_rows.get(joint)) is None:
         return np.zeros(len(MEASURES))
-    report, torques = shot.reports[row], np.linalg.norm(shot.torques[:, row], axis=1)
+    report, torques = state.reports[row], np.linalg.norm(state.torques[:, row], axis=1)
     values: Array = _PER_UNIT * [report["swing_y"], report["swing_z"], report["twist"], report["gap"], *torques]
     return values
 
 
-def history(film: Film, joint: str, frames: range) -> dict[str, Array]:
-    return dict(zip(MEASURES, np.transpose([measures(film.shot(frame), joint) for frame in frames]), strict=True))
+def series(history: FrameHistory, joint: str, frames: range) -> dict[str, Array]:
+    return dict(zip(MEASURES, np.transpose([measures(history.at(frame), joint) for frame in frames]), strict=True))
 
 
 def _range(limit: float | tuple[float, float] | Cone) -> str:
@@ -37,22 +37,24 @@ def _spelled(angular: Angular, key: str) -> str:
     return str(mode) if limit is None else f"{mode}, {_range(limit)}"
 
 
-def describe(shot: Shot, joint: str) -> dict[str, str]:
-    cast = shot.cast
-    if (row := cast.joint_rows.get(joint)) is None:
+def describe(state: Frame, joint: str) -> dict[str, str]:
+    contents = state.contents
+    if (row := contents.joint_rows.get(joint)) is None:
         return {"State": "not in the scene in this frame"}
-    y, z, twist, gap, limits, drive = np.round(measures(shot, joint), 1) + 0.0
+    y, z, twist, gap, limits, drive = np.round(measures(state, joint), 1) + 0.0
     character, _, slot = joint.partition(".")
-    angular = cast.roles[character].slot(slot).angular
+    angular = contents.characters[character].slot(slot).angular
     states = {
-        "overridden": cast.overridden[row],
-        "disabled": cast.disabled[row],
-        "broken": cast.broken[row],
-        "at its limit": shot.at_limit[row].any(),
+        "overridden": contents.overridden[row],
+        "disabled": contents.disabled[row],
+        "broken": contents.broken[row],
+        "at its limit": state.at_limit[row].any(),
     }
     return {
-        "State": ", ".join(state for state, holds in states.items() if holds) or "native",
-        "Joins": " to ".join(cast.body_names[cast.ends[end][row]].partition(".")[2] for end in ("body_a", "body_b")),
+        "State": ", ".join(word for word, holds in states.items() if holds) or "native",
+        "Joins": " to ".join(
+            contents.body_names[contents.ends[end][row]].partition(".")[2] for end in ("body_a", "body_b")
+        ),
         "Swing": _spelled(angular, "swing"),
         "Twist": _spelled(angular, "twist"),
         "Angles": f"Y {y:.1f}°, Z {z:.1f}°, twist {twist:.1f}°",

@@ -8,11 +8,11 @@ from itertools import count
 import numpy as np
 import viser
 
-from rigsim.kernels.lanes.core import Array
+from rigsim.maths.arrays import Array
 from rigsim.view import palette
 from rigsim.view.camera import FIELD_OF_VIEW, Framing
-from rigsim.view.draw_list import BODIES, SCENERY, Copies, Look, Sketch
-from rigsim.view.frame_history import Film
+from rigsim.view.draw_list import BODIES, SCENERY, Copies, DrawList, Look
+from rigsim.view.frame_history import FrameHistory
 
 _ROOT = "/Scene"
 _SPARE = 200
@@ -33,7 +33,7 @@ def _properties(copies: Copies) -> dict[str, Array]:
     }
 
 
-class Stage:
+class Renderer:
     """The camera follows by moving the scene under it, so that the viewer's own orbit and zoom stay."""
 
     def __init__(self, server: viser.ViserServer, hidden: Collection[str] = ()) -> None:
@@ -52,15 +52,15 @@ class Stage:
         self._root = scene.add_frame(_ROOT, show_axes=False)
         self._ground: viser.GridHandle | None = None
 
-    def set_up(self, film: Film, framing: Framing) -> None:
-        """Lay the ground under a film, and say where a new page's camera starts."""
+    def set_up(self, history: FrameHistory, framing: Framing) -> None:
+        """Lay the ground under a run, and say where a new page's camera starts."""
         camera, distance = self._server.initial_camera, float(np.linalg.norm(framing.eye))
         camera.position, camera.look_at, camera.fov = framing.eye, (0, 0, 0), FIELD_OF_VIEW
         camera.near, camera.far = distance / 200, distance * 200
         if self._ground:
             self._ground.remove()
             self._ground = None
-        if film.ground:
+        if history.ground:
             side = 2 * round(float(np.ptp(framing.targets, axis=0).max()) + 10 * distance)
             self._ground = self._server.scene.add_grid(
                 f"{_ROOT}/Ground",
@@ -78,8 +78,8 @@ class Stage:
                 plane_opacity=1.0,
             )
 
-    def show(self, sketch: Sketch, target: Array) -> None:
-        drawn = sketch.copies()
+    def show(self, draw_list: DrawList, target: Array) -> None:
+        drawn = draw_list.copies()
         with self._server.atomic():
             self._root.position = -_rounded(target, 13)
             for look, copies in drawn.items():

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from rigsim.errors import DefinitionError, RigsimError, RigsimWarning
 from rigsim.model import Scene
 from rigsim.view.edits import Edits
-from rigsim.view.frame_history import Film
+from rigsim.view.frame_history import FrameHistory
 from rigsim.view.overlay import Pair
 from rigsim.view.sources import Source
 
@@ -32,12 +32,12 @@ def _noting() -> Iterator[list[str]]:
     notes += [str(warning.message) for warning in caught if issubclass(warning.category, RigsimWarning)]
 
 
-class Workbench:
+class Session:
     """After it is made, nothing raises: a mistake is kept as text, and the last good run stays."""
 
     scene: Scene
     """With the edits."""
-    film: Film
+    history: FrameHistory
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self.file_error = self.edit_error = ""
@@ -52,8 +52,8 @@ class Workbench:
         with _noting() as notes:
             pair = Pair.of(*sources) if len(sources) > 1 else None
             scene = edits.applied(sources[0].scene) if edits else sources[0].scene
-            film = sources[0].film(scene if edits else None)
-        self._sources, self.edits, self.scene, self.film, self.pair = sources, edits, scene, film, pair
+            history = sources[0].history(scene if edits else None)
+        self._sources, self.edits, self.scene, self.history, self.pair = sources, edits, scene, history, pair
         self.notes, self.edit_error = notes, ""
 
     def edit(self, edits: Edits) -> None:

@@ -16,7 +16,7 @@ _OPENED = {"cone": 45 * DEGREE, "limited_hinge": _RANGE, "limited": _RANGE}
 _REACH = 0.1  # m
 
 
-class Dial(NamedTuple):
+class SlotControl(NamedTuple):
     group: str
     label: str
     value: Any
@@ -39,34 +39,36 @@ def _mode(slot: SlotDefinition, key: str, mode: str) -> dict[str, Any]:
     return _angular(slot, **keys)
 
 
-def _angles(label: str, limit: Any, changes: Callable[[Any], dict[str, Any]]) -> Dial:
+def _angles(label: str, limit: Any, changes: Callable[[Any], dict[str, Any]]) -> SlotControl:
     """Show a half-angle or a range in degrees. An end that is not moved keeps its bits."""
     if not isinstance(limit, tuple):
-        return Dial("Limits", label, round(limit / DEGREE, 2), lambda half: changes(half * DEGREE), (0, 180, 1))
+        return SlotControl("Limits", label, round(limit / DEGREE, 2), lambda half: changes(half * DEGREE), (0, 180, 1))
     shown = tuple(round(end / DEGREE, 2) for end in limit)
 
     def moved(ends: tuple[float, float]) -> dict[str, Any]:
         return changes(tuple(limit[i] if ends[i] == shown[i] else ends[i] * DEGREE for i in (0, 1)))
 
-    return Dial("Limits", label, shown, moved, (min(-180, floor(shown[0])), max(180, ceil(shown[1])), 1))
+    return SlotControl("Limits", label, shown, moved, (min(-180, floor(shown[0])), max(180, ceil(shown[1])), 1))
 
 
-def _amount(group: str, label: str, value: float, usual: float, changes: Callable[[Any], dict[str, Any]]) -> Dial:
+def _amount(
+    group: str, label: str, value: float, usual: float, changes: Callable[[Any], dict[str, Any]]
+) -> SlotControl:
     """A slider from 0 to a round number that is a few times the value."""
     most = 10.0 ** len(str(ceil(1.5 * max(value, usual) * 1000))) / 1000
     most = next(top for top in (most / 5, most / 2, most) if top >= 1.5 * max(value, usual))
-    return Dial(group, label, value, changes, (0, most, most / 200))
+    return SlotControl(group, label, value, changes, (0, most, most / 200))
 
 
-def _limits(slot: SlotDefinition) -> Iterator[Dial]:
+def _limits(slot: SlotDefinition) -> Iterator[SlotControl]:
     angular, swing = slot.angular, slot.angular.swing_limit
-    yield Dial("Limits", "Swing", angular.swing, partial(_mode, slot, "swing"), choices=SWING_MODES)
+    yield SlotControl("Limits", "Swing", angular.swing, partial(_mode, slot, "swing"), choices=SWING_MODES)
     if isinstance(swing, Cone):
         yield _angles("About Y, deg", swing.y, lambda ends: _angular(slot, swing_limit=swing.replace(y=ends)))
         yield _angles("About Z, deg", swing.z, lambda ends: _angular(slot, swing_limit=swing.replace(z=ends)))
     elif swing is not None:
         yield _angles("Swing, deg", swing, lambda limit: _angular(slot, swing_limit=limit))
-    yield Dial("Limits", "Twist", angular.twist, partial(_mode, slot, "twist"), choices=TWIST_MODES)
+    yield SlotControl("Limits", "Twist", angular.twist, partial(_mode, slot, "twist"), choices=TWIST_MODES)
     if angular.twist_limit:
         yield _angles("Twist, deg", angular.twist_limit, lambda limit: _angular(slot, twist_limit=limit))
     if not angular.swing == angular.twist == "locked":
@@ -78,21 +80,21 @@ def _anchor(slot: SlotDefinition, key: str, axis: int, value: float) -> dict[str
     return {key: tuple(value if index == axis else part for index, part in enumerate(getattr(slot, key)))}
 
 
-def dials_of(slot: SlotDefinition) -> list[Dial]:
-    dials = [Dial("Limits", "Enabled", slot.enabled, lambda enabled: {"enabled": enabled}), *_limits(slot)]
+def controls_of(slot: SlotDefinition) -> list[SlotControl]:
+    controls = [SlotControl("Limits", "Enabled", slot.enabled, lambda enabled: {"enabled": enabled}), *_limits(slot)]
     if drive := slot.drive:
-        dials += [
+        controls += [
             _amount("Drive", "Stiffness", drive.stiffness, 1, lambda value: {"drive": drive.replace(stiffness=value)}),
             _amount("Drive", "Drive damping", drive.damping, 1, lambda value: {"drive": drive.replace(damping=value)}),
         ]
         if (cap := drive.max_torque) is not None:
-            dials.append(
+            controls.append(
                 _amount("Drive", "Max torque", cap, 1, lambda value: {"drive": drive.replace(max_torque=value)})
             )
     for key in ("anchor_b", "anchor_a"):
         for axis, value in enumerate(getattr(slot, key)):
             span = round(value - _REACH, 3), round(value + _REACH, 3), 0.001
-            dials.append(
-                Dial("Anchors", f"{key}.{'xyz'[axis]}", round(value, 6), partial(_anchor, slot, key, axis), span)
+            controls.append(
+                SlotControl("Anchors", f"{key}.{'xyz'[axis]}", round(value, 6), partial(_anchor, slot, key, axis), span)
             )
-    return dials
+    return controls

@@ -18,8 +18,8 @@ from rigsim.replay import container
 from rigsim.replay.recording import Recording
 
 if TYPE_CHECKING:
-    from rigsim.view.frame_history import Film
-    from rigsim.world.stepping.simulation import Simulation
+    from rigsim.view.frame_history import FrameHistory
+    from rigsim.world import WorldState
 
 
 def _is_recording(name: str) -> bool:
@@ -77,9 +77,9 @@ class Source:
             raise UsageError(f"Frames {first} to {last} cannot be shown. Give a --from between 0 and --to.")
         return first, last
 
-    def film(self, edited: Scene | None = None) -> Film:
+    def history(self, edited: Scene | None = None) -> FrameHistory:
         """Run it, or an edited scene in its place. A run that fails gives the frames before that, and a warning."""
-        from rigsim.view.frame_history import Film  # The solver loads only once the input is known to be good.
+        from rigsim.view.frame_history import FrameHistory  # The solver loads only once the input is known to be good.
 
         first, last = self.frames()
         run = (
@@ -87,27 +87,27 @@ class Source:
             if self.recording
             else _run(edited or self.scene, first, last)
         )
-        film = Film.begin(next(run), last - first)
+        history = FrameHistory.begin(next(run), last - first)
         try:
-            for simulation in run:
-                film.add(simulation)
+            for state in run:
+                history.add(state)
         except SimulationError as error:
-            warnings.warn(f"The run ends at frame {film.last}. {error}", RigsimWarning, stacklevel=2)
-        return film
+            warnings.warn(f"The run ends at frame {history.last}. {error}", RigsimWarning, stacklevel=2)
+        return history
 
 
-def _run(scene: Scene, first: int, last: int) -> Iterator[Simulation]:
-    from rigsim.world.live.world import World
+def _run(scene: Scene, first: int, last: int) -> Iterator[WorldState]:
+    from rigsim.world import World, view_of
 
     world = World(scene)
     world.step(first)
-    yield world._simulation
+    yield view_of(world).state
     for _ in range(first, last):
         world.step()
-        yield world._simulation
+        yield view_of(world).state
 
 
-def _replayed(recording: Recording, edited: Scene | None, first: int, last: int) -> Iterator[Simulation]:
+def _replayed(recording: Recording, edited: Scene | None, first: int, last: int) -> Iterator[WorldState]:
     """Yield each frame, run again for its contacts and torques. The poses are the recorded ones, if it has them all."""
     from rigsim.replay.rerun import played
     from rigsim.replay.verify import replay_recording

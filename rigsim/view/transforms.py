@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.lanes.vectors import Quat, Vec3
+from rigsim.maths.arrays import Array
 
 X, Y, Z = np.eye(3)
 UNTURNED = np.array([0.0, 0.0, 0.0, 1.0])

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import viser
 
-from rigsim.view.event_queue import Inbox, put
+from rigsim.view.event_queue import EventQueue, put
 
 _SPEEDS = {"2×": 2.0, "1×": 1.0, "1/2": 0.5, "1/4": 0.25, "1/10": 0.1, "1/30": 1 / 30}
 
 
 class Transport:
-    def __init__(self, gui: viser.GuiApi, inbox: Inbox) -> None:
+    def __init__(self, gui: viser.GuiApi, events: EventQueue) -> None:
         self._frames, self._at, self._playing = range(1), 0.0, True
-        self._button = inbox.on(gui.add_button("Pause"), lambda _: self.play(not self._playing))
-        self._slider = inbox.on(gui.add_slider("Frame", 0, 1, 1, 0, marks=()), self.seek)
-        inbox.on(gui.add_button_group("Step", ["Start", "Back", "Next"]), self._step)
+        self._button = events.on(gui.add_button("Pause"), lambda _: self.play(not self._playing))
+        self._slider = events.on(gui.add_slider("Frame", 0, 1, 1, 0, marks=()), self.seek)
+        events.on(gui.add_button_group("Step", ["Start", "Back", "Next"]), self._step)
         self._speed = gui.add_dropdown("Speed", list(_SPEEDS), initial_value="1×")
         self.play(True)
 

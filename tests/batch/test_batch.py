@@ -1,4 +1,4 @@
-"""Copies in one world keep the bits that they have alone, through resets and each other's failures."""
+"""MultiWorld in one world keep the bits that they have alone, through resets and each other's failures."""
 
 import numpy as np
 import pytest
@@ -53,7 +53,7 @@ def assert_same(batch, copy, world):
 def alone(scene):
     world = rigsim.World(scene)
     world.step(scene.frames)
-    return digest_of(world._simulation.arrays.bodies[1:])
+    return digest_of(world._simulation.state.arrays.bodies[1:])
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -67,8 +67,10 @@ def test_packed_scenes_keep_their_bits_and_readings(threads):
 
 
 def test_scenes_share_a_world_unless_their_settings_differ(monkeypatch):
-    sizes, real = [], measuring.Copies
-    monkeypatch.setattr(measuring, "Copies", lambda scenes, threads: sizes.append(len(scenes)) or real(scenes, threads))
+    sizes, real = [], measuring.MultiWorld
+    monkeypatch.setattr(
+        measuring, "MultiWorld", lambda scenes, threads: sizes.append(len(scenes)) or real(scenes, threads)
+    )
     base = rigsim.Scene(ground=True, frames=50, bodies={"ball": ball(position=(0, 0, 1), velocity=(1, 0, 0))})
     bouncy = rigsim.Body(position=(0, 0, 1), mass=1, shapes=[rigsim.Sphere(0.1, restitution=0.5)])
     changes = [{}, {"frames": 9}, {"bodies": {"a": block((1, 1, 1), (0, 0, 0)), "b": crate(position=(0, 0, 1))}}]

@@ -1,7 +1,10 @@
 """Pickles from the first release load, whole, for good. When a test here fails, mend the code and never the files."""
 
+import importlib
+import io
 import json
 import pickle
+import pkgutil
 import shutil
 
 import numpy as np
@@ -9,6 +12,7 @@ import pytest
 from compatibility.test_stored_files import FOLDER, LAST, NEAR, SAVED, TABLES, by_frame, holds
 
 import rigsim
+from rigsim import pickles
 
 DOCUMENTS = json.loads((FOLDER / "pickles" / "documents.json").read_text(encoding="utf-8"))
 
@@ -70,3 +74,31 @@ def test_results_still_answer():
     assert "weak-drive" in str(results["Finding"])
     assert results["Sweep"].scene(1).friction == 0.9
     assert results["LiveJoint"].break_force == 5
+
+
+def modules_named_in(pickled):
+    named = set()
+
+    class Watcher(pickle.Unpickler):
+        def find_class(self, module, name):
+            named.add(module)
+            return super().find_class(module, name)
+
+    return Watcher(io.BytesIO(pickled)).load(), named
+
+
+def test_new_pickles_name_no_module_that_could_move(definitions):
+    world = stored("world")
+    (copy, copies), named = modules_named_in(pickle.dumps((world, definitions)))
+    assert not {module for module in named if module.startswith("rigsim.")}
+    assert (copy.snapshot(), copies) == (world.snapshot(), definitions)
+    assert copies["Scene"].source.locate(("characters", "ann", "mode")) == (19, 11)
+
+
+@pytest.mark.parametrize("module", pickles._MOVED)
+def test_every_moved_module_is_found(module):
+    found = importlib.import_module(f"rigsim.{module}")
+    assert found.World is rigsim.World
+    for name, place in pickles._MOVED[module].items():
+        target = pkgutil.resolve_name(f"rigsim.{place}")
+        assert name == "*" or getattr(found, name) is target

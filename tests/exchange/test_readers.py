@@ -44,7 +44,7 @@ def heads(path):
     return dict(zip(file.skeleton.names, moved.transpose(1, 0, 2), strict=True))
 
 
-def refusal(path):
+def failure(path):
     with pytest.raises(rigsim.DefinitionError) as caught:
         read_skeleton_file(Path(path)).skin()
         heads(path)
@@ -89,17 +89,17 @@ def test_bvh_as_exporters_spell_it(content):
 )
 def test_bad_bvh_gives_its_place(old, new, words):
     Path("arm.bvh").write_text(ARM.replace(old, new))
-    assert words in refusal("arm.bvh")
+    assert words in failure("arm.bvh")
 
 
 def test_a_file_cut_anywhere_is_refused_with_a_place():
     for size in range(len(ARM) - 3):
         Path("cut.bvh").write_text(ARM[:size])
-        assert refusal("cut.bvh").split(":")[1].isdigit()
+        assert failure("cut.bvh").split(":")[1].isdigit()
     whole = Figure("stick", seconds=0.1).glb(Path("whole.glb")).read_bytes()
     for size in (4, 19, 20, 500, len(whole) - 1):
         Path("cut.glb").write_bytes(whole[:size])
-        assert f"byte {size}" in refusal("cut.glb")
+        assert f"byte {size}" in failure("cut.glb")
 
 
 @pytest.fixture
@@ -160,7 +160,7 @@ def test_bad_gltf_gives_its_place(gltf, path, value, words):
         entry = entry[key]
     entry[path[-1]] = value
     Path("bad.glb").write_bytes(pack_glb(gltf[0], blob))
-    assert words in refusal("bad.glb")
+    assert words in failure("bad.glb")
 
 
 @pytest.mark.parametrize("uri", ["../out.bin", "%2e%2e/out.bin", "..\\out.bin", "link.bin", "{}", "file://{}"])
@@ -171,7 +171,7 @@ def test_gltf_reads_nothing_outside_its_folder(gltf, uri):
     Path("in/link.bin").symlink_to(outside)
     document["buffers"][0]["uri"] = uri.format(outside)
     Path("in/hero.gltf").write_text(json.dumps(document))
-    assert "buffers[0].uri" in (message := refusal("in/hero.gltf"))
+    assert "buffers[0].uri" in (message := failure("in/hero.gltf"))
     assert "Only files in the glTF file's own folder are read" in message
 
 
@@ -179,5 +179,5 @@ def test_gltf_fetches_nothing_from_a_server(gltf):
     with socket.create_server(("127.0.0.1", 0)) as server:
         gltf[0]["buffers"][0]["uri"] = f"http://127.0.0.1:{server.getsockname()[1]}/hero.bin"
         Path("hero.gltf").write_text(json.dumps(gltf[0]))
-        assert "is not a relative path" in refusal("hero.gltf")
+        assert "is not a relative path" in failure("hero.gltf")
         assert select.select([server], [], [], 0)[0] == []

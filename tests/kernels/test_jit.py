@@ -13,8 +13,8 @@ from rigsim.kernels.jit import cache
 # One small kernel, so that a cold start takes a second or two.
 SCRIPT = """
 import sys
-from rigsim.kernels.arrays import Arrays
-from rigsim.kernels.bodies import find_authored_frames
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.dynamics.integration import find_authored_frames
 from rigsim.kernels.jit.loader import runner
 w = Arrays()
 w.allocate(bodies=1, masses=1, authored=1)

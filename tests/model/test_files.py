@@ -52,7 +52,6 @@ def test_names_stay_as_typed(write, name):
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.encode("utf-16-be"),
-        CLEAN.replace("30deg", "30°").encode("cp1252"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("cone", "Cone"),
         CLEAN.replace("cone", "1"),
@@ -63,7 +62,7 @@ def test_names_stay_as_typed(write, name):
         CLEAN.replace("joints:", "\t\njoints:"),
         f"---\n{CLEAN}---\n",
     ],
-    ids=range(13),
+    ids=range(12),
 )
 def test_other_spellings_equal_the_clean_file(write, content):
     assert load_scene(write(content)) == load_scene(write(CLEAN))

@@ -122,7 +122,7 @@ def test_another_solver_revision_is_never_identical(drop, make, rewrite, edited)
     def older(block, document, arrays):
         if block.kind == container.HEAD:
             document["solver_revision"] = SOLVER_REVISION - 1
-        elif block.kind == container.ROSTER:  # Its workspace had another order, and a word that has gone since.
+        elif block.kind == container.MANIFEST:  # Its workspace had another order, and a word that has gone since.
             document["words"]["workspaces"] = ["gone", *document["words"]["workspaces"][-2::-1]]
         elif block.kind == container.FRAMES:
             arrays["workspaces"] = arrays["workspaces"][..., ::-1]

@@ -12,8 +12,8 @@ from replay import eventful
 import rigsim
 from rigsim import Character, Scene
 from rigsim.kernels.collision.broad_phase import ID_BITS, ID_MASK
+from rigsim.kernels.collision.contact_cache import cached_rows
 from rigsim.kernels.dynamics import constraint
-from rigsim.kernels.solver import cached_rows
 
 
 @pytest.mark.parametrize("sleep", [False, True])
@@ -26,7 +26,7 @@ def test_threads(make, sleep):
     scene = Scene(ground=True, sleep=sleep, characters=pile | apart, bodies=props | {"belt": belt})
     path, world = make(scene, 150, "hashes"), rigsim.World(scene, threads=2)
     world.step(100)
-    assert world._simulation.arrays.options[0].groups >= 2
+    assert world._simulation.state.arrays.options[0].groups >= 2
     pairs = {tuple(end.partition(".")[0] for end in contact[:2]) for contact in world.contacts}
     assert any(a != b and a in pile and b in pile for a, b in pairs)
     for threads in (2, 3):
@@ -50,7 +50,7 @@ def test_alone_and_in_a_crowd_that_it_never_touches(tmp_path, sleep):
         "late": ball(0.05, position=(0.9, -3, 0.05)),
     }
     world, met = rigsim.World(Scene(ground=True, sleep=sleep, characters=crowd, bodies=balls), threads=2), set()
-    w, cluster = world._simulation.arrays, world._simulation.layout.characters["hero"].cluster
+    w, cluster = world._simulation.state.arrays, world._simulation.state.packed.characters["hero"].cluster
     with rigsim.record(world, tmp_path / "crowd"):
         for frame in range(frames):
             if frame == 380:
@@ -115,7 +115,7 @@ def test_uncompiled(tmp_path):
     with rigsim.record(world, tmp_path / "run.rigrec"):
         for _ in range(4):
             world.step()
-            w = world._simulation.arrays
+            w = world._simulation.state.arrays
             kinds |= set(w.cache["kind"][cached_rows(w)].tolist())
     assert kinds == set(range(constraint.FLOOR, constraint.BOX_FACE + 1))
     replay_elsewhere(tmp_path / "run.rigrec", NUMBA_DISABLE_JIT="1")

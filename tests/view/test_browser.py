@@ -20,8 +20,8 @@ def field(page, label):
     return page.locator(f'xpath=//label[text()="{label}"]/ancestor::div[.//input][1]//input[not(@type="hidden")]')
 
 
-def press(page, name, role="button"):
-    page.get_by_role(role, name=name, exact=True).dispatch_event("click")
+def press(page, name, view="button"):
+    page.get_by_role(view, name=name, exact=True).dispatch_event("click")
 
 
 def choose(page, label, option):

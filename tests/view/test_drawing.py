@@ -12,26 +12,27 @@ from rigsim.view import body_gizmos, joint_gizmos, limits, meshes, palette
 from rigsim.view.camera import FIELD_OF_VIEW, Framing
 from rigsim.view.draw_list import BODIES, GHOST, OVERLAYS, ROPES
 from rigsim.view.drawing import draw
-from rigsim.view.frame_history import Film
+from rigsim.view.frame_history import FrameHistory
 from rigsim.view.sources import Source
 from rigsim.view.transforms import Frames, X, Y, about
+from rigsim.world import view_of
 
 BALL = {"type": "sphere", "radius": 0.1}
 
 
 def filmed(scene, frames):
     world = rigsim.World(scene)
-    film = Film.begin(world._simulation, frames)
+    history = FrameHistory.begin(view_of(world).state, frames)
     for _ in range(frames):
         world.step()
-        film.add(world._simulation)
-    return world, film
+        history.add(view_of(world).state)
+    return world, history
 
 
-def vertices(sketch, layer):
+def vertices(draw_list, layer):
     placed = [
         Frames(position[None], rotation[None]).moved(look.mesh.vertices * scale).position
-        for look, copies in sketch.copies().items()
+        for look, copies in draw_list.copies().items()
         if look.layer == layer
         for position, rotation, scale, _ in zip(*copies, strict=True)
     ]
@@ -40,21 +41,21 @@ def vertices(sketch, layer):
 
 @pytest.mark.parametrize("name", [*files.bundled("scene"), *files.bundled("rig")])
 def test_every_bundled_file_is_drawn_and_starts_in_view(name):
-    film = Source.open(name, last=120).film()
-    for shot in film.shots[::60]:
-        for copies in draw(shot, OVERLAYS, 0.5, shot.cast.joint_names[0]).copies().values():
+    history = Source.open(name, last=120).history()
+    for state in history.frames[::60]:
+        for copies in draw(state, OVERLAYS, 0.5, state.contents.joint_names[0]).copies().values():
             assert all(np.isfinite(part).all() for part in copies)
-    framing, start = Framing.of(film), film.shots[0]
-    rays = start.bodies.position[start.cast.dynamic] - framing.target(0) - framing.eye
+    framing, start = Framing.of(history), history.frames[0]
+    rays = start.bodies.position[start.contents.dynamic] - framing.target(0) - framing.eye
     cosines = -rays @ framing.eye / np.linalg.norm(rays, axis=1) / np.linalg.norm(framing.eye)
     assert np.arccos(cosines).max() < FIELD_OF_VIEW / 2
 
 
 def test_the_camera_follows_a_walk():
-    film = Source.open("walk").film()
-    pelvis = np.array([shot.bodies.position[1] for shot in film.shots])
+    history = Source.open("walk").history()
+    pelvis = np.array([state.bodies.position[1] for state in history.frames])
     assert np.ptp(pelvis[:, 0]) > 4
-    assert np.linalg.norm(Framing.of(film).targets - pelvis, axis=1).max() < 0.8
+    assert np.linalg.norm(Framing.of(history).targets - pelvis, axis=1).max() < 0.8
 
 
 def test_shapes_are_drawn_where_they_were_authored():
@@ -63,7 +64,7 @@ def test_shapes_are_drawn_where_they_were_authored():
         {"type": "capsule", "from": [0, 1, 0], "to": [0, 1, 2], "radius": 0.25},
     ]
     body = {"position": [0, 0, 5], "collide": False, "shapes": shapes}
-    points = vertices(draw(filmed(rigsim.Scene(bodies={"odd": body}), 0)[1].shots[0], ()), BODIES)
+    points = vertices(draw(filmed(rigsim.Scene(bodies={"odd": body}), 0)[1].frames[0], ()), BODIES)
     np.testing.assert_allclose([points.min(0), points.max(0)], [[-0.25, -0.1, 4.75], [1.5, 1.25, 7.25]], atol=0.005)
 
 
@@ -80,49 +81,49 @@ def test_shapes_are_drawn_where_they_were_authored():
 def test_the_solver_finds_the_drawn_rim_at_its_limit(angular):
     joint = rigsim.Joint("ball", "world", angular=angular)
     scene = rigsim.Scene(bodies={"ball": {"shapes": [BALL]}}, joints={"j": joint})
-    rim = limits.swing_outline(*limits.numbers_of(filmed(scene, 0)[1].shots[0].cast.settings)[0][0])
+    rim = limits.swing_outline(*limits.numbers_of(filmed(scene, 0)[1].frames[0].contents.settings)[0][0])
     for point in rim[::5] if angular["swing"] == "cone" else rim[[0, -1]]:
         turned = {"ball": {"shapes": [BALL], "rotation": g.between(g.X, tuple(point.tolist()), g.Y)}}
-        shot = filmed(scene.replace(bodies=turned), 0)[1].shots[0]
-        assert abs(shot.reports["swing_room"][0]) < 1e-4
-        assert shot.at_limit.tolist() == [[True, False]]
+        state = filmed(scene.replace(bodies=turned), 0)[1].frames[0]
+        assert abs(state.reports["swing_room"][0]) < 1e-4
+        assert state.at_limit.tolist() == [[True, False]]
 
 
 def test_a_twist_at_its_limit_points_at_the_end_of_its_arc():
     angular = {"swing": "free", "twist": "limited", "twist_limit": (-0.2, 0.7)}
     ball = {"shapes": [BALL], "rotation": g.multiply(g.from_axis_angle(g.Z, 0.5), g.from_axis_angle(g.X, 0.7))}
     scene = rigsim.Scene(bodies={"ball": ball}, joints={"j": rigsim.Joint("ball", "world", angular=angular)})
-    shot = filmed(scene, 0)[1].shots[0]
-    frame = joint_gizmos.Joints(shot, np.array([0])).a
-    arc = frame.turned(about(X, -shot.reports["twist"])).direction(limits.twist_outline(-0.2, 0.7))
+    state = filmed(scene, 0)[1].frames[0]
+    frame = joint_gizmos.Joints(state, np.array([0])).a
+    arc = frame.turned(about(X, -state.reports["twist"])).direction(limits.twist_outline(-0.2, 0.7))
     np.testing.assert_allclose(arc[-1], frame.direction(Y)[0], atol=1e-5)
-    assert shot.at_limit.tolist() == [[False, True]]
+    assert state.at_limit.tolist() == [[False, True]]
 
 
 def test_contacts_are_where_shapes_touch():
     crate = {"position": [0, 0, 0.5], "shapes": [{"type": "box", "size": [1, 1, 1]}]}
     ball = {"position": [0.2, 0.1, 1.1], "shapes": [BALL]}
-    film = filmed(rigsim.Scene(ground=True, bodies={"crate": crate, "ball": ball}), 20)[1]
-    points = body_gizmos.contact_points(film.shots[-1]).position
+    history = filmed(rigsim.Scene(ground=True, bodies={"crate": crate, "ball": ball}), 20)[1]
+    points = body_gizmos.contact_points(history.frames[-1]).position
     corners = {(x, y, 0) for x in (-0.5, 0.5) for y in (-0.5, 0.5)}
     assert set(map(tuple, np.round(points, 2).tolist())) == {*corners, (0.2, 0.1, 1)}
 
 
 def test_the_ghost_shows_where_a_limp_arm_should_be():
-    film = Source.open("walk", last=110).film()
+    history = Source.open("walk", last=110).history()
     walker = rigsim.load_scene("walk")
-    strong = filmed(walker.replace(timeline=()), 110)[1].shots[-1]
-    hand = strong.cast.body_names.index("walker.hand_l")
-    aimed, _ = body_gizmos.aimed_pose(film.shots[-1])
+    strong = filmed(walker.replace(timeline=()), 110)[1].frames[-1]
+    hand = strong.contents.body_names.index("walker.hand_l")
+    aimed, _ = body_gizmos.aimed_pose(history.frames[-1])
     assert np.linalg.norm(aimed.position[hand] - strong.bodies.position[hand]) < 0.04
-    assert np.linalg.norm(aimed.position[hand] - film.shots[-1].bodies.position[hand]) > 0.1
-    assert len(vertices(draw(film.shots[-1], [GHOST]), GHOST))
-    assert not len(vertices(draw(Source.open("drop", last=60).film().shots[-1], [GHOST]), GHOST))
+    assert np.linalg.norm(aimed.position[hand] - history.frames[-1].bodies.position[hand]) > 0.1
+    assert len(vertices(draw(history.frames[-1], [GHOST]), GHOST))
+    assert not len(vertices(draw(Source.open("drop", last=60).history().frames[-1], [GHOST]), GHOST))
 
 
 def test_a_pulley_has_two_segments_and_a_span():
-    world, film = filmed(rigsim.load_scene("pulley"), 40)
-    (rods,) = [c for look, c in draw(film.shots[-1], [ROPES]).copies().items() if look.mesh is meshes.rod()]
+    world, history = filmed(rigsim.load_scene("pulley"), 40)
+    (rods,) = [c for look, c in draw(history.frames[-1], [ROPES]).copies().items() if look.mesh is meshes.rod()]
     ends = Frames(rods.positions, rods.rotations).moved(rods.scales * X).position
     pulley = world.scene.joints["hoist"]
     np.testing.assert_allclose(ends, [pulley.fixed_b, pulley.fixed_a, pulley.fixed_b], atol=1e-5)
@@ -137,8 +138,8 @@ def test_each_state_of_a_joint_has_its_colour():
     lamp = {"position": [2, 0, 2], "shapes": [BALL]}
     cord = rigsim.Distance("lamp", "world", anchor_b=(2, 0, 3), length=(0, 1))
     scene = rigsim.Scene(ground=True, characters={"r": rider}, bodies={"lamp": lamp}, joints={"cord": cord})
-    shot = filmed(scene, 10)[1].shots[-1]
-    colours = dict(zip(shot.cast.joint_names, map(tuple, joint_gizmos.joint_colours(shot).tolist()), strict=True))
+    state = filmed(scene, 10)[1].frames[-1]
+    colours = dict(zip(state.contents.joint_names, map(tuple, joint_gizmos.joint_colours(state).tolist()), strict=True))
     assert [colours[name] for name in ("r.skull", "r.knee_l", "r.wrist_l", "r.hip_r", "cord")] == [
         palette.JOINT,
         palette.OVERRIDDEN,
@@ -159,16 +160,16 @@ def test_a_recording_in_which_bodies_come_and_go(level):
         world.step(5)
         world.remove_character("rider")
         world.step(5)
-    film = Source.open("run.rigrec").film()
-    assert (film.first, film.last) == (5, 20)
-    assert [len(film.shot(frame).bodies) - 1 for frame in (10, 11, 20)] == [23, 24, 1]
-    assert [bool(len(vertices(draw(film.shot(n), OVERLAYS), ROPES))) for n in (10, 11, 20)] == [False, True, False]
-    np.testing.assert_allclose(film.shot(20).bodies.position[1], world.positions[0], atol=1e-6)
-    assert np.isfinite(Framing.of(film).targets).all()
+    history = Source.open("run.rigrec").history()
+    assert (history.first, history.last) == (5, 20)
+    assert [len(history.at(frame).bodies) - 1 for frame in (10, 11, 20)] == [23, 24, 1]
+    assert [bool(len(vertices(draw(history.at(n), OVERLAYS), ROPES))) for n in (10, 11, 20)] == [False, True, False]
+    np.testing.assert_allclose(history.at(20).bodies.position[1], world.positions[0], atol=1e-6)
+    assert np.isfinite(Framing.of(history).targets).all()
 
 
 def test_a_ray_picks_the_slot_that_it_passes():
-    shot = Source.open("humanoid", last=0).film().shots[0]
-    assert joint_gizmos.slot_along(shot, np.array([5, 0.1, 0.52]), -X) == "rig.knee_l"
-    assert joint_gizmos.slot_along(shot, np.array([5, 0.1, 0.52]), X) is None
-    assert joint_gizmos.slot_along(shot, np.array([5, 2, 0.52]), -X) is None
+    state = Source.open("humanoid", last=0).history().frames[0]
+    assert joint_gizmos.slot_along(state, np.array([5, 0.1, 0.52]), -X) == "rig.knee_l"
+    assert joint_gizmos.slot_along(state, np.array([5, 0.1, 0.52]), X) is None
+    assert joint_gizmos.slot_along(state, np.array([5, 2, 0.52]), -X) is None

@@ -65,8 +65,8 @@ def test_events_do_not_depend_on_when_listening_began_or_on_snapshots(tmp_path):
 
 
 def test_nothing_is_looked_for_unless_it_is_wanted(monkeypatch):
-    looks, look = [], contact_events.Sight.__init__
-    monkeypatch.setattr(contact_events.Sight, "__init__", lambda *given: looks.append(1) or look(*given))
+    looks, look = [], contact_events.ContactSnapshot.__init__
+    monkeypatch.setattr(contact_events.ContactSnapshot, "__init__", lambda *given: looks.append(1) or look(*given))
     world = dropped()
     world.on("break", print)
     world.on("sleep", print)()

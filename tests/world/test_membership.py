@@ -7,7 +7,7 @@ from builders import ball, block, crate, state_of, tumbling, world_of
 
 import rigsim
 from rigsim import Character, Distance, Hinge, RigsimWarning, UnknownNameError
-from rigsim.world.packing.packed_world import Layout
+from rigsim.world.packing.packed_world import PackedWorld
 
 
 def busy(threads=1, **settings):
@@ -62,8 +62,8 @@ def test_unrelated_changes_move_no_bit(threads):
 
 
 def test_a_step_repacks_once(monkeypatch):
-    world, packs, pack = busy(), [], Layout.pack
-    monkeypatch.setattr(Layout, "pack", lambda layout: packs.append(pack(layout)))
+    world, packs, pack = busy(), [], PackedWorld.pack
+    monkeypatch.setattr(PackedWorld, "pack", lambda layout: packs.append(pack(layout)))
     for n in range(5):
         world.add_body(f"b{n}", ball(position=(50 + n, 0, 5))).apply_impulse((0, n, 0))
     world.remove_body("b2")

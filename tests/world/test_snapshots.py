@@ -94,7 +94,7 @@ def test_a_copy_does_not_repeat_the_warnings_about_the_start():
 
 def forge(snapshot, change):
     """Return a snapshot with a right checksum, after `change(header, columns)` has had its way."""
-    header, columns = snapshots.parse(snapshot)
+    header, columns = snapshots.parse_snapshot(snapshot)
     columns = {name: np.array(column) for name, column in columns.items()}
     change(header, columns)
     header["columns"] = [[name, column.dtype.str, column.shape] for name, column in columns.items()]
@@ -190,7 +190,7 @@ def test_state_words_may_come_and_go_with_the_solver(history):
     world.restore(taken[100])  # Nothing of this may be left in the words that the snapshot lacks.
     world.restore(forge(taken[45], as_another_solver_has_it))
     assert (world.frame, state_of(world)) == (45, states[45])
-    stored, now = snapshots.parse(taken[45])[1], snapshots.parse(world.snapshot())[1]
+    stored, now = snapshots.parse_snapshot(taken[45])[1], snapshots.parse_snapshot(world.snapshot())[1]
     changed = {name: np.unique(now[name]).tolist() for name in now if not np.array_equal(now[name], stored[name])}
     assert changed == {"joint_states.drive_impulse": [0], "joint_states.normal_y": [1], "cache.friction": [0]}
     go_on(world, 47)
@@ -201,7 +201,7 @@ def test_state_words_may_come_and_go_with_the_solver(history):
 
 def test_a_failed_world_cannot_be_saved_but_can_be_restored(history):
     world = rigsim.World(SCENE)
-    world._simulation.arrays.bodies["velocity"][2] = np.nan
+    world._simulation.state.arrays.bodies["velocity"][2] = np.nan
     with pytest.raises(rigsim.SimulationError):
         world.step()
     with pytest.raises(rigsim.SnapshotError, match="no state worth saving"):

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Callable
 
-from rigsim.authoring.checks.finding import Finding, refusals
-from rigsim.authoring.checks.location import Site
+from rigsim.authoring.checks.finding import Finding, findings_of
+from rigsim.authoring.checks.location import Location
 from rigsim.authoring.checks.rigs import check_rig
 from rigsim.authoring.checks.scale import check_clip_scale
 from rigsim.authoring.checks.scenes import check_scene
@@ -33,13 +33,13 @@ def check(subject: str | os.PathLike[str] | Rig | Scene | Clip) -> list[Finding]
         try:
             subject = _LOADERS[files.kind_of(subject)](subject)
         except DefinitionError as error:
-            return refusals(error)
+            return findings_of(error)
     if isinstance(subject, Rig):
-        found = check_rig(subject, Site.of(subject), stands_alone=True)
+        found = check_rig(subject, Location.of(subject), stands_alone=True)
     elif isinstance(subject, Scene):
-        found = check_scene(subject, Site.of(subject))
+        found = check_scene(subject, Location.of(subject))
     elif isinstance(subject, Clip):
-        found = check_clip_scale(subject, Site.of(subject))
+        found = check_clip_scale(subject, Location.of(subject))
     else:
         raise UsageError(f"check takes a path, a bundled name, a Rig, a Scene or a Clip, not {type(subject).__name__}.")
     # A mirror image shares its original's line, so the two often make one finding. The first is the worse.

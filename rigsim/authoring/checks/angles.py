@@ -4,12 +4,12 @@ from math import ceil, hypot, inf, pi, tau
 from typing import NamedTuple
 
 from rigsim.documents.values import Range
+from rigsim.kernels.data.tuning import TWIST_POLE
 from rigsim.maths import tuples as g
+from rigsim.maths.swing_twist import cone_angles, hinge_angles, swing_angle, twist_part
 from rigsim.maths.tuples import Quaternion
 from rigsim.model.joints.limits import Angular, Cone
 
-POLE = 0.03
-"""1 + cos(swing) at 166°. From there to 180° a cone's twist limits open."""
 _RANGES = {"locked": (0.0, 0.0), "free": (-inf, inf), "hinge": (-inf, inf)}
 
 
@@ -69,24 +69,20 @@ def _cone_excess(cone: Cone, y: float, z: float) -> tuple[float, float]:
 
 def joint_angles(angular: Angular, relative: Quaternion) -> JointAngles:
     """Measure A's angular frame relative to B's, as for a joint that has just been made."""
-    a, limit = g.rotate(relative, g.X), angular.swing_limit
+    limit = angular.swing_limit
     low, high = angular.twist_limit or _RANGES[angular.twist]
     opening = 0.0
     if angular.swing in ("cone", "free"):
-        sine = hypot(a[1], a[2])
-        angle = g.atan2(sine, a[0])
-        y, z = (-a[2] * angle / sine, a[1] * angle / sine) if sine > 1e-12 else (angle, 0.0)
-        x, _, _, w = relative
-        twist = g.atan2(2 * x * w, w * w - x * x)
-        opening = max(tau * (1 - 2 * (x * x + w * w) / POLE), 0.0)
+        (y, z, twist), (x, _, _, w) = cone_angles(relative), twist_part(relative)
+        opening = max(tau * (1 - 2 * (x * x + w * w) / TWIST_POLE), 0.0)
         if isinstance(limit, Cone):
             outward, side = _cone_excess(limit, y, z)
         else:
-            outward, side = max(angle - limit, 0.0) if isinstance(limit, float) else 0.0, 0.0
+            outward, side = max(swing_angle(relative) - limit, 0.0) if isinstance(limit, float) else 0.0, 0.0
     else:
         bounds = limit if isinstance(limit, tuple) else _RANGES[angular.swing]
-        y, z = first_turn(g.atan2(-a[2], a[0]), bounds), g.atan2(a[1], hypot(a[0], a[2]))
-        twist = g.atan2(-g.rotate(relative, g.Z)[1], g.rotate(relative, g.Y)[1])
+        y, z, twist = hinge_angles(relative)
+        y = first_turn(y, bounds)
         outward, side = abs(beyond(y, bounds)), abs(z)
     twist = first_turn(twist, (low, high))
     twisted = 0.0 if opening > pi else abs(beyond(twist, (low - opening, high + opening)))
@@ -127,7 +123,7 @@ def widened(angular: Angular, relative: Quaternion, slack: float) -> Angular:
     if isinstance(limit, tuple) and angles.side_excess <= slack < angles.swing_excess:
         angular = angular.replace(swing_limit=including(limit, angles.swing[0]))
     elif max(angles.swing_excess, angles.side_excess) > slack:
-        y, z = joint_angles(Angular(swing="free"), relative).swing
+        y, z = cone_angles(relative)[:2]
         cone = _widened_cone(limit, y, z) if isinstance(limit, Cone) else None
         angular = angular.replace(swing="cone", swing_limit=cone or min(whole_degrees(hypot(y, z)), pi))
     if (angles := joint_angles(angular, relative)).twist_excess > slack:

@@ -71,7 +71,7 @@ class Finding:
         return f"{text}\n    try {dotted(self.suggested_key)}: {_flow(self.suggested_value)}"
 
 
-def refusals(error: DefinitionError) -> list[Finding]:
+def findings_of(error: DefinitionError) -> list[Finding]:
     """Return the reasons why a file does not load."""
     return [Finding(INVALID, "error", **asdict(problem)) for problem in error.problems]
 

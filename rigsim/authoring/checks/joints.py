@@ -6,7 +6,7 @@ from typing import Any
 
 from rigsim.authoring.checks.angles import beyond, first_turn, including, joint_angles, widened
 from rigsim.authoring.checks.finding import Finding
-from rigsim.authoring.checks.location import Site, in_degrees
+from rigsim.authoring.checks.location import Location, in_degrees
 from rigsim.authoring.checks.settings import check_angular, check_unit
 from rigsim.documents.values import Range
 from rigsim.maths import tuples as g
@@ -26,32 +26,34 @@ _NAMED = {"locked": _SHUT, "free": _OPEN}
 Poses = Mapping[str, Pose]
 
 
-def _local_fix(joint: Anchored, site: Site, key: str, value: Any) -> tuple[Site, Any]:
+def _local_fix(joint: Anchored, location: Location, key: str, value: Any) -> tuple[Location, Any]:
     """Return where a local field goes. If shorthand sets it, the joint has to be written out."""
-    if any(site.has(short) and key in keys for short, keys in joint.SHORTHAND.items()):
-        return site, joint.to_document() | {key: value}
-    return site.at(key), value
+    if any(location.has(short) and key in keys for short, keys in joint.SHORTHAND.items()):
+        return location, joint.to_document() | {key: value}
+    return location.at(key), value
 
 
-def _check_range(value: float, bounds: Range, site: Site, what: str) -> Iterator[Finding]:
+def _check_range(value: float, bounds: Range, location: Location, what: str) -> Iterator[Finding]:
     if (excess := abs(beyond(value, bounds))) > GAP:
         message = f"{what} starts at {value:.4g} m, which is {1000 * excess:.1f} mm outside this."
         wider = [min(bounds[0], round(value, 4)), max(bounds[1], round(value, 4))]
-        fixed = bounds[0] == bounds[1] and site.path[-1] == "length"
-        yield site.finding("outside-limit", message, excess, "m", round(value, 4) if fixed else wider)
+        fixed = bounds[0] == bounds[1] and location.path[-1] == "length"
+        yield location.finding("outside-limit", message, excess, "m", round(value, 4) if fixed else wider)
 
 
-def _check_anchors(joint: Joint | Pivot | Weld | Hinge | Slider | Line, poses: Poses, site: Site) -> Iterator[Finding]:
+def _check_anchors(
+    joint: Joint | Pivot | Weld | Hinge | Slider | Line, poses: Poses, location: Location
+) -> Iterator[Finding]:
     a, b = poses[joint.body_a], poses[joint.body_b]
-    frame, ranges = g.IDENTITY, [(_SHUT, site)] * 3
+    frame, ranges = g.IDENTITY, [(_SHUT, location)] * 3
     if isinstance(joint, Joint):
         frame = joint.linear_rotation_b or joint.rotation_b
         ranges = [
-            (_NAMED[bounds] if isinstance(bounds, str) else bounds, site.at("linear", axis))
+            (_NAMED[bounds] if isinstance(bounds, str) else bounds, location.at("linear", axis))
             for axis, bounds in joint.linear
         ]
     elif isinstance(joint, Slider | Line):
-        frame, ranges[0] = joint.rotation_b or g.IDENTITY, (joint.limit or _OPEN, site.at("limit"))
+        frame, ranges[0] = joint.rotation_b or g.IDENTITY, (joint.limit or _OPEN, location.at("limit"))
     point_a, point_b, frame = a.point_outward(joint.anchor_a), b.point_outward(joint.anchor_b), b.frame_outward(frame)
     apart = []
     for travel, (bounds, place) in zip(Pose(point_b, frame).point_inward(point_a), ranges, strict=True):
@@ -66,17 +68,17 @@ def _check_anchors(joint: Joint | Pivot | Weld | Hinge | Slider | Line, poses: P
             side, point = "b", g.add(point_b, gap)
         body = getattr(joint, f"body_{side}")
         local = [round(part, 5) for part in poses[body].point_inward(point)]
-        if site.has(f"world_anchor_{side}") and "." not in body:  # A character's part may have left its rest pose.
-            place, value = site.at(f"world_anchor_{side}"), [round(part, 5) for part in point]
+        if location.has(f"world_anchor_{side}") and "." not in body:  # A character's part may have left its rest pose.
+            place, value = location.at(f"world_anchor_{side}"), [round(part, 5) for part in point]
         else:
-            place, value = _local_fix(joint, site, f"anchor_{side}", local)
+            place, value = _local_fix(joint, location, f"anchor_{side}", local)
         message = f"the anchors on {joint.body_a} and {joint.body_b} start {1000 * size:.1f} mm apart."
         yield place.finding("anchor-gap", message, size, "m", value)
 
 
-def _misaligned(joint: Anchored, frame_b: Quaternion, poses: Poses, site: Site, excess: float) -> Finding:
+def _misaligned(joint: Anchored, frame_b: Quaternion, poses: Poses, location: Location, excess: float) -> Finding:
     frame = poses[joint.body_a].frame_inward(poses[joint.body_b].frame_outward(frame_b))
-    place, value = _local_fix(joint, site, "rotation_a", [round(part, 5) for part in frame])
+    place, value = _local_fix(joint, location, "rotation_a", [round(part, 5) for part in frame])
     message = f"the two frames start {excess / g.DEGREE:.1f}deg apart about an axis that the joint holds."
     return place.finding("outside-limit", message, excess / g.DEGREE, "deg", value)
 
@@ -87,54 +89,56 @@ def describe_excess(angular: Angular, relative: Quaternion) -> str:
     return f"starts {angles.excess / g.DEGREE:.1f}deg outside its {part} limit"
 
 
-def _check_angles(joint: Joint, key: str, poses: Poses, site: Site) -> Iterator[Finding]:
+def _check_angles(joint: Joint, key: str, poses: Poses, location: Location) -> Iterator[Finding]:
     angular, relative = getattr(joint, key), relative_rotation(joint, poses)
     if (excess := joint_angles(angular, relative).excess) <= EXCESS:
         return
     wider = widened(angular, relative, EXCESS)
     is_held = (wider.swing, wider.twist) != (angular.swing, angular.twist)
     if is_held and joint_angles(Angular(), relative).excess > EXCESS:
-        yield _misaligned(joint, joint.rotation_b, poses, site, excess)
+        yield _misaligned(joint, joint.rotation_b, poses, location, excess)
     else:
-        place, value = site.at(key).change(angular, wider)
+        place, value = location.at(key).change(angular, wider)
         message = f"the joint {describe_excess(angular, relative)}."
         yield place.finding("outside-limit", message, excess / g.DEGREE, "deg", value)
 
 
-def _check_frames(joint: Weld | Hinge | Slider, poses: Poses, site: Site) -> Iterator[Finding]:
+def _check_frames(joint: Weld | Hinge | Slider, poses: Poses, location: Location) -> Iterator[Finding]:
     frame_a, frame_b = joint.rotation_a or g.IDENTITY, joint.rotation_b or g.IDENTITY
     relative = relative_rotation(Joint(*joint.ends, rotation_a=frame_a, rotation_b=frame_b), poses)
     angles = joint_angles(Angular(twist="free" if isinstance(joint, Hinge) else "locked"), relative)
     if angles.excess > EXCESS:
-        yield _misaligned(joint, frame_b, poses, site, angles.excess)
+        yield _misaligned(joint, frame_b, poses, location, angles.excess)
     elif isinstance(joint, Hinge) and joint.limit is not None:
-        yield from _check_turn(first_turn(angles.twist, joint.limit), joint.limit, site.at("limit"))
+        yield from _check_turn(first_turn(angles.twist, joint.limit), joint.limit, location.at("limit"))
 
 
-def _check_turn(angle: float, bounds: Range, site: Site) -> Iterator[Finding]:
+def _check_turn(angle: float, bounds: Range, location: Location) -> Iterator[Finding]:
     if (excess := abs(beyond(angle, bounds))) > EXCESS:
         message = f"the joint starts at {in_degrees(angle)}, which is {excess / g.DEGREE:.1f}deg outside this."
         wider = [in_degrees(bound) for bound in including(bounds, angle)]
-        yield site.finding("outside-limit", message, excess / g.DEGREE, "deg", wider)
+        yield location.finding("outside-limit", message, excess / g.DEGREE, "deg", wider)
 
 
-def check_joint(joint: AnyJoint, poses: Poses, site: Site) -> Iterator[Finding]:
+def check_joint(joint: AnyJoint, poses: Poses, location: Location) -> Iterator[Finding]:
     """Check a joint's settings, and its start with the bodies in these poses."""
     blocks = [key for key in ("angular", "ragdoll_angular") if getattr(joint, key, None)]
     for key in blocks:
-        yield from check_angular(getattr(joint, key), site.at(key))
+        yield from check_angular(getattr(joint, key), location.at(key))
     if isinstance(joint, Hinge | Angle) and joint.limit is not None:
-        yield from check_unit(joint.limit, site.at("limit"))
+        yield from check_unit(joint.limit, location.at("limit"))
     if not joint.enabled or joint.softness is not None:  # A soft joint may be stretched on purpose.
         return
     if isinstance(joint, Joint | Pivot | Weld | Hinge | Slider | Line):
-        yield from _check_anchors(joint, poses, site)
+        yield from _check_anchors(joint, poses, location)
     if isinstance(joint, Joint):
         for key in blocks:
-            yield from _check_angles(joint, key, poses, site)
+            yield from _check_angles(joint, key, poses, location)
     elif isinstance(joint, Weld | Hinge | Slider):
-        yield from _check_frames(joint, poses, site)
+        yield from _check_frames(joint, poses, location)
     elif isinstance(joint, Angle):
-        yield from _check_turn(0.0, joint.limit, site.at("limit"))
+        yield from _check_turn(0.0, joint.limit, location.at("limit"))
     elif isinstance(joint, Distance | Pulley) and joint.length is not None:
-        yield from _check_range(present_length(joint, poses.__getitem__), joint.length, site.at("length"), "the length")
+        yield from _check_range(
+            present_length(joint, poses.__getitem__), joint.length, location.at("length"), "the length"
+        )

@@ -9,7 +9,7 @@ from typing import Any
 
 from rigsim.authoring.checks.finding import SEVERITIES, Finding
 from rigsim.documents.base import FileModel, Model, plain
-from rigsim.documents.faults import KeyPath, Refusal, dotted
+from rigsim.documents.faults import KeyPath, ValidationFailure, dotted
 from rigsim.documents.parser import parse
 from rigsim.documents.positions import Source
 from rigsim.errors import DefinitionError
@@ -36,7 +36,7 @@ def _tidied(value: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Site:
+class Location:
     """A key of a file, written or not, with the text that the file has there."""
 
     source: Source | None
@@ -44,15 +44,15 @@ class Site:
     path: KeyPath = ()
 
     @staticmethod
-    def of(definition: FileModel) -> "Site":
+    def of(definition: FileModel) -> "Location":
         if (source := definition.source) is not None:
             with suppress(DefinitionError):
-                data, now, _ = parse(files.read_bytes(Path(source.file)), source.file)
+                data, now, _ = parse(files.read_bytes(Path(source.file)), source.file, warn=False)
                 if now.root == source.root:  # The file may have been edited since it was loaded.
-                    return Site(source, data)
-        return Site(source)
+                    return Location(source, data)
+        return Location(source)
 
-    def at(self, *keys: str | int) -> "Site":
+    def at(self, *keys: str | int) -> "Location":
         written = self.written
         for key in keys:
             if isinstance(written, list) and isinstance(key, int):
@@ -67,7 +67,7 @@ class Site:
     @cached_property
     def mirror(self) -> Mirror | None:
         """The marks of the rig that is written here."""
-        with suppress(Refusal):
+        with suppress(ValidationFailure):
             return Mirror.read(self.at("mirror").written)
         return None
 
@@ -78,17 +78,17 @@ class Site:
         """Return the name under which a rig's body or joint is written: for a mirror image, its original's."""
         return name if self.has(section, name) else self.opposite(name)
 
-    def entry(self, section: str, name: str) -> "Site":
+    def entry(self, section: str, name: str) -> "Location":
         return self.at(section, self.original(section, name))
 
-    def change(self, old: Model, new: Model) -> tuple["Site", Any]:
+    def change(self, old: Model, new: Model) -> tuple["Location", Any]:
         """Return the one key of this block that differs, with its new value; or else the whole block."""
         before, after = old.to_document(), new.to_document()
         changed = [key for key in before | after if before.get(key) != after.get(key)]
         return (self.at(changed[0]), after[changed[0]]) if len(changed) == 1 and changed[0] in after else (self, after)
 
     def finding(
-        self, code: str, message: str, amount: float, unit: str, value: Any, target: "Site | None" = None
+        self, code: str, message: str, amount: float, unit: str, value: Any, target: "Location | None" = None
     ) -> Finding:
         """Blame this key, and suggest a value for it or for `target`."""
         file, line, column = (self.source.file, *self.source.locate(self.path, True)) if self.source else (None,) * 3

@@ -6,7 +6,7 @@ from statistics import median
 
 from rigsim.authoring.checks.angles import swing_reach
 from rigsim.authoring.checks.finding import Finding
-from rigsim.authoring.checks.location import Site
+from rigsim.authoring.checks.location import Location
 from rigsim.maths import tuples as g
 from rigsim.maths.tuples import Vector
 from rigsim.model.bodies.body import Body, mass_frame
@@ -19,32 +19,36 @@ _SAG = 30 * g.DEGREE
 _MARGIN = 2
 
 
-def check_inertia(body: Body, site: Site) -> Iterator[Finding]:
+def check_inertia(body: Body, location: Location) -> Iterator[Finding]:
     if body.inertia is not None:
         least, middle, most = sorted(body.inertia)
         if most > _ROUNDING * (least + middle):
             message = f"no moment can be above the sum of the other two, but {most:g} is above {least + middle:g}."
             possible = [min(moment, least + middle) for moment in body.inertia]
-            yield site.at("inertia").finding("impossible-inertia", message, most - least - middle, "kg·m²", possible)
+            yield location.at("inertia").finding(
+                "impossible-inertia", message, most - least - middle, "kg·m²", possible
+            )
 
 
-def mass_fix(body: Body, site: Site, mass: float) -> tuple[Site, float]:
+def mass_fix(body: Body, location: Location, mass: float) -> tuple[Location, float]:
     """Return the key that gives a body another mass, and its value."""
     if body.density is not None:
-        return site.at("density"), float(f"{body.density * mass / mass_frame(body).mass:.3g}")
-    return site.at("mass"), float(f"{mass:.3g}")
+        return location.at("density"), float(f"{body.density * mass / mass_frame(body).mass:.3g}")
+    return location.at("mass"), float(f"{mass:.3g}")
 
 
-def check_ratios(bodies: Mapping[str, Body], ties: Iterable[tuple[str, ...]], site: Site) -> Iterator[Finding]:
+def check_ratios(
+    bodies: Mapping[str, Body], joined: Iterable[tuple[str, ...]], location: Location
+) -> Iterator[Finding]:
     """Of two jointed bodies with very different masses, blame the less usual one."""
     masses = {name: mass_frame(body).mass for name, body in bodies.items() if body.motion == "dynamic"}
-    pairs = [sorted(ends, key=masses.__getitem__) for ends in ties if len(ends) == 2 and masses.keys() >= set(ends)]
+    pairs = [sorted(ends, key=masses.__getitem__) for ends in joined if len(ends) == 2 and masses.keys() >= set(ends)]
     usual = median(map(log, masses.values())) if masses else 0.0
     for light, heavy in sorted(pairs, key=lambda pair: masses[pair[0]] / masses[pair[1]]):
         if (ratio := masses[heavy] / masses[light]) > _RATIO:
             too_heavy = log(masses[heavy]) - usual > usual - log(masses[light]) + 1e-9
             name, mass = (heavy, masses[light] * _GOOD_RATIO) if too_heavy else (light, masses[heavy] / _GOOD_RATIO)
-            place, value = mass_fix(bodies[name], site.entry("bodies", name), mass)
+            place, value = mass_fix(bodies[name], location.entry("bodies", name), mass)
             message = (
                 f"{heavy} ({masses[heavy]:.3g} kg) is {ratio:,.0f} times as heavy as {light} ({masses[light]:.3g} kg), "
                 "so their joint will stretch under load."
@@ -91,18 +95,18 @@ class Limbs:
         axis = g.rotate(frame, g.X if angular.swing == "locked" else g.Y)
         return g.norm(g.cross(moment, axis)) * g.norm(g.cross(self.gravity, axis))
 
-    def check(self, joints: Mapping[str, Joint], sites: Mapping[str, Site]) -> Iterator[Finding]:
+    def check(self, joints: Mapping[str, Joint], locations: Mapping[str, Location]) -> Iterator[Finding]:
         """Find the weak drives among some joints, the most loaded first. A drive with no stiffness is a damper."""
         drives = {name: j.drive for name, j in joints.items() if j.enabled and j.drive and j.drive.stiffness}
         loads = {name: self.load(joints[name]) for name in drives}
         for name in sorted(drives, key=lambda name: -loads[name]):
-            drive, load, site = drives[name], loads[name], sites[name].at("drive")
+            drive, load, location = drives[name], loads[name], locations[name].at("drive")
             needs = f"holding out {joints[name].body_a} and what hangs from it takes {load:.3g} N·m"
             left = round(load - joints[name].angular.friction, 9)
             if drive.max_torque is not None and drive.max_torque < left:
                 message, value = f"{needs}, but the cap is {drive.max_torque:g}.", _rounded_up(_MARGIN * load)
-                yield site.at("max_torque").finding("weak-drive", message, load, "N·m", value)
+                yield location.at("max_torque").finding("weak-drive", message, load, "N·m", value)
             if drive.stiffness * _SAG < left:
                 message = f"{needs}, but 30deg from its target the drive gives {drive.stiffness * _SAG:.3g}."
                 value = _rounded_up(load / (5 * g.DEGREE))
-                yield site.at("stiffness").finding("weak-drive", message, load, "N·m", value)
+                yield location.at("stiffness").finding("weak-drive", message, load, "N·m", value)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rigsim.authoring.checks.finding import Finding
-from rigsim.authoring.checks.location import Site
+from rigsim.authoring.checks.location import Location
 from rigsim.authoring.checks.masses import Limbs
 from rigsim.authoring.checks.scale import CENTIMETRE
 from rigsim.authoring.checks.settings import check_angular, check_window
@@ -25,52 +25,52 @@ class _Edit(NamedTuple):
     given: Override
     held: Override
     """The slot's override once this edit has been made."""
-    site: Site
+    location: Location
 
 
 def _check_unused(rig: Rig, name: str, edit: _Edit, states: list[Override]) -> Iterator[Finding]:
     """Find the keys of an edit that act in none of the `states` from then on. A copy of the rig's value passes."""
-    native, given, site = rig.joints[name], edit.given, edit.site
+    native, given, location = rig.joints[name], edit.given, edit.location
     copies = [effective_slot(name, native, None, mode) for mode in ("normal", "ragdoll")]
     changed = [key for key, value in given if value is not None and all(value != getattr(c, key) for c in copies)]
     slots = [effective_slot(name, native, state, "normal") for state in states]
     if not any(slot.enabled for slot in slots):
         for key in (key for key in changed if key not in _WORK_WHEN_DISABLED):
-            yield site.at(key).finding(_UNUSED, "has no effect, because the slot is not enabled.", 1, "keys", None)
+            yield location.at(key).finding(_UNUSED, "has no effect, because the slot is not enabled.", 1, "keys", None)
         return
     for path, message, _ in unused_keys(native, edit.held):
         key = str(path[0])
         if key == "ragdoll_angular" and key in changed:
-            yield site.at(key).finding(_UNUSED, message, 1, "keys", None)
+            yield location.at(key).finding(_UNUSED, message, 1, "keys", None)
         elif key in changed and not any(slot.angular_source == "authored" for slot in slots):
-            yield site.at(key).finding(_UNUSED, message, 1, "keys", "authored", site.at("angular_source"))
+            yield location.at(key).finding(_UNUSED, message, 1, "keys", "authored", location.at("angular_source"))
     if "break_window" in changed:
-        yield from check_window(slots, site, _UNUSED)
+        yield from check_window(slots, location, _UNUSED)
     turned = "linear_rotation_b" in changed and given.linear_rotation_b != "angular"
     if turned and all(slot.linear == Linear() for slot in slots):
         message = "has no effect, because all three linear axes are locked. Open one with `linear`, or remove this."
-        yield site.at("linear_rotation_b").finding(_UNUSED, message, 1, "keys", None)
+        yield location.at("linear_rotation_b").finding(_UNUSED, message, 1, "keys", None)
 
 
 def _check_values(scene: Scene, rig: Rig, name: str, edit: _Edit) -> Iterator[Finding]:
-    native, given, site = rig.joints[name], edit.given, edit.site
+    native, given, location = rig.joints[name], edit.given, edit.location
     if given.angular not in (None, native.angular, native.ragdoll_angular) and given.angular:
-        yield from check_angular(given.angular, site.at("angular"))
+        yield from check_angular(given.angular, location.at("angular"))
     for key in ("anchor_a", "anchor_b"):
         anchor = getattr(given, key)
         if anchor and (length := g.norm(anchor)) > max(_FAR, 25 * g.norm(getattr(native, key))):
             message = f"is {length:.3g} m from its body. Are these centimetres?"
-            yield site.at(key).finding("centimetres", message, length, "m", g.scale(anchor, CENTIMETRE))
+            yield location.at(key).finding("centimetres", message, length, "m", g.scale(anchor, CENTIMETRE))
     if given.drive not in (None, native.drive):
         slot = effective_slot(name, native, edit.held, "normal")
-        yield from Limbs(rig.bodies, rig.joints, scene.gravity).check({name: slot}, {name: site})
+        yield from Limbs(rig.bodies, rig.joints, scene.gravity).check({name: slot}, {name: location})
 
 
-def check_overrides(scene: Scene, site: Site) -> Iterator[Finding]:
-    steps: list[tuple[str, Character | Cue, Site]] = [
-        (name, character, site.at("characters", name)) for name, character in scene.characters.items()
+def check_overrides(scene: Scene, location: Location) -> Iterator[Finding]:
+    steps: list[tuple[str, Character | Cue, Location]] = [
+        (name, character, location.at("characters", name)) for name, character in scene.characters.items()
     ]
-    steps += [(cue.character, cue, site.at("timeline", i)) for i, cue in in_order(scene.timeline) if cue.character]
+    steps += [(cue.character, cue, location.at("timeline", i)) for i, cue in in_order(scene.timeline) if cue.character]
     lives: list[tuple[Rig, str, list[_Edit]]] = []  # The edits of one slot, from its first until it is cleared.
     current: dict[tuple[str, str], list[_Edit]] = {}
     for owner, step, place in steps:

@@ -6,7 +6,7 @@ from math import ceil
 import numpy as np
 
 from rigsim.authoring.checks.finding import Finding
-from rigsim.authoring.checks.location import Site
+from rigsim.authoring.checks.location import Location
 from rigsim.maths import tuples as g
 from rigsim.maths.pose import Pose
 from rigsim.maths.tuples import Vector
@@ -22,8 +22,10 @@ Excused = Collection[frozenset[str]]
 class Unit:
     """The colliding shapes of a character or a prop, where it starts, each with its bounding box."""
 
-    def __init__(self, bodies: Mapping[str, Body], poses: Mapping[str, Pose], position: Vector, site: Site) -> None:
-        self.position, self.site = position, site.at("position")
+    def __init__(
+        self, bodies: Mapping[str, Body], poses: Mapping[str, Pose], position: Vector, location: Location
+    ) -> None:
+        self.position, self.location = position, location.at("position")
         owned = [(name, shape) for name, body in bodies.items() if body.collide for shape in body.shapes]
         self.names = [name for name, _ in owned]
         self.dynamic = [bodies[name].motion == "dynamic" for name in self.names]
@@ -65,11 +67,11 @@ def check_ground(unit: Unit) -> Iterator[Finding]:
     if sunk > DEPTH:
         raised = g.add(unit.position, (0.0, 0.0, _whole_millimetres(sunk)))
         message = f"{name} starts {1000 * sunk:.0f} mm inside the ground."
-        yield unit.site.finding("inside-ground", message, sunk, "m", raised)
+        yield unit.location.finding("inside-ground", message, sunk, "m", raised)
 
 
 def check_crowding(units: Sequence[Unit], excused: Excused) -> Iterator[Finding]:
-    """Find each unit that starts inside scenery or an earlier unit."""
+    """Find each character or body that starts inside a static body or an earlier one."""
     units = sorted((unit for unit in units if unit.parts), key=lambda unit: any(unit.dynamic))
     low = np.array([unit.low.min(axis=0) for unit in units])
     high = np.array([unit.high.max(axis=0) for unit in units])
@@ -81,5 +83,5 @@ def check_crowding(units: Sequence[Unit], excused: Excused) -> Iterator[Finding]
             if amount > DEPTH:
                 moved = g.add(unit.position, unit.way_out(units[earlier], excused))
                 message = f"{own} starts {1000 * amount:.0f} mm inside {theirs}."
-                yield unit.site.finding("overlap", message, amount, "m", moved)
+                yield unit.location.finding("overlap", message, amount, "m", moved)
                 break

@@ -6,7 +6,7 @@ from statistics import median
 
 from rigsim.authoring.checks.finding import Finding
 from rigsim.authoring.checks.joints import check_joint
-from rigsim.authoring.checks.location import Site
+from rigsim.authoring.checks.location import Location
 from rigsim.authoring.checks.masses import Limbs, check_inertia, check_ratios
 from rigsim.authoring.checks.placement import DEPTH
 from rigsim.authoring.checks.scale import check_body_scale, check_rig_scale, extent
@@ -20,34 +20,34 @@ from rigsim.model.characters.rig import Rig
 from rigsim.model.scene import Scene
 
 
-def _check_overlaps(rig: Rig, site: Site) -> Iterator[Finding]:
+def _check_overlaps(rig: Rig, location: Location) -> Iterator[Finding]:
     names, excused = list(rig.bodies), {frozenset(pair) for pair in rig.no_collide}
     jointed = {frozenset(joint.ends): name for name, joint in rig.joints.items()}
     parents = {joint.body_a: joint.body_b for joint in rig.joints.values()}
     # A body that reaches past a short parent to the one beyond is how a neck or a shoulder is filled in.
     excused |= {frozenset((child, parents[parent])) for child, parent in parents.items() if parent in parents}
-    added = count(len(site.at("no_collide").written or rig.no_collide))
+    added = count(len(location.at("no_collide").written or rig.no_collide))
     places = {name: index for index, name in enumerate(names)}
     found = sorted(  # as they will be listed, so that the suggested pairs can be added in turn
         overlaps(list(rig.bodies.values())),
-        key=lambda each: (places.get(site.original("bodies", names[each[1]]), 0), -round(each[2], 9)),
+        key=lambda each: (places.get(location.original("bodies", names[each[1]]), 0), -round(each[2], 9)),
     )
     for first, second, depth in found:
         a, b = names[first], names[second]
         pair, what = frozenset((a, b)), f"{a} and {b} overlap by {1000 * depth:.0f} mm at rest"
         if depth <= DEPTH or pair in excused or "dynamic" not in (rig.bodies[a].motion, rig.bodies[b].motion):
             continue
-        excused |= {pair, frozenset(map(site.opposite, pair))}  # A pair under no_collide is mirrored too.
+        excused |= {pair, frozenset(map(location.opposite, pair))}  # A pair under no_collide is mirrored too.
         if pair not in jointed:
-            end = site.at("no_collide", next(added))
+            end = location.at("no_collide", next(added))
             message = f"{what}, so they will never collide. Part them, or say that this is meant."
-            yield site.entry("bodies", b).at("shapes").finding("overlap", message, depth, "m", [a, b], end)
+            yield location.entry("bodies", b).at("shapes").finding("overlap", message, depth, "m", [a, b], end)
         elif rig.joints[jointed[pair]].collide:
             message = f"{what}, so their contacts will fight this joint."
-            yield site.entry("joints", jointed[pair]).at("collide").finding("overlap", message, depth, "m", False)
+            yield location.entry("joints", jointed[pair]).at("collide").finding("overlap", message, depth, "m", False)
 
 
-def _check_floor(rig: Rig, site: Site) -> Iterator[Finding]:
+def _check_floor(rig: Rig, location: Location) -> Iterator[Finding]:
     """Find shapes under z = 0. A rig that is fixed, or lies largely below it, is not meant to stand there."""
     parts = [(name, index, part) for name, body in rig.bodies.items() for index, part in enumerate(solids(body))]
     depths = [part.reach(g.Z) - part.center[2] for _, _, part in parts]
@@ -55,37 +55,37 @@ def _check_floor(rig: Rig, site: Site) -> Iterator[Finding]:
     if any(body.motion != "dynamic" for body in rig.bodies.values()) or max(depths, default=0.0) > top / 4:
         return
     for (name, index, _), depth in zip(parts, depths, strict=True):
-        if depth > DEPTH and site.original("bodies", name) == name:
+        if depth > DEPTH and location.original("bodies", name) == name:
             shape, lift = rig.bodies[name].shapes[index], g.rotate(g.conjugate(rig.bodies[name].rotation), g.Z)
             keys = ("start", "end") if isinstance(shape, Capsule) else ("center",)
             raised = shape.replace(**{key: g.add(getattr(shape, key), g.scale(lift, depth)) for key in keys})
             message = f"reaches {1000 * depth:.0f} mm below z = 0, the floor. Raise this shape, or the whole rig."
-            yield site.at("bodies", name, "shapes", index).finding("inside-ground", message, depth, "m", raised)
+            yield location.at("bodies", name, "shapes", index).finding("inside-ground", message, depth, "m", raised)
 
 
-def check_rig(rig: Rig, site: Site, stands_alone: bool = False) -> Iterator[Finding]:
+def check_rig(rig: Rig, location: Location, stands_alone: bool = False) -> Iterator[Finding]:
     """Check a rig. Only one that `stands_alone`, with no scene to place it, is held against the floor."""
-    written = {name: body for name, body in rig.bodies.items() if site.original("bodies", name) == name}
+    written = {name: body for name, body in rig.bodies.items() if location.original("bodies", name) == name}
     usual = median([max(map(extent, body.shapes)) for body in rig.bodies.values() if body.shapes] or [0.0])
-    if huge := list(check_rig_scale(rig, site)):
+    if huge := list(check_rig_scale(rig, location)):
         yield from huge  # Most else would follow from that.
         return
     for name, body in written.items():
-        huge += check_body_scale(body, site.at("bodies", name), usual)
-        yield from check_inertia(body, site.at("bodies", name))
+        huge += check_body_scale(body, location.at("bodies", name), usual)
+        yield from check_inertia(body, location.at("bodies", name))
     poses = rest_poses(rig.bodies)
     for name, joint in rig.joints.items():
-        if site.original("joints", name) == name:  # A mirror image starts as its original does.
-            yield from check_joint(joint, poses, site.at("joints", name))
+        if location.original("joints", name) == name:  # A mirror image starts as its original does.
+            yield from check_joint(joint, poses, location.at("joints", name))
             if joint.break_window is not None:
-                yield from check_window([joint], site.at("joints", name))
+                yield from check_window([joint], location.at("joints", name))
     if huge:
         yield from huge
         return
-    yield from check_ratios(rig.bodies, (joint.ends for joint in rig.joints.values()), site)
+    yield from check_ratios(rig.bodies, (joint.ends for joint in rig.joints.values()), location)
     limbs = Limbs(rig.bodies, rig.joints, Scene.model_fields["gravity"].default)
-    yield from limbs.check(rig.joints, {name: site.entry("joints", name) for name in rig.joints})
-    yield from _check_overlaps(rig, site)
-    yield from check_symmetry(rig, site)
+    yield from limbs.check(rig.joints, {name: location.entry("joints", name) for name in rig.joints})
+    yield from _check_overlaps(rig, location)
+    yield from check_symmetry(rig, location)
     if stands_alone:
-        yield from _check_floor(rig, site)
+        yield from _check_floor(rig, location)

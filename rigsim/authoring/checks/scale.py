@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from rigsim.authoring.checks.finding import Finding
-from rigsim.authoring.checks.location import Site
+from rigsim.authoring.checks.location import Location
 from rigsim.documents import bounds
 from rigsim.maths import tuples as g
 from rigsim.maths.tuples import Vector
@@ -27,25 +27,25 @@ def extent(shape: Shape) -> float:
     return 2 * (max(part.half_size) + part.radius)
 
 
-def _everywhere(site: Site, message: str, amount: float, unit: str) -> Finding:
-    return replace(site.finding("centimetres", message, amount, unit, CENTIMETRE), suggested_key=())
+def _everywhere(location: Location, message: str, amount: float, unit: str) -> Finding:
+    return replace(location.finding("centimetres", message, amount, unit, CENTIMETRE), suggested_key=())
 
 
-def check_rig_scale(rig: Rig, site: Site) -> Iterator[Finding]:
+def check_rig_scale(rig: Rig, location: Location) -> Iterator[Finding]:
     moving = [body for body in rig.bodies.values() if body.motion == "dynamic"]
     sizes = [max(map(extent, body.shapes)) for body in moving if body.shapes]
     sizes = sizes or [g.norm(g.sub(*(rig.bodies[end].position for end in j.ends))) for j in rig.joints.values()]
     if sizes and (size := median(sizes)) > _LONG_LIMB:
         message = f"a typical body is {size:.3g} m long. If these are centimetres, multiply every length by 0.01."
-        yield _everywhere(site.at("bodies"), message, size, "m")
+        yield _everywhere(location.at("bodies"), message, size, "m")
 
 
-def check_clip_scale(clip: Clip, site: Site) -> Iterator[Finding]:
+def check_clip_scale(clip: Clip, location: Location) -> Iterator[Finding]:
     given = [(key.time, key.offset) for key in clip.keys if key.offset is not None]
     speeds = [g.norm(g.sub(b, a)) / (end - start) for (start, a), (end, b) in pairwise(given)]
     if speeds and (speed := median(speeds)) > _FAST_ROOT:
         message = f"the root moves at {speed:.3g} m/s. If the offsets are centimetres, multiply them by 0.01."
-        yield _everywhere(site.at("keys"), message, speed, "m/s")
+        yield _everywhere(location.at("keys"), message, speed, "m/s")
 
 
 def _shrunk(shape: Shape) -> Shape:
@@ -65,7 +65,7 @@ def _shrunk(shape: Shape) -> Shape:
     return shape.replace(radius=length(shape.radius), start=point(shape.start), end=point(shape.end))
 
 
-def check_body_scale(body: Body, site: Site, usual: float | None = None) -> Iterator[Finding]:
+def check_body_scale(body: Body, location: Location, usual: float | None = None) -> Iterator[Finding]:
     """Find a body that is far lighter than air, or in a rig far longer than the `usual` one."""
     if body.motion != "dynamic" or not body.shapes or (size := max(map(extent, body.shapes))) < 1:
         return
@@ -78,4 +78,4 @@ def check_body_scale(body: Body, site: Site, usual: float | None = None) -> Iter
         return
     shapes = [_shrunk(shape) if extent(shape) >= 1 else shape for shape in body.shapes]
     message = f"this body is {size:.3g} m long, and {reason}. Are these centimetres?"
-    yield site.at("shapes").finding("centimetres", message, size, "m", shapes)
+    yield location.at("shapes").finding("centimetres", message, size, "m", shapes)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from rigsim.authoring.checks.angles import joint_angles, widened
 from rigsim.authoring.checks.finding import Finding
 from rigsim.authoring.checks.joints import EXCESS, check_joint, describe_excess
-from rigsim.authoring.checks.location import Site
+from rigsim.authoring.checks.location import Location
 from rigsim.authoring.checks.masses import Limbs, check_inertia, check_ratios
 from rigsim.authoring.checks.overrides import check_overrides
 from rigsim.authoring.checks.placement import Unit, check_crowding, check_ground
@@ -27,10 +27,12 @@ from rigsim.model.scene import Scene
 from rigsim.model.timeline import in_order
 
 
-def _check_shared(scene: Scene, site: Site) -> Iterator[Finding]:
+def _check_shared(scene: Scene, location: Location) -> Iterator[Finding]:
     """Check each rig and clip once: in its own file, in the scene's table of them, or where it is first used."""
-    users: list[tuple[object, Site]] = [(c, site.at("characters", name)) for name, c in scene.characters.items()]
-    users += [(cue, site.at("timeline", index)) for index, cue in enumerate(scene.timeline)]
+    users: list[tuple[object, Location]] = [
+        (c, location.at("characters", name)) for name, c in scene.characters.items()
+    ]
+    users += [(cue, location.at("timeline", index)) for index, cue in enumerate(scene.timeline)]
     seen = set()
     for user, place in users:
         for kind in ("rig", "clip"):
@@ -39,8 +41,8 @@ def _check_shared(scene: Scene, site: Site) -> Iterator[Finding]:
                 continue
             seen.add(id(shared))
             label = place.at(kind).written
-            home = site.at(f"{kind}s", label) if isinstance(label, str) else place.at(kind)
-            home = Site.of(shared) if shared.source else home
+            home = location.at(f"{kind}s", label) if isinstance(label, str) else place.at(kind)
+            home = Location.of(shared) if shared.source else home
             yield from check_rig(shared, home) if isinstance(shared, Rig) else check_clip_scale(shared, home)
 
 
@@ -54,7 +56,7 @@ def _slots(name: str, character: Character) -> dict[str, Joint]:
 
 
 def _check_start(
-    character: Character, joints: Mapping[str, Joint], poses: Mapping[str, Pose], site: Site
+    character: Character, joints: Mapping[str, Joint], poses: Mapping[str, Pose], location: Location
 ) -> Iterator[Finding]:
     """Find the limits that a pose, a clip or an override puts a joint outside. The rig answers for the rest."""
     rig = character.rig
@@ -65,7 +67,7 @@ def _check_start(
         angular, relative = angular_in(joint, character.mode), relative_rotation(joint, poses)
         if (excess := joint_angles(angular, relative).excess) <= EXCESS:
             continue
-        native, override = rig.joints[name], site.at("overrides", keys.get(name, name))
+        native, override = rig.joints[name], location.at("overrides", keys.get(name, name))
         at_rest = joint_angles(angular_in(native, character.mode), relative_rotation(native, rest))
         if abs(excess - at_rest.excess) < 1e-9:
             continue
@@ -75,47 +77,52 @@ def _check_start(
             place, value = override.at("angular").change(angular, wider)
             yield place.finding("outside-limit", message, excess / g.DEGREE, "deg", value)
         else:
-            cause = site.at("clip" if character.clip else "pose") if is_posed(character) else override
+            cause = location.at("clip" if character.clip else "pose") if is_posed(character) else override
             message += " Change how it starts, or widen the limit."
             value = given | {"angular_source": "authored", "angular": wider}
             yield cause.finding("outside-limit", message, excess / g.DEGREE, "deg", value, override)
 
 
-def _check_props(scene: Scene, site: Site) -> Iterator[Finding]:
+def _check_props(scene: Scene, location: Location) -> Iterator[Finding]:
     for name, body in scene.bodies.items():
-        yield from check_inertia(body, site.at("bodies", name))
-        yield from check_body_scale(body, site.at("bodies", name))
+        yield from check_inertia(body, location.at("bodies", name))
+        yield from check_body_scale(body, location.at("bodies", name))
     stiff = [j for j in scene.joints.values() if j.enabled and j.softness is None and not isinstance(j, Spring)]
-    yield from check_ratios(scene.bodies, (joint.ends for joint in stiff), site)
+    yield from check_ratios(scene.bodies, (joint.ends for joint in stiff), location)
     general = {n: j for n, j in scene.joints.items() if isinstance(j, Joint) and j.body_a in scene.bodies}
-    yield from Limbs(scene.bodies, general, scene.gravity).check(general, {n: site.at("joints", n) for n in general})
+    yield from Limbs(scene.bodies, general, scene.gravity).check(
+        general, {n: location.at("joints", n) for n in general}
+    )
 
 
-def _check_windows(scene: Scene, site: Site) -> Iterator[Finding]:
+def _check_windows(scene: Scene, location: Location) -> Iterator[Finding]:
     """Follow each joint through the timeline, which may give it a rating later."""
     lives = {
-        name: [(joint, site.at("joints", name), joint.break_window is not None)] for name, joint in scene.joints.items()
+        name: [(joint, location.at("joints", name), joint.break_window is not None)]
+        for name, joint in scene.joints.items()
     }
     for index, cue in in_order(scene.timeline):
         if cue.joint:
             joint = changed(lives[cue.joint][-1][0], cue.set)
             is_given = "break_window" in cue.set and joint.break_window is not None
-            lives[cue.joint].append((joint, site.at("timeline", index, "set"), is_given))
+            lives[cue.joint].append((joint, location.at("timeline", index, "set"), is_given))
     for life in lives.values():
         for index, (_, place, is_given) in enumerate(life):
             if is_given:
                 yield from check_window((joint for joint, _, _ in life[index:]), place)
 
 
-def check_scene(scene: Scene, site: Site) -> Iterator[Finding]:
-    yield from _check_shared(scene, site)
-    yield from check_overrides(scene, site)
-    yield from _check_props(scene, site)
-    yield from _check_windows(scene, site)
+def check_scene(scene: Scene, location: Location) -> Iterator[Finding]:
+    yield from _check_shared(scene, location)
+    yield from check_overrides(scene, location)
+    yield from _check_props(scene, location)
+    yield from _check_windows(scene, location)
     poses = rest_poses(scene.bodies) | {WORLD: Pose()}
-    units = [Unit({name: body}, poses, body.position, site.at("bodies", name)) for name, body in scene.bodies.items()]
+    units = [
+        Unit({name: body}, poses, body.position, location.at("bodies", name)) for name, body in scene.bodies.items()
+    ]
     for name, character in scene.characters.items():
-        joints, place = _slots(name, character), site.at("characters", name)
+        joints, place = _slots(name, character), location.at("characters", name)
         own = start_poses(character, joints)
         yield from _check_start(character, joints, own, place)
         poses |= {f"{name}.{part}": pose for part, pose in own.items()}
@@ -123,7 +130,7 @@ def check_scene(scene: Scene, site: Site) -> Iterator[Finding]:
         units.append(Unit(parts, poses, character.position, place))
     excused = {frozenset(pair) for pair in scene.no_collide}
     for name, joint in scene.joints.items():
-        yield from check_joint(joint, poses, site.at("joints", name))
+        yield from check_joint(joint, poses, location.at("joints", name))
         if joint.enabled and not joint.collide:
             excused.add(frozenset(joint.ends[:2]))
     for unit in units if scene.ground else ():

@@ -5,7 +5,7 @@ from math import inf, pi
 
 from rigsim.authoring.checks.angles import swing_reach
 from rigsim.authoring.checks.finding import Finding
-from rigsim.authoring.checks.location import Site, in_degrees
+from rigsim.authoring.checks.location import Location, in_degrees
 from rigsim.documents.values import Range
 from rigsim.maths.tuples import DEGREE
 from rigsim.model.joints.base import JointBase
@@ -26,7 +26,7 @@ def _looks_like_radians(degrees: float, widest: float) -> bool:
     return typed or _is_multiple(degrees, pi / 12 if widest < 6.3 else pi / 4, 0.005)
 
 
-def check_unit(limit: float | Range, site: Site, most: float = inf) -> Iterator[Finding]:
+def check_unit(limit: float | Range, location: Location, most: float = inf) -> Iterator[Finding]:
     """Find radians written as degrees, and the reverse. No bound may pass `most`."""
     bounds = limit if isinstance(limit, tuple) else (limit,)
     widest = max(map(abs, bounds))
@@ -45,10 +45,10 @@ def check_unit(limit: float | Range, site: Site, most: float = inf) -> Iterator[
     else:
         return
     if meant == sorted(meant) and max(map(abs, meant)) <= most + 1e-5:
-        yield site.finding("angle-unit", message, worst, unit, spelt if isinstance(limit, tuple) else spelt[0])
+        yield location.finding("angle-unit", message, worst, unit, spelt if isinstance(limit, tuple) else spelt[0])
 
 
-def _check_pole(angular: Angular, site: Site) -> Iterator[Finding]:
+def _check_pole(angular: Angular, location: Location) -> Iterator[Finding]:
     reach, limit = swing_reach(angular), angular.swing_limit
     if angular.swing not in ("cone", "free") or angular.twist == "free" or reach <= _POLE:
         return
@@ -61,31 +61,31 @@ def _check_pole(angular: Angular, site: Site) -> Iterator[Finding]:
         f"swing reaches {reach / DEGREE:.0f}deg, but a {angular.twist} twist lets go beyond 166deg. "
         "Narrow the swing or free the twist. For a wheel, use `swing: hinge`."
     )
-    place, value = site.change(angular, safe)
+    place, value = location.change(angular, safe)
     yield place.finding("twist-near-180", message, reach / DEGREE, "deg", value)
 
 
-def check_window(states: Iterable[JointBase], site: Site, code: str = "unused-setting") -> Iterator[Finding]:
-    """Blame the `break_window` at a site, unless one of the `states` that the joint goes through has a use for it."""
+def check_window(states: Iterable[JointBase], location: Location, code: str = "unused-setting") -> Iterator[Finding]:
+    """Blame a `break_window`, unless one of the `states` that the joint goes through has a use for it."""
     if all(joint.break_force is None and joint.break_torque is None for joint in states):
         message = "has no effect, because there is no `break_force` or `break_torque`. Add one, or remove this."
-        yield site.at("break_window").finding(code, message, 1, "keys", None)
+        yield location.at("break_window").finding(code, message, 1, "keys", None)
 
 
-def check_angular(angular: Angular, site: Site) -> Iterator[Finding]:
+def check_angular(angular: Angular, location: Location) -> Iterator[Finding]:
     for part, mode in (("swing", angular.swing), ("twist", angular.twist)):
-        speed, place = getattr(angular, f"{part}_speed_limit"), site.at(f"{part}_speed_limit")
+        speed, place = getattr(angular, f"{part}_speed_limit"), location.at(f"{part}_speed_limit")
         if mode == "locked" and speed != DEFAULT_SPEED_LIMIT:
             message = f"has no effect, because {part} is locked. Open it, or remove this."
             yield place.finding("unused-setting", message, 1, "keys", None)
         elif speed == 0:
             message = f"0 means no motion, not no limit, so this {part} cannot move although it is `{mode}`."
             yield place.finding("zero-speed-limit", message, 0, "rad/s", DEFAULT_SPEED_LIMIT)
-    yield from _check_pole(angular, site)
+    yield from _check_pole(angular, location)
     if isinstance(limit := angular.swing_limit, Cone):
-        yield from check_unit(limit.y, site.at("swing_limit", "y"), pi)
-        yield from check_unit(limit.z, site.at("swing_limit", "z"), pi)
+        yield from check_unit(limit.y, location.at("swing_limit", "y"), pi)
+        yield from check_unit(limit.z, location.at("swing_limit", "z"), pi)
     elif limit is not None:
-        yield from check_unit(limit, site.at("swing_limit"), pi if angular.swing == "cone" else inf)
+        yield from check_unit(limit, location.at("swing_limit"), pi if angular.swing == "cone" else inf)
     if angular.twist_limit is not None:
-        yield from check_unit(angular.twist_limit, site.at("twist_limit"), pi)
+        yield from check_unit(angular.twist_limit, location.at("twist_limit"), pi)

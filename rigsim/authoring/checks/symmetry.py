@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from rigsim.authoring.checks.finding import Finding
-from rigsim.authoring.checks.location import Site
+from rigsim.authoring.checks.location import Location
 from rigsim.authoring.checks.masses import mass_fix
 from rigsim.authoring.checks.scale import extent
 from rigsim.documents.values import Range
@@ -40,7 +40,7 @@ def _differ(first: float, second: float, least: float = 0.0) -> bool:
     return max(first, second) > _RATIO * min(first, second) and abs(first - second) > least
 
 
-def _check_bodies(rig: Rig, site: Site) -> Iterator[Finding]:
+def _check_bodies(rig: Rig, location: Location) -> Iterator[Finding]:
     bodies, pairs = rig.bodies, list(twins(rig.bodies))
     masses = {name: mass_frame(body).mass for name, body in bodies.items()}
     total = sum(masses.values())
@@ -49,7 +49,7 @@ def _check_bodies(rig: Rig, site: Site) -> Iterator[Finding]:
     # A skeleton that was measured, or that rests in a pose, is nowhere exact. One that was typed is, but for slips.
     is_typed = sum(offset < 1e-6 for offset in offsets.values()) >= 0.75 * len(pairs)
     for twin, name in pairs:
-        body, place, image = bodies[name], site.entry("bodies", name), mirror_body(bodies[twin])
+        body, place, image = bodies[name], location.entry("bodies", name), mirror_body(bodies[twin])
         if is_typed and offsets[name] > 0.02 * size:
             message = f"is {1000 * offsets[name]:.0f} mm from the mirror image of {twin}."
             yield place.at("position").finding("asymmetry", message, offsets[name], "m", image.position)
@@ -93,7 +93,7 @@ def _bounds(angular: Angular) -> tuple[float, ...]:
     return (swing or ()) + (angular.twist_limit or ())
 
 
-def _check_limits(own: Angular, other: Angular, senses: list[int], twin: str, site: Site) -> Iterator[Finding]:
+def _check_limits(own: Angular, other: Angular, senses: list[int], twin: str, location: Location) -> Iterator[Finding]:
     (x, y, z), mine, limit = senses, own.swing_limit, other.swing_limit
     if isinstance(limit, tuple):
         limit = _matched(mine if isinstance(mine, tuple) else None, limit, y)
@@ -107,30 +107,30 @@ def _check_limits(own: Angular, other: Angular, senses: list[int], twin: str, si
         message = f"has swing {own.swing} and twist {own.twist}, but {twin} has {other.swing} and {other.twist}."
         wanted = other.replace(swing_limit=limit, twist_limit=twist)
         count = sum(getattr(own, key) != mode for key, mode in modes.items())
-        yield site.finding("asymmetry", message, count, "keys", wanted)
+        yield location.finding("asymmetry", message, count, "keys", wanted)
         return
     wanted = own.replace(swing_limit=limit, twist_limit=twist)
     most = max((abs(a - b) for a, b in zip(_bounds(own), _bounds(wanted), strict=True)), default=0.0)
     if most > _ANGLE:
-        place, value = site.change(own, wanted)
+        place, value = location.change(own, wanted)
         message = f"differs from the mirror image of {twin} by {most / g.DEGREE:.0f}deg."
         yield place.finding("asymmetry", message, most / g.DEGREE, "deg", value)
 
 
-def _check_drives(own: Drive | None, other: Drive | None, twin: str, site: Site) -> Iterator[Finding]:
+def _check_drives(own: Drive | None, other: Drive | None, twin: str, location: Location) -> Iterator[Finding]:
     for key, unit in (("stiffness", "N·m/rad"), ("damping", "N·m·s/rad"), ("max_torque", "N·m")):
         mine, theirs = (getattr(drive, key, None) or 0.0 for drive in (own, other))
         if _differ(mine, theirs):
             message = f"its {key} is {f'{mine:g}' if mine else 'none'}, but that of {twin} is "
             message += f"{theirs:g}." if theirs else "none."
-            yield site.finding("asymmetry", message, abs(mine - theirs), unit, other)
+            yield location.finding("asymmetry", message, abs(mine - theirs), unit, other)
             return
 
 
-def check_symmetry(rig: Rig, site: Site) -> Iterator[Finding]:
-    yield from _check_bodies(rig, site)
-    for twin, name in twins(site.at("joints").written or rig.joints):  # A mirror image cannot disagree.
-        joint, other, place = rig.joints[name], rig.joints[twin], site.at("joints", name)
+def check_symmetry(rig: Rig, location: Location) -> Iterator[Finding]:
+    yield from _check_bodies(rig, location)
+    for twin, name in twins(location.at("joints").written or rig.joints):  # A mirror image cannot disagree.
+        joint, other, place = rig.joints[name], rig.joints[twin], location.at("joints", name)
         senses = _senses(rig, other, joint)
         yield from _check_limits(joint.angular, other.angular, senses, twin, place.at("angular"))
         if joint.ragdoll_angular or other.ragdoll_angular:

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rigsim.authoring.migration.rewrite import lines_of, respell
-from rigsim.authoring.migration.scan import Mention, Mentions
+from rigsim.authoring.migration.scan import JointOccurrence, JointOccurrences
 from rigsim.documents import scalars
-from rigsim.documents.faults import KeyPath, Refusal, dotted, shown, suggestion
+from rigsim.documents.faults import KeyPath, ValidationFailure, dotted, shown, suggestion
 from rigsim.documents.parser import parse
 from rigsim.documents.positions import Place, Position, Source
 from rigsim.errors import DefinitionError, Problem, UnknownNameError
@@ -83,10 +83,10 @@ def plan_migration(name: str, patterns: Sequence[str]) -> Migration:
         problems.append(source.problem(("format",), "start the file with `format: rig/1` or `format: scene/1`."))
     if problems:
         raise DefinitionError(problems)
-    mentions = Mentions(data, source, path.parent)
-    written = list(mentions)
-    outside = list(mentions.outside_rigs()) if patterns else []
-    names = dict.fromkeys(joint for mention in written for joint in mention.joints)
+    occurrences = JointOccurrences(data, source, path.parent)
+    written = list(occurrences)
+    outside = list(occurrences.outside_rigs()) if patterns else []
+    names = dict.fromkeys(joint for occurrence in written for joint in occurrence.joints)
     for pattern in patterns:
         if not _matching(names, [pattern]):
             holders = [file for file, rig in outside if _matching(rig.joints, [pattern])]
@@ -99,7 +99,7 @@ def plan_migration(name: str, patterns: Sequence[str]) -> Migration:
     if problems := list(_shared(chosen, free, named, source)):
         raise DefinitionError(problems)
     updated = respell(content, source.file, {setting.position for setting in chosen}, "free", "hinge")
-    before, after = (lines_of(version, source.file) for version in (content, updated))
+    before, after = (lines_of(version) for version in (content, updated))
     speeds = _settings(written, source, ["swing_speed_limit", "twist_speed_limit"])
     return Migration(
         file=source.file,
@@ -138,22 +138,22 @@ def _advice(pattern: str, names: Collection[str]) -> str:
 
 def _is_free(value: object) -> bool:
     """The word only: the number 4 has never meant a hinge."""
-    with suppress(Refusal):
+    with suppress(ValidationFailure):
         return scalars.choice(value, SWING_MODES) == "free"
     return False
 
 
 def _is_zero(value: object) -> bool:
-    with suppress(Refusal):
+    with suppress(ValidationFailure):
         return scalars.angular_speed(value, 0, 0) == 0
     return False
 
 
-def _settings(mentions: Sequence[Mention], source: Source, keys: Sequence[str]) -> Iterator[_Setting]:
-    for mention, block, key in product(mentions, ("angular", "ragdoll_angular"), keys):
-        if isinstance(values := mention.settings.get(block), dict) and key in values:
-            path = (*mention.path, block, key)
-            yield _Setting(path, source.locate(path), values[key], mention.joints)
+def _settings(occurrences: Sequence[JointOccurrence], source: Source, keys: Sequence[str]) -> Iterator[_Setting]:
+    for occurrence, block, key in product(occurrences, ("angular", "ragdoll_angular"), keys):
+        if isinstance(values := occurrence.settings.get(block), dict) and key in values:
+            path = (*occurrence.path, block, key)
+            yield _Setting(path, source.locate(path), values[key], occurrence.joints)
 
 
 def _findings(settings: Sequence[_Setting]) -> list[Finding]:

@@ -1,12 +1,11 @@
 """Replacing one-word values in a YAML or JSON file, and keeping every other byte."""
 
-import codecs
 import re
 from collections.abc import Collection
-from contextlib import suppress
 
-from rigsim.documents.decoding import decode, encodings
+from rigsim.documents.decoding import decode
 from rigsim.documents.positions import Position
+from rigsim.documents.syntax import tidied
 from rigsim.errors import DefinitionError, Problem
 
 _LINE_BREAK = re.compile("[\n\u2028\u2029]")  # as the parser counts lines
@@ -14,9 +13,9 @@ _LINE_BREAK = re.compile("[\n\u2028\u2029]")  # as the parser counts lines
 _PREAMBLE = r"""(?:(?:[&!|>]\S*+|#.*+)\s++)*+["']?\s*+"""
 
 
-def lines_of(content: bytes, file: str) -> list[str]:
+def lines_of(content: bytes) -> list[str]:
     """Return a file's lines as written, without their ends."""
-    text = content.decode(_codec(content, file)).lstrip("\ufeff")
+    text = decode(content).text.lstrip("\ufeff")
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n").split("\n")
 
 
@@ -25,35 +24,26 @@ def respell(content: bytes, file: str, positions: Collection[Position], old: str
 
     The parser reads a tidied text whose offsets are not the file's, but the word's nth occurrence is the same in both.
     """
-    codec = _codec(content, file)
-    tidied, text = decode(content, file), content.decode(codec)
-    twins = dict(zip(_occurrences(old, tidied), _occurrences(old, text), strict=True))
-    line_starts = [0, *(match.end() for match in _LINE_BREAK.finditer(tidied))]
+    text, encoding = decode(content)
+    tidy = tidied(text, file)
+    twins = dict(zip(_occurrences(old, tidy), _occurrences(old, text), strict=True))
+    line_starts = [0, *(match.end() for match in _LINE_BREAK.finditer(tidy))]
     value = re.compile(f"{_PREAMBLE}({re.escape(old)})", re.IGNORECASE)
     pieces, done = [], 0
     for line, column in sorted(positions):
-        if (match := value.match(tidied, line_starts[line - 1] + column - 1)) is None:
+        if (match := value.match(tidy, line_starts[line - 1] + column - 1)) is None:
             raise DefinitionError(
                 [Problem(f"{old} is spelled with escapes. Write it plainly.", "", file, line, column)]
             )
         start = twins[match.start(1)]
         pieces += [text[done:start], new]
         done = start + len(old)
-    return "".join([*pieces, text[done:]]).encode(codec)
+    codec = next(c for c in (encoding, f"{encoding}_le", f"{encoding}_be") if content.endswith(text.encode(c)))
+    byte_order_mark = content.removesuffix(text.encode(codec))
+    return byte_order_mark + "".join([*pieces, text[done:]]).encode(codec)
 
 
 def _occurrences(word: str, text: str) -> list[int]:
     """Tidying joins some pairs of \\u escapes, so a letter inside one never counts."""
     found = re.finditer(rf"\\u[0-9a-f]{{4}}|({re.escape(word)})", text, re.IGNORECASE)
     return [match.start() for match in found if match[1]]
-
-
-def _codec(content: bytes, file: str) -> str:
-    """Return the codec that reads a file with its byte order mark as a character, and so writes the same bytes."""
-    for codec in encodings(content):
-        with suppress(UnicodeError):
-            content.decode(codec)
-            if codec in ("utf-16", "utf-32"):
-                return codec + ("-le" if content.startswith(codecs.BOM_UTF16_LE) else "-be")
-            return codec
-    raise DefinitionError([Problem("this is not text. Save YAML or JSON as UTF-8.", "", file, 1, 1)])

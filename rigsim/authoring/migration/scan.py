@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rigsim.documents.faults import KeyPath, Refusal, shown
+from rigsim.documents.faults import KeyPath, ValidationFailure, shown
 from rigsim.documents.positions import Source
 from rigsim.errors import DefinitionError, Problem
 from rigsim.model import files
@@ -14,7 +14,7 @@ from rigsim.model.characters.rig import Rig
 from rigsim.model.joints.references import entries_of, setting_of
 
 
-class Mention(NamedTuple):
+class JointOccurrence(NamedTuple):
     """A joint's settings as written. `joints` names each joint that takes them, such as a mirror image."""
 
     path: KeyPath
@@ -22,8 +22,8 @@ class Mention(NamedTuple):
     joints: tuple[str, ...]
 
 
-class Mentions:
-    """Iterates over the mentions in one rig or scene."""
+class JointOccurrences:
+    """Iterates over the joints that occur in one rig or scene."""
 
     def __init__(self, data: Mapping[str, Any], source: Source, folder: Path) -> None:
         self.data, self.source, self.folder = data, source, folder
@@ -31,7 +31,7 @@ class Mentions:
         self.rigs = dict(entries_of(data.get("rigs")))
         self._built: dict[str | int, Rig] = {}
 
-    def __iter__(self) -> Iterator[Mention]:
+    def __iter__(self) -> Iterator[JointOccurrence]:
         yield from self._joints((), self.data)
         for name, rig in self.rigs.items():
             yield from self._joints(("rigs", name), rig)
@@ -50,24 +50,26 @@ class Mentions:
                 rig = self._build(reference)
                 yield rig.source.file if rig.source else reference, rig
 
-    def _joints(self, path: KeyPath, holder: object) -> Iterator[Mention]:
+    def _joints(self, path: KeyPath, holder: object) -> Iterator[JointOccurrence]:
         joints = dict(entries_of(setting_of(holder, "joints")))
         images: dict[str, str] = {}
         if (mirror := setting_of(holder, "mirror")) is not None:
             try:
                 images = {name: image for image, name in Mirror.read(mirror).images(joints).items()}
-            except Refusal as refusal:
-                raise DefinitionError(self.source.problem(*fault) for fault in refusal.under(*path, "mirror")) from None
+            except ValidationFailure as failure:
+                raise DefinitionError(self.source.problem(*fault) for fault in failure.under(*path, "mirror")) from None
         for name, joint in joints.items():
             if isinstance(joint, Mapping):
-                yield Mention((*path, "joints", name), joint, (name, images[name]) if name in images else (name,))
+                yield JointOccurrence(
+                    (*path, "joints", name), joint, (name, images[name]) if name in images else (name,)
+                )
 
-    def _overrides(self, path: KeyPath, holder: object, characters: object) -> Iterator[Mention]:
+    def _overrides(self, path: KeyPath, holder: object, characters: object) -> Iterator[JointOccurrence]:
         for key, override in entries_of(setting_of(holder, "overrides")):
             if isinstance(override, Mapping):
                 place, owners = (*path, "overrides", key), characters if isinstance(characters, list) else [characters]
                 names = [self._slot_name(place, owner, key) for owner in owners] if key.isdecimal() else [key]
-                yield Mention(place, override, tuple(dict.fromkeys(names)))
+                yield JointOccurrence(place, override, tuple(dict.fromkeys(names)))
 
     def _slot_name(self, path: KeyPath, character: object, slot: str) -> str:
         reference = self._reference(character) if isinstance(character, str) else None

@@ -46,22 +46,22 @@ class Measures:
     @classmethod
     def of(cls, recording: Recording, clock: Clock, character: str | None) -> Measures:
         """Take the frame nearest to each moment: a force is its frame's mean, so nothing is interpolated."""
-        from rigsim.world.live.slot import measure
+        from rigsim.world import measure_slots
 
         frames = np.unique(np.floor(clock.frames + 0.5).astype(np.int64)) + recording.first_frame
         rows = {frame: row for row, frame in enumerate(frames.tolist())}
         tables: dict[tuple[tuple[str, int, str], ...], Array] = {}
         characters: dict[str, None] = {}
-        for simulation in played(recording):
-            characters |= dict.fromkeys(simulation.layout.characters)
-            for name, actor in simulation.layout.characters.items():
-                if simulation.frame in rows and character in (None, name) and actor.rig.joints:
-                    own = tuple((name, joint.slot or 0, key) for key, joint in actor.rig.joints.items())
+        for state in played(recording):
+            characters |= dict.fromkeys(state.packed.characters)
+            for name, held in state.packed.characters.items():
+                if state.frame in rows and character in (None, name) and held.rig.joints:
+                    own = tuple((name, joint.slot or 0, key) for key, joint in held.rig.joints.items())
                     if own not in tables:
                         check_size(len(frames), len(own) + sum(map(len, tables)))
                         tables[own] = np.full((len(frames), len(own), len(_COLUMNS)), np.nan, np.float32)
-                    found = measure(simulation, actor.joints)
-                    tables[own][rows[simulation.frame]] = np.column_stack([getattr(found, key) for key in _PARTS])
+                    found = measure_slots(state, held.joints)
+                    tables[own][rows[state.frame]] = np.column_stack([getattr(found, key) for key in _PARTS])
         check_character(recording, character, characters)
         if not tables:
             raise UsageError(f"{recording.path} has no slots to measure. Bake it to .glb for the motion of its bodies.")

@@ -18,13 +18,12 @@ from rigsim.replay.recording import Recording
 from rigsim.replay.verify import replay_recording
 
 if TYPE_CHECKING:
-    from rigsim.world.packing.instances import Unit
-    from rigsim.world.stepping.simulation import Simulation
+    from rigsim.world import Instance, WorldState
 
 _MOST_ROWS = 10_000_000
 
 
-def played(recording: Recording) -> Iterator[Simulation]:
+def played(recording: Recording) -> Iterator[WorldState]:
     """Yield a world at each frame. It is run again, and given the recorded state if the recording has it."""
     from rigsim.replay import rerun  # The solver loads only once the input is known to be good.
 
@@ -97,13 +96,15 @@ class Life:
     """(frames,) bool"""
 
 
-class _Diary:
+class _PoseLog:
     """What is seen of one name with one definition, which may leave the world and join it again."""
 
-    def __init__(self, unit: Unit) -> None:
-        self.name = unit.name
-        self.rig = unit.definition.rig if isinstance(unit.definition, Character) else None
-        self.bodies = dict(zip(self.rig.bodies if self.rig else [unit.name], unit.template.definitions, strict=True))
+    def __init__(self, instance: Instance) -> None:
+        self.name = instance.name
+        self.rig = instance.definition.rig if isinstance(instance.definition, Character) else None
+        self.bodies = dict(
+            zip(self.rig.bodies if self.rig else [instance.name], instance.template.definitions, strict=True)
+        )
         self.rows: dict[int, Array] = {}
 
     def life(self, frames: int) -> Life:
@@ -116,25 +117,25 @@ class _Diary:
 def lives_of(recording: Recording, clock: Clock, character: str | None) -> list[Life]:
     """Return the props, and one character or all."""
     frames = recording.last_frame - recording.first_frame + 1
-    by_unit: dict[Unit, _Diary] = {}
-    diaries: dict[tuple[str, object], _Diary] = {}
+    by_instance: dict[Instance, _PoseLog] = {}
+    logs: dict[tuple[str, object], _PoseLog] = {}
     characters: dict[str, None] = {}
     count = 0
-    for index, simulation in enumerate(played(recording)):
-        layout, authored = simulation.layout, simulation.authored(slice(None))
+    for index, state in enumerate(played(recording)):
+        packed, authored = state.packed, state.authored(slice(None))
         table = np.column_stack([authored["position"], authored["rotation"], np.zeros(len(authored), np.float32)])
-        gaps = simulation.reports(slice(None))["gap"]
-        for name, actor in layout.characters.items():
+        gaps = state.reports(slice(None))["gap"]
+        for name, held in packed.characters.items():
             characters[name] = None
-            table[actor.first_body + actor.template.ends[:, 0], 7] = gaps[actor.joints]
-        for name, unit in layout.units.items():
-            if not unit.first_body or (name in layout.characters and character not in (None, name)):
+            table[held.first_body + held.template.ends[:, 0], 7] = gaps[held.joints]
+        for name, instance in packed.instances.items():
+            if not instance.first_body or (name in packed.characters and character not in (None, name)):
                 continue
-            if unit not in by_unit:
-                diary = _Diary(unit)
-                by_unit[unit] = diaries.setdefault((name, diary.rig or unit.definition), diary)
-                count += len(diary.bodies) * (by_unit[unit] is diary)
+            if instance not in by_instance:
+                log = _PoseLog(instance)
+                by_instance[instance] = logs.setdefault((name, log.rig or instance.definition), log)
+                count += len(log.bodies) * (by_instance[instance] is log)
                 check_size(max(len(clock.frames), frames), count)
-            by_unit[unit].rows[index] = table[unit.bodies].copy()
+            by_instance[instance].rows[index] = table[instance.bodies].copy()
     check_character(recording, character, characters)
-    return [diary.life(frames) for diary in diaries.values()]
+    return [log.life(frames) for log in logs.values()]

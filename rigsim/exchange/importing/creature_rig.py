@@ -7,12 +7,13 @@ import numpy as np
 
 from rigsim.authoring.checks.symmetry import twins
 from rigsim.exchange.anatomy.bone_tree import BoneTree
+from rigsim.exchange.anatomy.lead_in import without_lead_in
 from rigsim.exchange.importing.capsule_fit import Rod, fitted, skin_by_body
 from rigsim.exchange.importing.unscaled_rig import Draft, figures, tidy, weighed
-from rigsim.exchange.motion.looping import without_lead_in
 from rigsim.exchange.readers.skeleton import SkeletonFile, refuse, usable_names
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
+from rigsim.maths.swing_twist import decompose
 from rigsim.maths.tuples import DEGREE
 from rigsim.model import WORLD, Angular, Body, Drive, Joint, Rig, mass_frame
 
@@ -131,8 +132,8 @@ def _ranges(
         frames = {name: r.multiply(world[:, bone], r.inverse(draft.fits[name])) for name, bone in draft.bones.items()}
         for name, parent in parents.items():
             turn = r.multiply(r.inverse(frames[parent]), frames[name])
-            twist = r.twist(turn, axes[name])
-            swings[name] = max(swings[name], float(r.angle(r.multiply(turn, r.inverse(twist))).max()))
+            swing, twist = decompose(turn, axes[name])
+            swings[name] = max(swings[name], float(r.angle(swing).max()))
             twists[name] = max(twists[name], float(r.angle(twist).max()))
     return [
         {name: min(max(5 * ceil(angle / DEGREE / 5) + 5, least), most) for name, angle in _evened(found).items()}

@@ -12,13 +12,15 @@ from rigsim.documents.faults import shown, suggestion
 from rigsim.documents.named import Named
 from rigsim.documents.positions import Place, Source
 from rigsim.exchange.anatomy.bind_pose import find_stance
+from rigsim.exchange.anatomy.lead_in import without_lead_in
 from rigsim.exchange.importing.skeleton_rig import skeleton_rig
-from rigsim.exchange.motion.looping import closed, without_lead_in
+from rigsim.exchange.motion.looping import closed
 from rigsim.exchange.motion.retarget import Aim, aim, descent
 from rigsim.exchange.readers.formats import read_skeleton_file
 from rigsim.exchange.readers.skeleton import SkeletonFile, refuse
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
+from rigsim.maths.swing_twist import decompose
 from rigsim.model import Clip, Key, Rig, load_rig
 from rigsim.model.bodies.overlap import solid
 
@@ -87,7 +89,7 @@ def _articulate(rig: Rig, wanted: Aim) -> tuple[dict[str, Array], Array, Array]:
         )
         turn = r.multiply(r.inverse(above), wanted.rotations.get(body, resting), joint.rotation_a)
         if joint.angular.twist == "locked" and joint.angular.swing in ("hinge", "limited_hinge", "locked"):
-            turn = r.twist(turn, r.Y * (joint.angular.swing != "locked"))
+            _, turn = decompose(turn, r.Y * (joint.angular.swing != "locked"))
         if body in wanted.rotations:
             joints[name] = turn
         turns[body] = r.multiply(above, turn, r.inverse(joint.rotation_a))

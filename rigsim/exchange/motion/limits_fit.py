@@ -18,7 +18,7 @@ from rigsim.maths.arrays import Array
 from rigsim.maths.tuples import DEGREE
 from rigsim.model import Angular, Clip, Cone, Rig
 from rigsim.model.characters.kinematics import rest_rotation
-from rigsim.world.packing.tracks import pack_clip
+from rigsim.world import pack_clip
 
 SLACK = 0.5 * DEGREE
 """How far past a limit still counts as inside it."""

@@ -9,7 +9,7 @@ from typing import NoReturn
 import numpy as np
 
 from rigsim.documents import bounds
-from rigsim.documents.decoding import encodings
+from rigsim.documents.decoding import decode
 from rigsim.exchange.readers.skeleton import (
     LARGEST,
     Motion,
@@ -204,20 +204,13 @@ def _adds_offsets(bones: list[_Bone], first_frame: Array) -> bool:
     return bool(evidence > 0)
 
 
-def _decode(content: bytes) -> str:
-    for encoding in (*encodings(content), "latin-1"):
-        try:
-            text = content.decode(encoding)
-            break
-        except UnicodeError:
-            continue
-    return re.sub(r"\r+\n?", "\n", text.lstrip("\ufeff").rstrip("\x00\x1a")).replace("\xa0", " ")
-
-
 def read_bvh(path: Path, contents: tuple[bytes, ...] = ()) -> Bvh:
     content = contents[0] if contents else read_content(path)
-    words = _Words(path, _decode(content))
+    decoded = decode(content)
+    text = re.sub(r"\r+\n?", "\n", decoded.text.lstrip("\ufeff").rstrip("\x00\x1a")).replace("\xa0", " ")
+    words = _Words(path, text)
     bones = _read_bones(words)
+    decoded.warn_unless_unicode(path)
     hierarchy = words.text[: words.start]
     words.pattern = _MOTION_WORD
     words.expect("Frames")

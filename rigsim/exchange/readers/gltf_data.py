@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
+from rigsim.documents.decoding import decode
 from rigsim.exchange.readers.skeleton import LARGEST, read_content, refuse
 from rigsim.maths.arrays import Array
 
@@ -102,12 +103,14 @@ class Container:
         """With `contents`, which are the file's bytes and then its buffers, no file is opened."""
         self.path, self.content = path, contents[0] if contents else read_content(path)
         text, chunk = _chunks(path, self.content)
+        decoded = decode(text)
         try:
-            self.root = Entry(path, "", json.loads(text))
+            self.root = Entry(path, "", json.loads(decoded.text))
         except json.JSONDecodeError as error:
             refuse(path, f"not valid glTF: {error.msg}. {_CUT}", "", error.lineno, error.colno)
         except (ValueError, RecursionError):
             refuse(path, "this is neither GLB nor readable JSON. Export it as glTF 2.", "", 1, 1)
+        decoded.warn_unless_unicode(path)
         asset = self.root.entry("asset")
         if not asset.get("version", str).startswith("2"):
             asset.fail("version", "only glTF 2 is read. Export it as that.")

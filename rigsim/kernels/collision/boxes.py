@@ -1,4 +1,4 @@
-"""The contacts of a box with a capsule or another box. All work is in the frame of box B."""
+"""The contacts of a box with a capsule, another box or the ground. All work is in the frame of box B."""
 
 from __future__ import annotations
 
@@ -8,14 +8,16 @@ import numpy as np
 
 from rigsim.kernels.collision.broad_phase import frame_time
 from rigsim.kernels.collision.contact_cache import add_contact
-from rigsim.kernels.collision.narrow_phase import PLACED_A, PLACED_B, SHAPE_A, SHAPE_B
+from rigsim.kernels.collision.narrow_phase import ROW_A, ROW_B, SHAPE_A, SHAPE_B
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.dynamics.constraint import BALL_BOX, BOX_EDGE, BOX_FACE
+from rigsim.kernels.data.tables import GROUND
+from rigsim.kernels.data.tuning import BOX_SLOP, PARALLEL_EDGES, SECOND_FACE_SLOP
+from rigsim.kernels.dynamics.constraint import BALL_BOX, BOX_EDGE, BOX_FACE, FLOOR
 from rigsim.kernels.dynamics.scalar_vectors import (
     ORIGIN,
     UNIT,
     Axes,
-    Triple,
+    Vec3d,
     along,
     axes_of,
     cross,
@@ -23,57 +25,58 @@ from rigsim.kernels.dynamics.scalar_vectors import (
     into,
     narrowed,
     sign,
-    triple,
+    vec3d,
     width_along,
 )
 from rigsim.kernels.jit.decorators import scalar_kernel
 
-_SLOP = 1e-3
-"""m: overlaps this thin are not hits, so a box slides over a seam and equal boxes stack on four corners."""
 _CORNERS = 16
 """`polygon` has two halves of this many rows: x, y, z and a feature number."""
 
 
-class Meeting(NamedTuple):
+class BoxPair(NamedTuple):
     """Shape A as box B sees it."""
 
     shape_a: int
     shape_b: int
-    centre: Triple
+    centre: Vec3d
     axes: Axes
-    travel: Triple
+    travel: Vec3d
     """A's displacement over the frame."""
-    half_a: Triple
-    half_b: Triple
+    half_a: Vec3d
+    half_b: Vec3d
     reach: float
     """How near A's surface, or its axis if it is a capsule, must come."""
 
 
 @scalar_kernel
-def _half_size(shape: Any) -> Triple:
+def _half_size(shape: Any) -> Vec3d:
     return np.float64(shape.half_length), np.float64(shape.half_width), np.float64(shape.half_height)
 
 
 @scalar_kernel
-def _meeting(w: Arrays, lane: int, swapped: bool) -> Meeting:
-    i, j = w.pending[SHAPE_B if swapped else SHAPE_A, lane], w.pending[SHAPE_A if swapped else SHAPE_B, lane]
-    a = w.placed[w.pending[PLACED_B if swapped else PLACED_A, lane]]
-    b = w.placed[w.pending[PLACED_A if swapped else PLACED_B, lane]]
+def _pair_of(w: Arrays, lane: int, swapped: bool) -> BoxPair:
+    i, j = (
+        w.pending_pairs[SHAPE_B if swapped else SHAPE_A, lane],
+        w.pending_pairs[SHAPE_A if swapped else SHAPE_B, lane],
+    )
+    a = w.world_shapes[w.pending_pairs[ROW_B if swapped else ROW_A, lane]]
+    b = w.world_shapes[w.pending_pairs[ROW_A if swapped else ROW_B, lane]]
     frame, (x, y, z), time = axes_of(b.rotation), axes_of(a.rotation), frame_time(w)
-    return Meeting(
+    return BoxPair(
         i,
         j,
-        into(frame, along(triple(a.centre), triple(b.centre), -1.0)),
+        into(frame, along(vec3d(a.centre), vec3d(b.centre), -1.0)),
         (into(frame, x), into(frame, y), into(frame, z)),
-        into(frame, along(ORIGIN, along(triple(a.velocity), triple(b.velocity), -1.0), time)),
+        into(frame, along(ORIGIN, along(vec3d(a.velocity), vec3d(b.velocity), -1.0), time)),
         _half_size(w.shapes[i]),
         _half_size(w.shapes[j]),
-        w.allowance[0] + a.radius + time * (np.float64(a.swirl) + b.swirl),
+        w.speculative_distance[0] + a.radius + time * (np.float64(a.rotational_speed) + b.rotational_speed),
     )
 
 
 @scalar_kernel
-def _add(w: Arrays, m: Meeting, kind: int, feature: int, point: Triple, direction: Triple, extent: float) -> None:
+def _add(w: Arrays, m: BoxPair, kind: int, feature: int, point: Vec3d, direction: Vec3d, extent: float) -> None:
     contact = add_contact(w, kind, m.shape_a, m.shape_b, feature)
     contact.extent = extent
     for k in range(3):
@@ -81,7 +84,7 @@ def _add(w: Arrays, m: Meeting, kind: int, feature: int, point: Triple, directio
 
 
 @scalar_kernel
-def _passes(m: Meeting, between: Triple, size: Triple, half_length: float) -> bool:
+def _passes(m: BoxPair, between: Vec3d, size: Vec3d, half_length: float) -> bool:
     """Say whether a piece of the capsule's axis, `between` away from a box of that half `size`, comes within reach."""
     span = (0.0, 1.0)
     for k in range(3):
@@ -90,7 +93,7 @@ def _passes(m: Meeting, between: Triple, size: Triple, half_length: float) -> bo
 
 
 @scalar_kernel
-def _capsule_and_box(w: Arrays, m: Meeting) -> None:
+def _capsule_and_box(w: Arrays, m: BoxPair) -> None:
     """The nearest point to a box is at an end of the capsule or on an edge of the box."""
     axis, half, inside = m.axes[0], m.half_a[0], (-m.half_a[0], m.half_a[0])
     for k in range(3):
@@ -118,14 +121,14 @@ def _capsule_and_box(w: Arrays, m: Meeting) -> None:
 
 
 @scalar_kernel
-def _separating_axis(m: Meeting, number: int) -> tuple[Triple, float]:
+def _separating_axis(m: BoxPair, number: int) -> tuple[Vec3d, float]:
     """Return one of the 15 axes (B's faces, A's faces, then pairs of edges) and the two boxes' width along it."""
     if number < 6:
         axis = UNIT[number] if number < 3 else m.axes[number - 3]
     else:
         axis = cross(m.axes[number // 3 - 2], UNIT[number % 3])
         length = np.sqrt(dot(axis, axis))
-        if length < 1e-2:
+        if length < PARALLEL_EDGES:
             return ORIGIN, np.inf
         axis = along(ORIGIN, axis, 1.0 / length)
     return axis, width_along(m.axes, m.half_a, axis) + width_along(UNIT, m.half_b, axis)
@@ -153,7 +156,7 @@ def _clip(w: Arrays, count: int, plane: int, k: int, bound: float) -> int:
 
 
 @scalar_kernel
-def _face_contacts(w: Arrays, m: Meeting, face: int, time: float) -> None:
+def _face_contacts(w: Arrays, m: BoxPair, face: int, time: float) -> None:
     """Clip A's nearest face to a face of B, as they will stand at that share of the frame."""
     centre = along(m.centre, m.travel, time)
     side, facing = sign(centre[face]), 0
@@ -170,7 +173,7 @@ def _face_contacts(w: Arrays, m: Meeting, face: int, time: float) -> None:
     count = 4
     for plane in range(4):
         k = (face + 1 + plane // 2) % 3
-        count = _clip(w, count, plane, k, m.half_b[k] + _SLOP)
+        count = _clip(w, count, plane, k, m.half_b[k] + BOX_SLOP)
     for corner in range(count):
         point = w.polygon[corner, 0], w.polygon[corner, 1], w.polygon[corner, 2]
         if side * point[face] - m.half_b[face] < m.reach + abs(m.travel[face]):
@@ -180,7 +183,7 @@ def _face_contacts(w: Arrays, m: Meeting, face: int, time: float) -> None:
 
 
 @scalar_kernel
-def _edge_contact(w: Arrays, m: Meeting, number: int, time: float) -> None:
+def _edge_contact(w: Arrays, m: BoxPair, number: int, time: float) -> None:
     centre, (normal, _) = along(m.centre, m.travel, time), _separating_axis(m, number)
     normal, i, j = along(ORIGIN, normal, sign(dot(normal, centre))), number // 3 - 2, number % 3
     own, between = ORIGIN, centre
@@ -197,34 +200,47 @@ def _edge_contact(w: Arrays, m: Meeting, number: int, time: float) -> None:
 
 
 @scalar_kernel
-def _box_and_box(w: Arrays, m: Meeting, lane: int) -> None:
+def _box_and_box(w: Arrays, m: BoxPair, lane: int) -> None:
     """Find when in the frame the boxes first meet, or else pass closest, and take the contacts of that moment."""
     near = hit = (0.0, 1.0)
     for number in range(15):
         axis, width = _separating_axis(m, number)
         start, rate = dot(axis, m.centre), dot(axis, m.travel)
-        near, hit = narrowed(near, start, rate, width + m.reach), narrowed(hit, start, rate, width - _SLOP)
+        near, hit = narrowed(near, start, rate, width + m.reach), narrowed(hit, start, rate, width - BOX_SLOP)
     if near[0] > near[1]:
         return
     time = hit[0] if hit[0] <= hit[1] else 0.5 * (near[0] + near[1])
     centre, best, widest = along(m.centre, m.travel, time), 0, -np.inf
     for number in range(15):
         axis, width = _separating_axis(m, number)
-        gap = abs(dot(axis, centre)) - width - (0.0 if number < 3 else 0.25 * _SLOP if number < 6 else _SLOP)
+        gap = abs(dot(axis, centre)) - width - (0.0 if number < 3 else SECOND_FACE_SLOP if number < 6 else BOX_SLOP)
         if gap > widest:
             best, widest = number, gap
     if best < 6:
-        _face_contacts(w, _meeting(w, lane, best >= 3), best % 3, time)
+        _face_contacts(w, _pair_of(w, lane, best >= 3), best % 3, time)
     else:
         _edge_contact(w, m, best, time)
 
 
 @scalar_kernel
-def collide_boxes(w: Arrays, lane: int, _: int) -> int:
-    """Add the contacts of the pair in one lane of `pending`, of which at least one shape is a box."""
-    m = _meeting(w, lane, w.shapes[w.pending[SHAPE_B, lane]].is_box == 0)
-    if w.shapes[m.shape_a].is_box:
-        _box_and_box(w, m, lane)
-    else:
-        _capsule_and_box(w, m)
+def collide_capsule_box(w: Arrays, lane: int, swapped: int) -> int:
+    _capsule_and_box(w, _pair_of(w, lane, swapped > 0))
+    return 0
+
+
+@scalar_kernel
+def collide_box_box(w: Arrays, lane: int, _: int) -> int:
+    _box_and_box(w, _pair_of(w, lane, False), lane)
+    return 0
+
+
+@scalar_kernel
+def collide_box_plane(w: Arrays, lane: int, _: int) -> int:
+    """Add a contact for each of the box's four edges along its X."""
+    index = w.pending_pairs[SHAPE_A, lane]
+    shape = w.shapes[index]
+    for edge in range(4):
+        contact = add_contact(w, FLOOR, index, GROUND, edge)
+        contact.point[1] = -shape.half_width if edge & 1 else shape.half_width
+        contact.point[2] = -shape.half_height if edge & 2 else shape.half_height
     return 0

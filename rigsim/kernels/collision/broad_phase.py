@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.tables import DYNAMIC, STATIC, BodyMass, BodyState, Bounds, Constants
-from rigsim.kernels.data.tuning import MARGIN, WHIP
+from rigsim.kernels.data.tables import DYNAMIC, STATIC, Aabb, BodyMass, BodyState, Constants
+from rigsim.kernels.data.tuning import SPECULATIVE_MARGIN, STATIC_MARGIN_SCALE
 from rigsim.kernels.dynamics.constraint import constants
 from rigsim.kernels.jit.decorators import lane_kernel, scalar_kernel
-from rigsim.kernels.lanes.core import WIDTH, Array, consecutive
+from rigsim.kernels.lanes.core import WIDTH, consecutive
+from rigsim.maths.arrays import Array
 
 ID_BITS = 24
 ID_MASK = (1 << ID_BITS) - 1
@@ -26,9 +27,11 @@ def frame_time(w: Arrays) -> float:
 
 
 @scalar_kernel
-def whip_reach(w: Arrays, cluster: Any) -> float:
+def swept_margin(w: Arrays, cluster: Any) -> float:
     """Return how far any point of a cluster may go in this frame, in any direction."""
-    return WHIP * np.float64(cluster.risk) * frame_time(w) + np.float64(w.realms[cluster.realm].fall)
+    return STATIC_MARGIN_SCALE * np.float64(cluster.speed_bound) * frame_time(w) + np.float64(
+        w.scene_parameters[cluster.scene_id].fall
+    )
 
 
 @lane_kernel
@@ -38,7 +41,7 @@ def _bound_bodies(w: Arrays, first: int, last: int) -> None:
     reach, time = state.rotation.axes().reach(mass.half_size), constants(w).frame_time
     speed = state.velocity.length() + state.force.length() * (mass.inverse_mass * time)
     spin = state.spin.length() + state.torque.length() * (mass.inverse_inertia.largest() * time)
-    bounds = Bounds(low=state.position - reach, high=state.position + reach, speed=speed + spin * mass.radius)
+    bounds = Aabb(low=state.position - reach, high=state.position + reach, speed=speed + spin * mass.radius)
     bounds.scatter(w.body_bounds, rows)
 
 
@@ -64,8 +67,8 @@ def bound_clusters(w: Arrays) -> None:
             speed = max(speed, bounds.speed)
         cluster.low[0], cluster.low[1], cluster.low[2] = x0, y0, z0
         cluster.high[0], cluster.high[1], cluster.high[2] = x1, y1, z1
-        cluster.speed = cluster.risk = speed
-        cluster.reach = 0.0 if cluster.motion == STATIC else whip_reach(w, cluster) + MARGIN
+        cluster.speed = cluster.speed_bound = speed
+        cluster.margin = 0.0 if cluster.motion == STATIC else swept_margin(w, cluster) + SPECULATIVE_MARGIN
 
 
 @scalar_kernel
@@ -99,16 +102,16 @@ def _widest_axis(w: Arrays) -> int:
 
 
 @scalar_kernel
-def _cell(place: float, realm: int) -> int:
-    """Return a place in millimetres or so. Realms lie a kilometre apart, so that the sweep seldom mixes them."""
-    return int(min(max((place + 1024.0 * realm) * 1024.0, -_FAR), _FAR) + _FAR)
+def _cell(place: float, scene_id: int) -> int:
+    """Return a place in millimetres or so. Scenes lie a kilometre apart, so that the sweep seldom mixes them."""
+    return int(min(max((place + 1024.0 * scene_id) * 1024.0, -_FAR), _FAR) + _FAR)
 
 
 @scalar_kernel
 def _overlap(a: Any, b: Any) -> bool:
-    reach, apart = np.float64(a.reach) + np.float64(b.reach), a.realm != b.realm
+    margin, apart = np.float64(a.margin) + np.float64(b.margin), a.scene_id != b.scene_id
     for axis in range(3):
-        apart |= (a.low[axis] > b.high[axis] + reach) | (b.low[axis] > a.high[axis] + reach)
+        apart |= (a.low[axis] > b.high[axis] + margin) | (b.low[axis] > a.high[axis] + margin)
     return not apart
 
 
@@ -119,12 +122,12 @@ def _sweep(w: Arrays) -> int:
     for place in range(count):
         number = w.sweep[place] & ID_MASK
         cluster = w.clusters[number]
-        w.sweep[place] = _cell(np.float64(cluster.low[axis]) - cluster.reach, cluster.realm) << ID_BITS | number
+        w.sweep[place] = _cell(np.float64(cluster.low[axis]) - cluster.margin, cluster.scene_id) << ID_BITS | number
     _sort(w.sweep, count)
     for place in range(count):
         i = w.sweep[place] & ID_MASK
         a = w.clusters[i]
-        end = _cell(np.float64(a.high[axis]) + a.reach, a.realm) << ID_BITS | ID_MASK
+        end = _cell(np.float64(a.high[axis]) + a.margin, a.scene_id) << ID_BITS | ID_MASK
         for later in range(place + 1, count):
             if w.sweep[later] > end:
                 break
@@ -151,9 +154,9 @@ def find_cluster_pairs(w: Arrays) -> int:
         for place in range(0 if second else found):
             a, b = w.clusters[w.pairs[place] >> ID_BITS], w.clusters[w.pairs[place] & ID_MASK]
             for slow, fast in ((a, b), (b, a)):
-                if slow.motion == DYNAMIC and fast.speed > slow.risk:
-                    slow.risk, again = fast.speed, True
-                    slow.reach = whip_reach(w, slow) + MARGIN
+                if slow.motion == DYNAMIC and fast.speed > slow.speed_bound:
+                    slow.speed_bound, again = fast.speed, True
+                    slow.margin = swept_margin(w, slow) + SPECULATIVE_MARGIN
         if not again:
             break
     _sort(w.pairs, found)

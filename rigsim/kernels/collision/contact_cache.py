@@ -4,25 +4,53 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import DYNAMIC
-from rigsim.kernels.dynamics.colouring import add_item
+from rigsim.kernels.dynamics.colouring import add_constraint
 from rigsim.kernels.jit.decorators import scalar_kernel
+from rigsim.maths.arrays import Array
+
+
+def lay_out_cache(w: Arrays, room: Array) -> None:
+    """Give each cluster that much room in `cache`, and keep what it holds."""
+    clusters = w.clusters
+    kept = w.cache[cached_rows(w)] if clusters["cached"].any() else None
+    clusters["last_cached"] = np.cumsum(room)
+    clusters["first_cached"] = clusters["last_cached"] - room
+    w.allocate(**dict.fromkeys(("cache", "touching", "touching_totals"), int(room.sum())))
+    if kept is not None:
+        w.cache[cached_rows(w)] = kept
+
+
+def cached_rows(w: Arrays) -> Array:
+    """Return the rows of `cache` that are in use, cluster by cluster."""
+    counts = w.clusters["cached"]
+    return np.arange(counts.sum()) + np.repeat(w.clusters["first_cached"] - (np.cumsum(counts) - counts), counts)
+
+
+def fill_cache(w: Arrays, counts: Array, contacts: Array) -> None:
+    """Replace what the cache holds with some contacts, of which each cluster in turn gets its count."""
+    w.clusters["cached"] = 0
+    lay_out_cache(w, np.maximum(w.clusters["last_cached"] - w.clusters["first_cached"], 2 * counts))
+    w.clusters["cached"] = counts
+    w.cache[cached_rows(w)] = contacts
 
 
 @scalar_kernel
 def cluster_of(w: Arrays, shape: int) -> Any:
-    return w.clusters[w.body_links[w.shapes[shape].body].cluster]
+    return w.clusters[w.body_topology[w.shapes[shape].body].cluster]
 
 
 @scalar_kernel
 def _owner(w: Arrays, contact: Any) -> int:
-    """Return the shape whose cluster remembers a contact."""
+    """Return the shape whose cluster caches a contact."""
     return contact.shape_a if cluster_of(w, contact.shape_a).motion == DYNAMIC else contact.shape_b
 
 
 @scalar_kernel
-def recall_contacts(w: Arrays, cluster: Any) -> None:
+def index_contact_cache(w: Arrays, cluster: Any) -> None:
     """Index a cluster's cache by shape."""
     cluster.wanted = 0
     for shape in range(cluster.first_shape, cluster.last_shape):
@@ -38,11 +66,11 @@ def add_contact(w: Arrays, kind: int, shape_a: int, shape_b: int, feature: int) 
 
     The last row of `contacts` takes whatever does not fit; the group is then tried again with more room.
     """
-    tally = w.tally[0]
-    contact = w.contacts[tally.contacts]
-    if tally.contacts == len(w.contacts) - 1:
+    counts = w.counts[0]
+    contact = w.contacts[counts.contacts]
+    if counts.contacts == len(w.contacts) - 1:
         return contact
-    w.contacts[tally.contacts] = w.blank_contact[0]
+    w.contacts[counts.contacts] = w.blank_contact[0]
     contact.kind, contact.shape_a, contact.shape_b, contact.feature = kind, shape_a, shape_b, feature
     owner = _owner(w, contact)
     cluster_of(w, owner).wanted += 1
@@ -50,19 +78,19 @@ def add_contact(w: Arrays, kind: int, shape_a: int, shape_b: int, feature: int) 
     while place >= 0:
         old = w.cache[place]
         if old.shape_b == shape_b and old.shape_a == shape_a and old.feature == feature and old.kind == kind:
-            w.contacts[tally.contacts] = old
+            w.contacts[counts.contacts] = old
             contact.was_touching = 1
             break
         place = old.next
-    add_item(w, kind, tally.contacts, w.shapes[shape_a].body, w.shapes[shape_b].body, contact.was_touching)
-    tally.contacts += 1
+    add_constraint(w, kind, counts.contacts, w.shapes[shape_a].body, w.shapes[shape_b].body, contact.was_touching)
+    counts.contacts += 1
     return contact
 
 
 @scalar_kernel
-def remember_contacts(w: Arrays) -> None:
+def store_contact_cache(w: Arrays) -> None:
     """Add the contacts that touched to their clusters' caches, which the caller has emptied."""
-    for place in range(w.tally[0].contacts):
+    for place in range(w.counts[0].contacts):
         contact = w.contacts[place]
         if contact.total > 0.0:
             cluster = cluster_of(w, _owner(w, contact))
@@ -74,7 +102,7 @@ def remember_contacts(w: Arrays) -> None:
 
 @scalar_kernel
 def list_touching(w: Arrays, _: int, __: int) -> int:
-    """List each remembered contact's two serials, as later · 2³² + earlier, and its impulse. Return how many."""
+    """List each cached contact's two serials, as later · 2³² + earlier, and its impulse. Return how many."""
     count = 0
     for cluster in w.clusters:
         for place in range(cluster.first_cached, cluster.first_cached + cluster.cached):

@@ -7,28 +7,28 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.tables import GROUND
+from rigsim.kernels.data.tables import CAPSULE, GROUND
 from rigsim.kernels.dynamics.scalar_vectors import (
     ORIGIN,
     Axes,
-    Triple,
+    Vec3d,
     along,
     axes_of,
     cross,
     dot,
     into,
-    triple,
+    vec3d,
     width_along,
 )
 from rigsim.kernels.jit.decorators import scalar_kernel
 
-_Solid: TypeAlias = tuple[Triple, Axes, Triple, float]
+_Solid: TypeAlias = tuple[Vec3d, Axes, Vec3d, float]
 """A shape in the world: its centre, axes, half size and radius."""
 _GOLDEN = 0.6180339887498949
 
 
 @scalar_kernel
-def _outward(axes: Axes, v: Triple) -> Triple:
+def _outward(axes: Axes, v: Vec3d) -> Vec3d:
     return along(along(along(ORIGIN, axes[0], v[0]), axes[1], v[1]), axes[2], v[2])
 
 
@@ -37,17 +37,17 @@ def _solid(w: Arrays, number: int) -> _Solid:
     shape = w.shapes[number]
     body = w.bodies[shape.body]
     axes, own = axes_of(body.rotation), axes_of(shape.rotation)
-    position = along(triple(body.position), triple(body.position_rest), 1.0)
+    position = along(vec3d(body.position), vec3d(body.position_rest), 1.0)
     return (
-        along(position, _outward(axes, triple(shape.centre)), 1.0),
+        along(position, _outward(axes, vec3d(shape.centre)), 1.0),
         (_outward(axes, own[0]), _outward(axes, own[1]), _outward(axes, own[2])),
-        triple((shape.half_length, shape.half_width, shape.half_height)),
+        vec3d((shape.half_length, shape.half_width, shape.half_height)),
         np.float64(shape.radius),
     )
 
 
 @scalar_kernel
-def _from_box(point: Triple, half: Triple) -> Any:
+def _from_box(point: Vec3d, half: Vec3d) -> Any:
     """Return the distance to a point from a box about the origin; negative inside."""
     x, y, z = abs(point[0]) - half[0], abs(point[1]) - half[1], abs(point[2]) - half[2]
     outside = max(x, 0.0), max(y, 0.0), max(z, 0.0)
@@ -77,7 +77,7 @@ def _capsule_depth(a: _Solid, b: _Solid) -> Any:
 
 
 @scalar_kernel
-def _overlap_along(a: _Solid, b: _Solid, axis: Triple) -> Any:
+def _overlap_along(a: _Solid, b: _Solid, axis: Vec3d) -> Any:
     size = np.sqrt(dot(axis, axis))
     overlap = width_along(a[1], a[2], axis) + width_along(b[1], b[2], axis) - abs(dot(axis, along(a[0], b[0], -1.0)))
     return overlap / size if size > 1e-6 else np.inf
@@ -89,8 +89,10 @@ def _depth(w: Arrays, shape_a: int, shape_b: int) -> Any:
     if shape_b == GROUND:
         return width_along(a[1], a[2], (0.0, 0.0, 1.0)) + a[3] - a[0][2]
     b = _solid(w, shape_b)
-    if a[3] > 0.0 or b[3] > 0.0:
-        return _capsule_depth(a, b) if a[3] > 0.0 else _capsule_depth(b, a)
+    if w.shapes[shape_a].type == CAPSULE:
+        return _capsule_depth(a, b)
+    if w.shapes[shape_b].type == CAPSULE:
+        return _capsule_depth(b, a)
     least = np.inf
     for i in range(3):  # two boxes: the least overlap along any separating axis
         least = min(least, _overlap_along(a, b, a[1][i]), _overlap_along(a, b, b[1][i]))

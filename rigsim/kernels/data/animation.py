@@ -4,39 +4,39 @@ from __future__ import annotations
 
 import numpy as np
 
-from rigsim.kernels.lanes.records import Word, Words
+from rigsim.kernels.lanes.records import Field, Record
 from rigsim.kernels.lanes.vectors import Quat, Vec3
 
 FROM_CLIP, GIVEN, GIVEN_BEFORE = range(3)
 """Where a character's joint targets come from: its clip, Python in this frame, or Python in an earlier one."""
 
 
-class Track(Words):
+class Track(Record):
     """One joint at one key. A key has a row for each joint, and then one for the root."""
 
-    rotation = Word(Quat)
-    spin = Word(Vec3, "rad/s", "the steady turn that reaches the next key")
+    rotation = Field(Quat)
+    spin = Field(Vec3, "rad/s", "the steady turn that reaches the next key")
 
 
-class JointAim(Words):
-    aim = Word(Quat, "", "the target as the last frame ended")
-    lead = Word(Vec3, "rad", "the turn from the clip to the target when the present blend began")
-    goal = Word(float, "", "the strength that it is heading for")
-    pace = Word(float, "", "by how much in a frame")
+class JointAim(Record):
+    aim = Field(Quat, "", "the target as the last frame ended")
+    lead = Field(Vec3, "rad", "the turn from the clip to the target when the present blend began")
+    goal = Field(float, "", "the strength that it is heading for")
+    pace = Field(float, "", "by how much in a frame")
 
 
-class RootAim(Words):
+class RootAim(Record):
     """A root that follows. It blends in from where it was, at the speed that it had."""
 
-    facing = Word(Quat, "", "from rig space to the world")
-    rest = Word(Quat, "", "its mass frame in rig space")
-    arm = Word(Vec3, "m", "from its origin to its centre of mass, in rig space")
-    to_go = Word(Vec3, "m", "from its centre of mass to where the clip puts its origin")
-    velocity = Word(Vec3, "m/s", "of the clip")
-    lead = Word(Vec3, "m", "from the clip, when the blend began")
-    lead_velocity = Word(Vec3)
-    tilt = Word(Vec3, "rad")
-    tilt_spin = Word(Vec3)
+    facing = Field(Quat, "", "from rig space to the world")
+    rest = Field(Quat, "", "its mass frame in rig space")
+    arm = Field(Vec3, "m", "from its origin to its centre of mass, in rig space")
+    to_go = Field(Vec3, "m", "from its centre of mass to where the clip puts its origin")
+    velocity = Field(Vec3, "m/s", "of the clip")
+    lead = Field(Vec3, "m", "from the clip, when the blend began")
+    lead_velocity = Field(Vec3)
+    tilt = Field(Vec3, "rad")
+    tilt_spin = Field(Vec3)
 
 
 def records(**fields: str) -> np.dtype[np.void]:

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from rigsim.kernels.data.animation import records
-from rigsim.kernels.lanes.records import Word, Words
+from rigsim.kernels.lanes.records import Field, Record
 
 GAP, EXCESS, FORCE, TORQUE, TRACKING, BROKEN, DEPTH, SPEED, ACCELERATION, SETTLING, ENERGY, ORIGIN, CENTRE = range(13)
 """What a probe reads. Those before DEPTH are of joints, and the rest of bodies."""
-REST_SPEED = 0.05
-"""m/s: a body has settled while no point of it is faster than this."""
 
 
-class JointMiss(Words):
-    angle = Word(float, "rad", "between the joint and its drive's target")
+class JointMiss(Record):
+    angle = Field(float, "rad", "between the joint and its drive's target")
 
 
 GAUGE = records(

@@ -2,246 +2,254 @@
 
 from __future__ import annotations
 
-from rigsim.kernels.lanes.records import Word, Words
+from rigsim.kernels.lanes.records import Field, Record
 from rigsim.kernels.lanes.vectors import Quat, Sym3, Vec3
 
 STATIC, KINEMATIC, DYNAMIC = range(3)
+SHAPE_TYPES = 3
+CAPSULE, BOX, PLANE = range(SHAPE_TYPES)
+"""The types of shape. A sphere is a capsule of no length."""
 GROUND = 0
 """Shape 0 stands for the ground plane. Body 0 and cluster 0 are the fixed world."""
+LOAD, PREPARE, SOLVE, RELAX, STORE, RECORD_APPROACH, RESTITUTION = range(7)
+"""The first columns of `kinds`: the address of each phase."""
+KIND_COLUMNS = 11
+POOL_ROWS, INDEX_ROWS, IS_CONTACT, MEASURES_ITSELF = range(7, KIND_COLUMNS)
+"""The rest: a batch's size, and the flags of `Kind`."""
 
 
-class Constants(Words):
+class Constants(Record):
     """The same in every lane."""
 
-    frame_time = Word(float, "s")
-    substep = Word(float, "s")
-    substep_rate = Word(float, "1/s")
+    frame_time = Field(float, "s")
+    substep = Field(float, "s")
+    substep_rate = Field(float, "1/s")
 
 
-class Realm(Words):
-    """The settings of one of the scenes that share a world. A `World` has only realm 0."""
+class SceneParameters(Record):
+    """The settings of one of the scenes that share a world. A `World` has only scene 0."""
 
-    gravity = Word(Vec3, "m/s²")
-    fall = Word(float, "m", "how far gravity alone moves a body in a frame, at most")
-    root_friction = Word(float, "", "of the ground, as in a `Shape`")
-    restitution = Word(float)
+    gravity = Field(Vec3, "m/s²")
+    fall = Field(float, "m", "how far gravity alone moves a body in a frame, at most")
+    root_friction = Field(float, "", "of the ground, as in a `Shape`")
+    restitution = Field(float)
 
 
-class BodyState(Words):
+class BodyState(Record):
     """A body's mass frame. The position is the sum of two floats, so it is as fine far from the origin as near."""
 
-    position = Word(Vec3, "m")
-    position_rest = Word(Vec3, "m", "what `position` had to round away")
-    rotation = Word(Quat)
-    velocity = Word(Vec3, "m/s")
-    spin = Word(Vec3, "rad/s")
-    force = Word(Vec3, "N", "applied for the next frame")
-    torque = Word(Vec3, "N·m")
+    position = Field(Vec3, "m")
+    position_rest = Field(Vec3, "m", "what `position` had to round away")
+    rotation = Field(Quat)
+    velocity = Field(Vec3, "m/s")
+    spin = Field(Vec3, "rad/s")
+    force = Field(Vec3, "N", "applied for the next frame")
+    torque = Field(Vec3, "N·m")
 
 
-class BodyMass(Words):
-    inverse_mass = Word(float, "1/kg", "0 unless dynamic")
-    inverse_inertia = Word(Vec3, "1/(kg·m²)", "principal")
-    gyration = Word(Vec3, "", "Euler's coefficients: (Iy − Iz) / Ix and so on")
-    radius = Word(float, "m", "to the farthest point of any shape")
-    half_size = Word(Vec3, "m", "of a box about the centre of mass that holds every shape")
-    origin = Word(Vec3, "m", "the authored frame, in the mass frame")
-    orientation = Word(Quat)
+class BodyMass(Record):
+    inverse_mass = Field(float, "1/kg", "0 unless dynamic")
+    inverse_inertia = Field(Vec3, "1/(kg·m²)", "principal")
+    gyration = Field(Vec3, "", "Euler's coefficients: (Iy − Iz) / Ix and so on")
+    radius = Field(float, "m", "to the farthest point of any shape")
+    half_size = Field(Vec3, "m", "of a box about the centre of mass that holds every shape")
+    origin = Field(Vec3, "m", "the authored frame, in the mass frame")
+    orientation = Field(Quat)
 
 
-class BodyPose(Words):
+class BodyPose(Record):
     """A body's authored frame, in the world."""
 
-    position = Word(Vec3)
-    rotation = Word(Quat)
+    position = Field(Vec3)
+    rotation = Field(Quat)
 
 
-class Motion(Words):
+class Motion(Record):
     """A body's velocities while its group is being solved."""
 
-    velocity = Word(Vec3)
-    spin = Word(Vec3)
+    velocity = Field(Vec3)
+    spin = Field(Vec3)
 
 
-class Pose(Words):
-    shift = Word(Vec3, "m", "since the frame began")
-    rotation = Word(Quat)
-    strain = Word(float, "kg·m²", "the least inertia that bears its joints' loads: see joints/strain.py")
+class Pose(Record):
+    shift = Field(Vec3, "m", "since the frame began")
+    rotation = Field(Quat)
+    inertia_floor = Field(float, "kg·m²", "the least inertia that bears its joints' loads")
 
 
-class Inertia(Words):
-    inverse_mass = Word(float)
-    inverse = Word(Sym3, "1/(kg·m²)", "in world axes")
+class Inertia(Record):
+    inverse_mass = Field(float)
+    inverse = Field(Sym3, "1/(kg·m²)", "in world axes")
 
 
-class Shape(Words):
+class Shape(Record):
     """A box, or a capsule along its own X (a sphere has no length), in its body's mass frame."""
 
-    centre = Word(Vec3)
-    radius = Word(float, "m", "0 for a box")
-    axis = Word(Vec3, "", "its X")
-    half_length = Word(float)
-    half_width = Word(float)
-    half_height = Word(float)
-    rotation = Word(Quat)
-    root_friction = Word(float, "", "the square root, so that a product is the geometric mean")
-    restitution = Word(float)
-    body = Word(int)
-    is_box = Word(int)
+    centre = Field(Vec3)
+    radius = Field(float, "m", "0 for a box")
+    axis = Field(Vec3, "", "its X")
+    half_length = Field(float)
+    half_width = Field(float)
+    half_height = Field(float)
+    rotation = Field(Quat)
+    root_friction = Field(float, "", "the square root, so that a product is the geometric mean")
+    restitution = Field(float)
+    body = Field(int)
+    type = Field(int)
 
 
-class Bounds(Words):
-    low = Word(Vec3)
-    high = Word(Vec3)
-    speed = Word(float, "m/s", "of its fastest point")
+class Aabb(Record):
+    low = Field(Vec3)
+    high = Field(Vec3)
+    speed = Field(float, "m/s", "of its fastest point")
 
 
-class Contact(Words):
+class Contact(Record):
     """Two shapes that may touch in this frame. Impulses act on A."""
 
-    impulse = Word(float, "N·s", "along the normal, in the last substep")
-    friction = Word(Vec3, "N·s")
-    second_impulse = Word(float, "N·s", "on the ground, a contact has a point at each end")
-    second_friction = Word(Vec3, "N·s")
-    total = Word(float, "N·s", "along the normal, over the frame")
-    point = Word(Vec3, "m", "with `direction` and `extent`: which part of a box is meant; see each kind")
-    direction = Word(Vec3)
-    extent = Word(float)
-    shape_a = Word(int)
-    shape_b = Word(int)
-    feature = Word(int, "", "tells apart the contacts of one pair")
-    kind = Word(int)
-    next = Word(int, "", "the next remembered contact of the same shape")
-    was_touching = Word(int)
+    impulse = Field(float, "N·s", "along the normal, in the last substep")
+    friction = Field(Vec3, "N·s")
+    second_impulse = Field(float, "N·s", "on the ground, a contact has a point at each end")
+    second_friction = Field(Vec3, "N·s")
+    total = Field(float, "N·s", "along the normal, over the frame")
+    point = Field(Vec3, "m", "with `direction` and `extent`: which part of a box is meant; see each kind")
+    direction = Field(Vec3)
+    extent = Field(float)
+    shape_a = Field(int)
+    shape_b = Field(int)
+    feature = Field(int, "", "tells apart the contacts of one pair")
+    kind = Field(int)
+    next = Field(int, "", "the next cached contact of the same shape")
+    was_touching = Field(int)
 
 
-class JointEnds(Words):
-    body_a = Word(int)
-    body_b = Word(int)
-    kind = Word(int, "", "−1 while it has no rows")
-    collide = Word(int, "", "whether its two bodies may touch")
-    first_more = Word(int, "", "its run of `more_bodies`, if it has over two")
-    last_more = Word(int)
-    first_row = Word(int, "", "for a joint of the scene, its runs of rows, ends and parameters")
-    last_row = Word(int)
-    first_end = Word(int)
-    last_end = Word(int)
-    first_parameter = Word(int)
-    last_parameter = Word(int)
+class JointEnds(Record):
+    body_a = Field(int)
+    body_b = Field(int)
+    kind = Field(int, "", "−1 while it has no rows")
+    collide = Field(int, "", "whether its two bodies may touch")
+    first_more = Field(int, "", "its run of `more_bodies`, if it has over two")
+    last_more = Field(int)
+    first_row = Field(int, "", "for a joint of the scene, its runs of rows, ends and parameters")
+    last_row = Field(int)
+    first_end = Field(int)
+    last_end = Field(int)
+    first_parameter = Field(int)
+    last_parameter = Field(int)
 
 
-class BodyLinks(Words):
-    cluster = Word(int)
-    first_excluded = Word(int, "", "its run of `excluded`: the bodies that it never collides with")
-    last_excluded = Word(int)
+class BodyTopology(Record):
+    cluster = Field(int)
+    first_excluded = Field(int, "", "its run of `excluded`: the bodies that it never collides with")
+    last_excluded = Field(int)
 
 
-class Cluster(Words):
+class Cluster(Record):
     """A character, or a body on its own: the unit of the broad phase and of sleep. `last_…` is one past the end."""
 
-    motion = Word(int)
-    realm = Word(int, "", "clusters of different realms never meet")
-    first_body = Word(int)
-    last_body = Word(int)
-    first_shape = Word(int)
-    last_shape = Word(int)
-    first_joint = Word(int, "", "its run of `joint_order`")
-    last_joint = Word(int)
-    first_cached = Word(int, "", "its room in `cache`")
-    last_cached = Word(int)
-    cached = Word(int, "", "how many contacts it remembers")
-    wanted = Word(int, "", "how many it may have to remember")
-    still_frames = Word(int)
-    asleep = Word(int)
-    speed = Word(float, "m/s", "of its fastest point")
-    risk = Word(float, "m/s", "of the fastest point that could hit it")
-    reach = Word(float, "m", "how far beyond its bounds it may get in this frame")
-    low = Word(Vec3)
-    high = Word(Vec3)
-    parent = Word(int, "", "in a union-find forest")
-    next = Word(int, "", "in its island, then in its group")
-    tail = Word(int)
-    island_bodies = Word(int)
-    active = Word(int)
-    restful = Word(int)
-    first_pair = Word(int)
-    last_pair = Word(int)
+    motion = Field(int)
+    scene_id = Field(int, "", "clusters of different scenes never meet")
+    first_body = Field(int)
+    last_body = Field(int)
+    first_shape = Field(int)
+    last_shape = Field(int)
+    first_joint = Field(int, "", "its run of `joint_order`")
+    last_joint = Field(int)
+    first_cached = Field(int, "", "its room in `cache`")
+    last_cached = Field(int)
+    cached = Field(int, "", "how many contacts it has cached")
+    wanted = Field(int, "", "how many it may have to cache")
+    still_frames = Field(int)
+    asleep = Field(int)
+    speed = Field(float, "m/s", "of its fastest point")
+    speed_bound = Field(float, "m/s", "of the fastest point that could hit it")
+    margin = Field(float, "m", "how far beyond its bounds it may get in this frame")
+    low = Field(Vec3)
+    high = Field(Vec3)
+    parent = Field(int, "", "in a union-find forest")
+    next = Field(int, "", "in its island, then in its group")
+    tail = Field(int)
+    island_bodies = Field(int)
+    active = Field(int)
+    can_sleep = Field(int)
+    first_pair = Field(int)
+    last_pair = Field(int)
 
 
-class Group(Words):
+class Group(Record):
     """Whole islands, few enough to stay in cache for all of a frame's substeps."""
 
-    first_cluster = Word(int)
-    done = Word(int)
+    first_cluster = Field(int)
+    done = Field(int)
 
 
-class Options(Words):
-    substeps = Word(int)
-    has_ground = Word(int)
-    has_bounce = Word(int)
-    is_planar = Word(int)
-    sleep_frames = Word(int, "", "0: never sleep")
-    groups = Word(int, "", "planned for this frame; kinematic bodies are in one more, which goes last")
-    failed = Word(int, "", "1 once some body's state is not finite")
+class Options(Record):
+    substeps = Field(int)
+    has_ground = Field(int)
+    has_restitution = Field(int)
+    is_planar = Field(int)
+    sleep_frames = Field(int, "", "0: never sleep")
+    groups = Field(int, "", "planned for this frame; kinematic bodies are in one more, which goes last")
+    failed = Field(int, "", "1 once some body's state is not finite")
 
 
-class Seat(Words):
+class ClusterRows(Record):
     """Where one worker keeps a cluster while solving a group."""
 
-    body = Word(int)
-    placed = Word(int)
-    taken = Word(int)
+    body_row = Field(int, "", "add a body's number to find its row")
+    shape_row = Field(int, "", "of its first shape; −1 until they are placed")
+    taken = Field(int)
 
 
-class Tally(Words):
+class GroupCounts(Record):
     """How much of each scratch array the present group uses."""
 
-    seated = Word(int, "", "clusters")
-    own = Word(int, "", "the first of those, which are the group's; the rest are scenery")
-    bodies = Word(int)
-    shapes = Word(int)
-    contacts = Word(int)
-    items = Word(int)
-    batches = Word(int)
-    body_batches = Word(int)
-    body_row = Word(int, "", "where they start in the pool")
-    pool = Word(int)
-    links = Word(int)
-    ahead = Word(int, "", "how many of the next group's records are still to be prefetched")
-    joint_ahead = Word(int, "", "where they start")
-    body_ahead = Word(int)
-    shape_ahead = Word(int)
+    clusters = Field(int)
+    own = Field(int, "", "the first of those, which are the group's; the rest are static or kinematic")
+    bodies = Field(int)
+    shapes = Field(int)
+    contacts = Field(int)
+    constraints = Field(int)
+    batches = Field(int)
+    body_batches = Field(int)
+    body_row = Field(int, "", "where they start in the pool")
+    pool = Field(int)
+    indices = Field(int)
+    ahead = Field(int, "", "how many of the next group's records are still to be prefetched")
+    joint_ahead = Field(int, "", "where they start")
+    body_ahead = Field(int)
+    shape_ahead = Field(int)
 
 
-class Item(Words):
+class PendingConstraint(Record):
     """A constraint that waits for a lane."""
 
-    kind = Word(int)
-    record = Word(int)
-    body_a = Word(int)
-    body_b = Word(int)
-    hint = Word(int, "", "items with the same hint tend to take the same branches, so they sit together")
-    bucket = Word(int)
-    owner = Word(int, "", "a joint's cluster; 0 for a contact")
-    first_more = Word(int, "", "as in `JointEnds`")
-    last_more = Word(int)
+    kind = Field(int)
+    record = Field(int)
+    body_a = Field(int)
+    body_b = Field(int)
+    hint = Field(int, "", "constraints with the same hint tend to take the same branches, so they sit together")
+    bucket = Field(int)
+    owner = Field(int, "", "a joint's cluster; 0 for a contact")
+    first_more = Field(int, "", "as in `JointEnds`")
+    last_more = Field(int)
 
 
-class Member(Words):
+class SolverBody(Record):
     """One of the bodies that a group has copied."""
 
-    body = Word(int)
-    target = Word(int, "", "where constraints write its motion: its own row, or row 0 if it must not change")
-    home = Word(int, "", "where its state goes when the frame ends, or −1 for nowhere")
+    body = Field(int)
+    target = Field(int, "", "where constraints write its motion: its own row, or row 0 if it must not change")
+    home = Field(int, "", "where its state goes when the frame ends, or −1 for nowhere")
 
 
-class Placed(Words):
+class WorldShape(Record):
     """A shape in the world as the frame begins."""
 
-    centre = Word(Vec3)
-    radius = Word(float)
-    axis = Word(Vec3)
-    half_length = Word(float)
-    velocity = Word(Vec3, "m/s", "of its centre")
-    swirl = Word(float, "m/s", "the most that turning adds to that")
-    rotation = Word(Quat)
+    centre = Field(Vec3)
+    radius = Field(float)
+    axis = Field(Vec3)
+    half_length = Field(float)
+    velocity = Field(Vec3, "m/s", "of its centre")
+    rotational_speed = Field(float, "m/s", "the most that turning adds to that")
+    rotation = Field(Quat)

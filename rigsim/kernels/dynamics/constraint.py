@@ -1,7 +1,7 @@
 """What every kind of constraint has in common: its phases, and how it reaches its bodies.
 
 A batch is eight constraints of one kind that share no dynamic body. Each phase is given the
-batch's first row of `pool` (its words) and of `links` (its records, then each body's rows).
+batch's first row of `pool` (its words) and of `indices` (its records, then each body's rows).
 A batch that is not full repeats its first lane, which writes the same bits to the same places.
 """
 
@@ -11,16 +11,14 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.tables import BodyState, Constants, Inertia, Motion, Pose, Realm
+from rigsim.kernels.data.tables import BodyState, Constants, Inertia, Motion, Pose, SceneParameters
 from rigsim.kernels.jit.decorators import Entry
 from rigsim.kernels.jit.loader import address_of
 from rigsim.kernels.lanes.core import Bundle, Lanes, Rows, lookup, rows_at
 from rigsim.kernels.lanes.vectors import ZERO, Sym3, Vec3
 
-LOAD, PREPARE, SOLVE, RELAX, STORE, WATCH, BOUNCE, WORDS, LINKS = range(9)
-"""The columns of `kinds`."""
 PINNED, SLIDING, FLOOR, CAPSULES, BALL_BOX, BOX_EDGE, BOX_FACE = range(7)
-"""Its first rows. A world numbers its other kinds from there."""
+"""The first rows of `kinds`, in the order of solving within a colour. A world numbers its other kinds from there."""
 
 
 class Kind(ABC):
@@ -29,39 +27,45 @@ class Kind(ABC):
     words: int
     """Rows of the pool to a batch."""
     bodies = 2
+    is_contact = False
+    """Whether its records are rows of `contacts`, and not joints."""
+    measures_itself = False
+    """Whether it leaves a joint's gap and excess in `joint_states` as it is solved."""
 
     def __str__(self) -> str:
         return type(self).__name__
 
     @abstractmethod
-    def load(self, w: Arrays, row: int, link: int) -> None:
+    def load(self, w: Arrays, row: int, index_row: int) -> None:
         """Once a frame: copy the records into the pool."""
 
     @abstractmethod
-    def prepare(self, w: Arrays, row: int, link: int) -> None:
+    def prepare(self, w: Arrays, row: int, index_row: int) -> None:
         """Every substep: rebuild the rows from the poses, and apply the last substep's impulses."""
 
     @abstractmethod
-    def solve(self, w: Arrays, row: int, link: int) -> None:
-        """Every substep, before the bodies move: one sweep that also corrects errors."""
+    def solve(self, w: Arrays, row: int, index_row: int) -> None:
+        """Every substep, before the bodies move: one iteration that also corrects errors."""
 
     @abstractmethod
-    def relax(self, w: Arrays, row: int, link: int) -> None:
-        """Every substep, after they move: one sweep that takes back the speed of that correction."""
+    def relax(self, w: Arrays, row: int, index_row: int) -> None:
+        """Every substep, after they move: one iteration that takes back the speed of that correction."""
 
     @abstractmethod
-    def store(self, w: Arrays, row: int, link: int) -> None:
+    def store(self, w: Arrays, row: int, index_row: int) -> None:
         """Once a frame: copy back. A lane whose record is −1 stays asleep."""
 
-    def phases(self, bounces: bool) -> list[Entry]:
+    def phases(self, has_restitution: bool) -> list[Entry]:
         return [self.load, self.prepare, self.solve, self.relax, self.store]
 
-    def addresses(self, bounces: bool) -> list[int]:
-        return [address_of(phase) for phase in self.phases(bounces)]
+    def addresses(self, has_restitution: bool) -> list[int]:
+        return [address_of(phase) for phase in self.phases(has_restitution)]
 
 
-def realms_of(w: Arrays, bodies: Rows) -> Realm:
-    return Realm.gather(w.realms, lookup(w.clusters, "realm", lookup(w.body_links, "cluster", bodies)))
+def parameters_of(w: Arrays, bodies: Rows) -> SceneParameters:
+    return SceneParameters.gather(
+        w.scene_parameters, lookup(w.clusters, "scene_id", lookup(w.body_topology, "cluster", bodies))
+    )
 
 
 def constants(w: Arrays) -> Constants:
@@ -69,7 +73,7 @@ def constants(w: Arrays) -> Constants:
 
 
 @dataclass(frozen=True)
-class Moving(Bundle):
+class Velocity(Bundle):
     """A body's velocities."""
 
     velocity: Vec3
@@ -78,30 +82,30 @@ class Moving(Bundle):
     def at(self, arm: Vec3) -> Vec3:
         return self.velocity.plus_cross(self.spin, arm)
 
-    def pushed(self, inverse_mass: Lanes, inverse_inertia: Sym3, impulse: Vec3, moment: Vec3) -> Moving:
+    def plus_impulse(self, inverse_mass: Lanes, inverse_inertia: Sym3, impulse: Vec3, moment: Vec3) -> Velocity:
         """The sums are not fused: a product too small for a float would leave −0, which no velocity may be."""
-        return Moving(self.velocity + impulse * inverse_mass, self.spin + inverse_inertia @ moment)
+        return Velocity(self.velocity + impulse * inverse_mass, self.spin + inverse_inertia @ moment)
 
-    def pulled(self, inverse_mass: Lanes, inverse_inertia: Sym3, impulse: Vec3, moment: Vec3) -> Moving:
-        return Moving(self.velocity - impulse * inverse_mass, self.spin - inverse_inertia @ moment)
+    def minus_impulse(self, inverse_mass: Lanes, inverse_inertia: Sym3, impulse: Vec3, moment: Vec3) -> Velocity:
+        return Velocity(self.velocity - impulse * inverse_mass, self.spin - inverse_inertia @ moment)
 
 
-STILL = Moving(ZERO, ZERO)
+STILL = Velocity(ZERO, ZERO)
 
 
 class End:
     """One body of each constraint in a batch: 0 is A, 1 is B."""
 
-    def __init__(self, w: Arrays, link: int, which: int) -> None:
-        self._w, self._link = w, link + (1 + 2 * which)
+    def __init__(self, w: Arrays, index_row: int, which: int) -> None:
+        self._w, self._index_row = w, index_row + (1 + 2 * which)
 
     @property
     def _rows(self) -> Rows:
-        return rows_at(self._w.links, self._link)
+        return rows_at(self._w.indices, self._index_row)
 
     def start(self) -> BodyState:
         """Return the state that the frame began with."""
-        return BodyState.gather(self._w.bodies, lookup(self._w.members, "body", self._rows))
+        return BodyState.gather(self._w.bodies, lookup(self._w.solver_bodies, "body", self._rows))
 
     def pose(self) -> Pose:
         return Pose.gather(self._w.poses, self._rows)
@@ -109,23 +113,25 @@ class End:
     def inertia(self) -> Inertia:
         return Inertia.gather(self._w.inertias, self._rows)
 
-    def moving(self) -> Moving:
+    def velocity(self) -> Velocity:
         motion = Motion.gather(self._w.motions, self._rows)
-        return Moving(motion.velocity, motion.spin)
+        return Velocity(motion.velocity, motion.spin)
 
-    def move(self, moving: Moving) -> None:
+    def set_velocity(self, velocity: Velocity) -> None:
         """Write the velocities. Those of a body that is not dynamic go to a row that nothing reads."""
-        targets = rows_at(self._w.links, self._link + 1)
-        Motion(velocity=moving.velocity, spin=moving.spin).scatter(self._w.motions, targets)
+        targets = rows_at(self._w.indices, self._index_row + 1)
+        Motion(velocity=velocity.velocity, spin=velocity.spin).scatter(self._w.motions, targets)
 
-    def strain(self, added: Lanes) -> None:
+    def add_inertia_floor(self, added: Lanes) -> None:
         """Add to the least inertia that the body has in the next substep."""
-        pose, targets = self.pose(), rows_at(self._w.links, self._link + 1)
-        Pose(shift=pose.shift, rotation=pose.rotation, strain=pose.strain + added).scatter(self._w.poses, targets)
+        pose, targets = self.pose(), rows_at(self._w.indices, self._index_row + 1)
+        Pose(shift=pose.shift, rotation=pose.rotation, inertia_floor=pose.inertia_floor + added).scatter(
+            self._w.poses, targets
+        )
 
 
-def ends(w: Arrays, link: int) -> tuple[End, End]:
-    return End(w, link, 0), End(w, link, 1)
+def ends(w: Arrays, index_row: int) -> tuple[End, End]:
+    return End(w, index_row, 0), End(w, index_row, 1)
 
 
 def offset_between(a: BodyState, b: BodyState) -> Vec3:

@@ -19,5 +19,5 @@ def _flatten_batch(w: Arrays, first: int, last: int) -> None:
 
 @scalar_kernel
 def keep_in_plane(w: Arrays) -> None:
-    for first in range(1, w.tally[0].bodies if w.options[0].is_planar else 0, WIDTH):
-        _flatten_batch(w, first, w.tally[0].bodies - 1)
+    for first in range(1, w.counts[0].bodies if w.options[0].is_planar else 0, WIDTH):
+        _flatten_batch(w, first, w.counts[0].bodies - 1)

@@ -8,36 +8,36 @@ import numpy as np
 
 from rigsim.kernels.jit.decorators import scalar_kernel
 
-Triple: TypeAlias = tuple[float, float, float]
-Axes: TypeAlias = tuple[Triple, Triple, Triple]
+Vec3d: TypeAlias = tuple[float, float, float]
+Axes: TypeAlias = tuple[Vec3d, Vec3d, Vec3d]
 
 UNIT: Axes = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
-ORIGIN: Triple = (0.0, 0.0, 0.0)
+ORIGIN: Vec3d = (0.0, 0.0, 0.0)
 
 
 @scalar_kernel
-def triple(values: Any) -> Triple:
+def vec3d(values: Any) -> Vec3d:
     return np.float64(values[0]), np.float64(values[1]), np.float64(values[2])
 
 
 @scalar_kernel
-def along(start: Triple, direction: Triple, distance: float) -> Triple:
+def along(start: Vec3d, direction: Vec3d, distance: float) -> Vec3d:
     return start[0] + direction[0] * distance, start[1] + direction[1] * distance, start[2] + direction[2] * distance
 
 
 @scalar_kernel
-def dot(a: Triple, b: Triple) -> float:
+def dot(a: Vec3d, b: Vec3d) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
 @scalar_kernel
-def cross(a: Triple, b: Triple) -> Triple:
+def cross(a: Vec3d, b: Vec3d) -> Vec3d:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
 @scalar_kernel
 def axes_of(rotation: Any) -> Axes:
-    (x, y, z), w = triple(rotation), np.float64(rotation[3])
+    (x, y, z), w = vec3d(rotation), np.float64(rotation[3])
     return (
         (1.0 - 2.0 * (y * y + z * z), 2.0 * (x * y + w * z), 2.0 * (x * z - w * y)),
         (2.0 * (x * y - w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z + w * x)),
@@ -46,13 +46,13 @@ def axes_of(rotation: Any) -> Axes:
 
 
 @scalar_kernel
-def into(axes: Axes, v: Triple) -> Triple:
+def into(axes: Axes, v: Vec3d) -> Vec3d:
     """Return a vector's coordinates along the axes."""
     return dot(axes[0], v), dot(axes[1], v), dot(axes[2], v)
 
 
 @scalar_kernel
-def width_along(axes: Axes, half_size: Triple, direction: Triple) -> float:
+def width_along(axes: Axes, half_size: Vec3d, direction: Vec3d) -> float:
     """Return how far a box reaches from its centre in a direction."""
     x, y, z = into(axes, direction)
     return abs(x) * half_size[0] + abs(y) * half_size[1] + abs(z) * half_size[2]

@@ -14,7 +14,8 @@ from numba.core import cgutils
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global, signature
 from numba.extending import infer_getattr, lower_builtin, lower_getattr_generic, models, register_model
 
-from rigsim.kernels.data.arrays import CACHE_LINE, Arrays
+from rigsim.kernels.data.array_field import CACHE_LINE
+from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.jit import decorators
 from rigsim.kernels.jit.tracing import I32, I64, Number, TracedArrays, Tracer, directory_entry
 from rigsim.kernels.lanes.core import using
@@ -72,8 +73,8 @@ for _index in (types.Integer, types.BaseTuple):
 
 
 def _array_type(name: str) -> Any:
-    slot = Arrays.slots[name]
-    return _RowsType(numba.from_dtype(slot.dtype), 1 + len(slot.row_shape))
+    field = Arrays.fields[name]
+    return _RowsType(numba.from_dtype(field.dtype), 1 + len(field.row_shape))
 
 
 @infer_getattr
@@ -81,16 +82,16 @@ class _ArraysAttributes(AttributeTemplate):
     key = _ArraysType
 
     def generic_resolve(self, _: Any, name: str) -> Any:
-        return _array_type(name) if name in Arrays.slots else None
+        return _array_type(name) if name in Arrays.fields else None
 
 
 @lower_getattr_generic(_ArraysType)
 def _lower_array(context: Any, builder: Any, _: Any, arrays: Any, name: str) -> Any:
-    slot, array = Arrays.slots[name], context.make_array(_array_type(name))(context, builder)
+    field, array = Arrays.fields[name], context.make_array(_array_type(name))(context, builder)
     address, length = directory_entry(builder, arrays, name)
-    size = slot.dtype.itemsize
-    shape = [length, *map(I64, slot.row_shape)]
-    strides = [I64(size * slot.columns), I64(size)] if slot.columns else [I64(size)]
+    size = field.dtype.itemsize
+    shape = [length, *map(I64, field.row_shape)]
+    strides = [I64(size * field.columns), I64(size)] if field.columns else [I64(size)]
     data = builder.inttoptr(address, array.data.type)
     context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=I64(size), meminfo=None)
     return array._getvalue()

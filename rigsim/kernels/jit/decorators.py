@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.lanes.core import Array
+from rigsim.maths.arrays import Array
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Entry: TypeAlias = Callable[[Arrays, int, int], int | None]

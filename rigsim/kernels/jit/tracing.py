@@ -92,7 +92,7 @@ class Floats(_Traced):
 
 def directory_entry(builder: Any, arrays: Any, name: str) -> tuple[Any, Any]:
     """Emit the look-up of an array's address and length. Neither changes while a kernel runs."""
-    index = Arrays.slots[name].index
+    index = Arrays.fields[name].index
     address, length = (builder.load(builder.gep(arrays, [I64(2 * index + i)])) for i in range(2))
     for load in (address, length):
         load.set_metadata("invariant.load", builder.module.add_metadata([]))
@@ -123,7 +123,7 @@ class TracedArrays:
     """Stands in for `Arrays`: each attribute is only its own name, for the primitives to look up."""
 
     def __getattr__(self, name: str) -> str:
-        return Arrays.slots[name].name
+        return Arrays.fields[name].name
 
 
 class Tracer(Backend):
@@ -185,8 +185,8 @@ class Tracer(Backend):
         first = self._pointer(pool, row, 0, ir.FloatType())
         return self._spread(self.builder.load(self.builder.gep(first, [Number.coerce(lane)])))
 
-    def rows(self, links: Any, row: int) -> Rows:
-        return [self._integer(links, row, 4 * lane) for lane in range(WIDTH)]
+    def rows(self, indices: Any, row: int) -> Rows:
+        return [self._integer(indices, row, 4 * lane) for lane in range(WIDTH)]
 
     def consecutive(self, first: Any, last: Any) -> Rows:
         if last is None:
@@ -195,7 +195,7 @@ class Tracer(Backend):
         return [Number(self.builder.select(self.builder.icmp_signed("<", row, end), row, end)) for row in rows]
 
     def lookup(self, table: Any, field: str, rows: Rows) -> Rows:
-        fields: Any = Arrays.slots[table].dtype.fields
+        fields: Any = Arrays.fields[table].dtype.fields
         return [self._integer(table, row, fields[field][1]) for row in rows]
 
     def owned(self, table: Any, field: str, rows: Rows, index: int) -> Rows:
@@ -249,7 +249,7 @@ class Tracer(Backend):
         return Number(self.builder.sext(self.builder.load(self._pointer(table, row, offset, I32)), I64))
 
     def _pointer(self, name: str, row: Any, offset: int, kind: Any) -> Any:
-        builder, slot, index = self.builder, Arrays.slots[name], Number.coerce(row)
+        builder, field, index = self.builder, Arrays.fields[name], Number.coerce(row)
         if name not in self._found:  # once, where every branch can see it, which shortens the compile
             with builder.goto_block(self._first_block):
                 address, length = directory_entry(builder, self.arrays, name)
@@ -257,6 +257,6 @@ class Tracer(Backend):
         data, length = self._found[name]
         if self.context.enable_boundscheck:
             cgutils.do_boundscheck(self.context, builder, index, length)
-        start = builder.mul(index, I64(slot.dtype.itemsize * max(slot.columns, 1)))
+        start = builder.mul(index, I64(field.dtype.itemsize * max(field.columns, 1)))
         start = builder.add(start, I64(offset)) if offset else start
         return builder.bitcast(builder.gep(data, [start]), kind.as_pointer())

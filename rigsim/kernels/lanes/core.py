@@ -13,11 +13,11 @@ from contextvars import ContextVar
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
-import numpy.typing as npt
+
+from rigsim.maths.arrays import Array
 
 WIDTH = 8
 
-Array: TypeAlias = npt.NDArray[Any]
 Lanes: TypeAlias = Any
 """Eight floats, or one Python float that stands for eight of itself."""
 Mask: TypeAlias = Any
@@ -101,8 +101,8 @@ class Backend:
     def broadcast(self, pool: Array, row: int, lane: int) -> Lanes:
         return np.full(WIDTH, pool[row, lane])
 
-    def rows(self, links: Array, row: int) -> Rows:
-        return links[row].copy()
+    def rows(self, indices: Array, row: int) -> Rows:
+        return indices[row].copy()
 
     def consecutive(self, first: int, last: int | None) -> Rows:
         return first + np.arange(WIDTH) if last is None else np.minimum(first + np.arange(WIDTH), last)
@@ -194,9 +194,9 @@ def bits(mask: Mask) -> int:
     return backend().bits(mask)
 
 
-def rows_at(links: Array, row: int) -> Rows:
+def rows_at(indices: Array, row: int) -> Rows:
     """Return one row of an (n, 8) integer array."""
-    return backend().rows(links, row)
+    return backend().rows(indices, row)
 
 
 def consecutive(first: int, last: int | None = None) -> Rows:

@@ -14,8 +14,9 @@ from typing import Any, ClassVar, Generic, Self, TypeVar, overload
 
 import numpy as np
 
-from rigsim.kernels.lanes.core import WIDTH, Array, Lanes, Rows, backend, leaves, rebuild
+from rigsim.kernels.lanes.core import WIDTH, Lanes, Rows, backend, leaves, rebuild
 from rigsim.kernels.lanes.vectors import ZERO, Mat3
+from rigsim.maths.arrays import Array
 
 Value = TypeVar("Value")
 
@@ -32,14 +33,14 @@ def _names(prefix: str, blank: Any) -> list[str]:
     return [name for part, value in vars(blank).items() for name in _names(f"{prefix}.{part}", value)]
 
 
-class Word(Generic[Value]):
+class Field(Generic[Value]):
     """One field of a table: a float, an integer, or a bundle such as a vector."""
 
     name: str
     start: int
 
     @overload
-    def __init__(self: Word[Lanes], kind: type[float] | type[int], unit: str = "", meaning: str = "") -> None: ...
+    def __init__(self: Field[Lanes], kind: type[float] | type[int], unit: str = "", meaning: str = "") -> None: ...
     @overload
     def __init__(self, kind: type[Value], unit: str = "", meaning: str = "") -> None: ...
     def __init__(self, kind: Any, unit: str = "", meaning: str = "") -> None:
@@ -54,25 +55,25 @@ class Word(Generic[Value]):
     @overload
     def __get__(self, table: None, owner: type) -> Self: ...
     @overload
-    def __get__(self, table: Words, owner: type) -> Value: ...
-    def __get__(self, table: Words | None, owner: type) -> Any:
+    def __get__(self, table: Record, owner: type) -> Value: ...
+    def __get__(self, table: Record | None, owner: type) -> Any:
         return self if table is None else rebuild(self.blank, map(table.read, self.span))
 
-    def __set__(self, table: Words, value: Value) -> None:
+    def __set__(self, table: Record, value: Value) -> None:
         for word, lanes in zip(self.span, leaves(value), strict=True):
             table.write(word, lanes)
 
 
-class Words:
-    """A table of `Word`s, padded with zeros to whole blocks of eight. An instance is eight rows of it."""
+class Record:
+    """A table of `Field`s, padded with zeros to whole blocks of eight. An instance is eight rows of it."""
 
-    fields: ClassVar[dict[str, Word[Any]]]
+    fields: ClassVar[dict[str, Field[Any]]]
     names: ClassVar[list[str]]
     size: ClassVar[int]
     dtype: ClassVar[np.dtype[Any]]
 
     def __init_subclass__(cls) -> None:
-        cls.fields = {name: field for name, field in vars(cls).items() if isinstance(field, Word)}
+        cls.fields = {name: field for name, field in vars(cls).items() if isinstance(field, Field)}
         cls.names = []
         for name, field in cls.fields.items():
             field.name, field.start = name, len(cls.names)
@@ -164,10 +165,10 @@ class Layout:
         return table.at(self._pool, self.cells(table.size).row)
 
 
-Table = TypeVar("Table", bound=Words)
+Table = TypeVar("Table", bound=Record)
 
 
-def describe(table: type[Words]) -> Iterator[tuple[range, str, str, str]]:
+def describe(table: type[Record]) -> Iterator[tuple[range, str, str, str]]:
     """Yield each field's words, name, unit and meaning."""
     for name, field in table.fields.items():
         yield field.span, name, field.unit, field.meaning

@@ -7,9 +7,9 @@ from pydantic import PlainValidator
 
 from rigsim.documents import bounds
 from rigsim.documents.base import Model, setting
-from rigsim.documents.faults import Fault, Refusal
+from rigsim.documents.faults import Fault, ValidationFailure
 from rigsim.documents.values import AngularVelocity, Flag, Point, Rotation, Velocity, choices, each, numbers, vectors
-from rigsim.maths.memo import remembered
+from rigsim.maths.memo import memoised
 from rigsim.maths.tuples import IDENTITY, ZERO, Vector, scale
 from rigsim.model.bodies.mass import MassFrame, mass_of
 from rigsim.model.bodies.shapes import Shape, read_shape
@@ -22,7 +22,7 @@ _MASS_KEYS = ("mass", "density", "center_of_mass", "inertia", "inertia_rotation"
 
 def _shapes(value: object) -> tuple[Shape, ...]:
     if isinstance(value, list | tuple) and len(value) > bounds.BODY_SHAPES:
-        raise Refusal(f"has {len(value):,} shapes; the limit is {bounds.BODY_SHAPES:,}. Split the body.")
+        raise ValidationFailure(f"has {len(value):,} shapes; the limit is {bounds.BODY_SHAPES:,}. Split the body.")
     return each(value, read_shape, "[{type: sphere, radius: 0.1}], with the brackets")
 
 
@@ -83,7 +83,7 @@ class Body(Model):
                     return
 
 
-@remembered
+@memoised
 def mass_frame(body: Body) -> MassFrame:
     """Return a body's mass frame. Static and kinematic bodies have no mass, and keep their authored frame.
 

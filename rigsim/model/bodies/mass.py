@@ -8,6 +8,7 @@ from math import pi, sqrt
 from typing import NamedTuple
 
 from rigsim.maths import tuples as g
+from rigsim.maths.pose import Pose
 from rigsim.maths.tuples import Quaternion, Vector
 from rigsim.model.bodies.shapes import Box, Shape, Sphere
 
@@ -103,3 +104,9 @@ def _principal_axes(tensor: Matrix) -> tuple[Quaternion, Vector]:
                 g.add(g.scale(axes[p], sine), g.scale(axes[q], cosine)),
             )
     return g.from_axes(axes[0], axes[1]), (tensor[0][0], tensor[1][1], tensor[2][2])
+
+
+def inward(frame: MassFrame) -> Pose:
+    """Return the authored frame as seen from the mass frame."""
+    own = Pose(frame.center, frame.rotation)
+    return Pose(own.point_inward(g.ZERO), own.frame_inward(g.IDENTITY))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rigsim.maths import tuples as g
-from rigsim.maths.memo import remembered
+from rigsim.maths.memo import memoised
 from rigsim.maths.pose import Pose
 from rigsim.maths.tuples import Quaternion, Vector
 from rigsim.model.bodies.body import Body
@@ -87,12 +87,12 @@ def depth(a: Solid, b: Solid) -> float:
     return inside(low)
 
 
-@remembered
+@memoised
 def _bounded(body: Body) -> list[tuple[Solid, list[float]]]:
     return [(part, [part.reach(axis) for axis in _AXES]) for part in solids(body)]
 
 
-_known_depth = remembered(depth)
+_known_depth = memoised(depth)
 
 
 def overlaps(bodies: Sequence[Body]) -> Iterator[tuple[int, int, float]]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rigsim.documents.faults import Fault, Refusal
+from rigsim.documents.faults import Fault, ValidationFailure
 from rigsim.maths import tuples as g
 from rigsim.maths.tuples import Vector
 
@@ -17,7 +17,7 @@ _ABOUT_Y = "leaves the XZ plane: in a 2D scene everything turns about Y. Make it
 def check_axis(key: str, axis: Vector, turns: bool) -> None:
     """Refuse a joint's unit axis, in world space, unless it is Y for turning or across Y for sliding."""
     if g.norm((axis[0], axis[2]) if turns else (axis[1],)) > _SKEW:
-        raise Refusal([Fault((key,), f"the axis {_ABOUT_Y if turns else _IN_PLANE}")])
+        raise ValidationFailure([Fault((key,), f"the axis {_ABOUT_Y if turns else _IN_PLANE}")])
 
 
 def check_vectors(values: Mapping[str, Any]) -> Iterator[Fault]:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar
 
 from rigsim.documents import bounds, scalars
 from rigsim.documents.base import Model, setting
-from rigsim.documents.faults import Fault, Refusal, shown
+from rigsim.documents.faults import Fault, ValidationFailure, shown
 from rigsim.documents.values import Friction, Point, Restitution, Rotation, numbers, vectors
 from rigsim.maths.tuples import IDENTITY, ZERO, Vector
 
@@ -24,7 +24,7 @@ class _Shape(Model):
     @classmethod
     def _sort_keys(cls, data: Mapping[Any, Any]) -> tuple[dict[str, Any], list[Fault]]:
         if _type_of({"type": cls.TYPE, **data}) != cls.TYPE:
-            raise Refusal([Fault(("type",), f"a {cls.TYPE} is needed here.")])
+            raise ValidationFailure([Fault(("type",), f"a {cls.TYPE} is needed here.")])
         return super()._sort_keys({key: value for key, value in data.items() if key != "type"})
 
 
@@ -70,16 +70,16 @@ _TYPES: dict[str, type[Shape]] = {"sphere": Sphere, "capsule": Capsule, "box": B
 
 def _type_of(data: Mapping[Any, Any]) -> str:
     if "type" not in data:
-        raise Refusal([Fault(("type",), f"is missing. Add one of {', '.join(_TYPES)}.")])
+        raise ValidationFailure([Fault(("type",), f"is missing. Add one of {', '.join(_TYPES)}.")])
     try:
         return scalars.choice(data["type"], list(_TYPES))
-    except Refusal as refusal:
-        raise Refusal(refusal.under("type")) from None
+    except ValidationFailure as failure:
+        raise ValidationFailure(failure.under("type")) from None
 
 
 def read_shape(value: object) -> Shape:
     if isinstance(value, Shape):
         return value
     if not isinstance(value, Mapping):
-        raise Refusal(f"{shown(value)} is not a shape. Write one such as {{type: sphere, radius: 0.1}}.")
+        raise ValidationFailure(f"{shown(value)} is not a shape. Write one such as {{type: sphere, radius: 0.1}}.")
     return _TYPES[_type_of(value)].read(value)

@@ -10,7 +10,7 @@ from pydantic import PlainValidator
 from rigsim.documents import bounds, scalars
 from rigsim.documents.base import FileModel, Model, setting
 from rigsim.documents.context import current
-from rigsim.documents.faults import Fault, Refusal, shown, suggestion
+from rigsim.documents.faults import Fault, ValidationFailure, shown, suggestion
 from rigsim.documents.named import Named, read_named
 from rigsim.documents.values import AngularVelocity, Point, Rotation, Velocity, choices, numbers
 from rigsim.errors import DefinitionError
@@ -32,11 +32,13 @@ def read_shared(model: type[M], value: object) -> M:
         return model.read(value)
     kind = model.FORMAT.partition("/")[0]
     if not isinstance(value, str | os.PathLike):
-        raise Refusal(f"{shown(value)} is not a {kind}. Write a path, or one of {', '.join(files.bundled(kind))}.")
+        raise ValidationFailure(
+            f"{shown(value)} is not a {kind}. Write a path, or one of {', '.join(files.bundled(kind))}."
+        )
     context, name = current(), os.fspath(value)
     if (kind, name) not in context.shared:
         if context.folder is None:
-            raise Refusal(
+            raise ValidationFailure(
                 f"{shown(name)} is not among this document's `{kind}s`, and no file is read. Write it inline."
             )
         context.shared[kind, name] = None
@@ -44,11 +46,11 @@ def read_shared(model: type[M], value: object) -> M:
             context.shared[kind, name] = files.load(model, name, context.folder)
         except DefinitionError as error:
             if error.problems[0].line is None:  # The file as a whole is at fault, so blame the key that names it.
-                raise Refusal(str(error)) from None
+                raise ValidationFailure(str(error)) from None
             context.problems += error.problems
     found: M | None = context.shared[kind, name]
     if found is None:
-        raise Refusal([])
+        raise ValidationFailure([])
     return found
 
 
@@ -158,6 +160,6 @@ def check_direction(rig: Rig, given: Any) -> Iterator[Fault]:
     for key in given.limbs:
         try:
             limb_name(rig, key)
-        except Refusal as refusal:
-            yield from (fault._replace(on_key=True) for fault in refusal.under("limbs", key))
+        except ValidationFailure as failure:
+            yield from (fault._replace(on_key=True) for fault in failure.under("limbs", key))
     yield from check_slots_once(rig, given.overrides, ("overrides",))

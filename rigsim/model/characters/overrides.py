@@ -7,7 +7,7 @@ from pydantic import PlainValidator
 
 from rigsim.documents import bounds, scalars
 from rigsim.documents.base import Model, plain, setting
-from rigsim.documents.faults import Fault, KeyPath, Refusal, suggestion
+from rigsim.documents.faults import Fault, KeyPath, ValidationFailure, suggestion
 from rigsim.documents.values import Effort, Flag, Name, Point, Rotation, choices, whole_numbers
 from rigsim.maths.tuples import Quaternion
 from rigsim.model.characters.rig import Rig
@@ -103,14 +103,14 @@ def slot_name(rig: Rig, key: object) -> str:
     if not (text.isascii() and text.removeprefix("-").isdigit()):
         held = [name for name, joint in rig.joints.items() if joint.body_a == text]
         advice = f"That body hangs from {held[0]}." if held else suggestion(text, rig.joints)
-        raise Refusal(f"this rig has no joint named {text}. {advice}")
+        raise ValidationFailure(f"this rig has no joint named {text}. {advice}")
     slots = {joint.slot or 0: name for name, joint in rig.joints.items()}
     if int(text) in slots:
         return slots[int(text)]
     if slots and min(slots) < int(text) < max(slots):
-        raise Refusal(f"slot {text} is empty in this rig. Only a slot that has a joint can be named.")
+        raise ValidationFailure(f"slot {text} is empty in this rig. Only a slot that has a joint can be named.")
     extent = f"This rig's slots are {min(slots)} to {max(slots)}." if slots else "This rig has no joints."
-    raise Refusal(f"slot {text} is out of range. {extent}")
+    raise ValidationFailure(f"slot {text} is out of range. {extent}")
 
 
 def _own_part(rig: Rig, character: str, others: Collection[str], end: str) -> str:
@@ -119,10 +119,10 @@ def _own_part(rig: Rig, character: str, others: Collection[str], end: str) -> st
         return end if end in rig.bodies else part
     rule = f"A slot joins two parts of {character}; to tie it to anything else, use the scene's `joints`."
     if dot and owner in others and owner != character:
-        raise Refusal(f"{end} is a part of another character, {owner}. {rule}")
+        raise ValidationFailure(f"{end} is a part of another character, {owner}. {rule}")
     if end == WORLD or (end in others and end != character):
-        raise Refusal(f"{end} is not one of this character's parts. {rule}")
-    raise Refusal(f"{character} has no part named {end}. {suggestion(part or end, rig.bodies)}")
+        raise ValidationFailure(f"{end} is not one of this character's parts. {rule}")
+    raise ValidationFailure(f"{character} has no part named {end}. {suggestion(part or end, rig.bodies)}")
 
 
 def apply_edit(
@@ -139,16 +139,16 @@ def apply_edit(
         try:
             if (end := getattr(edit, key)) is not None:
                 ends[key] = _own_part(rig, character, others, end)
-        except Refusal as refusal:
-            faults += refusal.under(key)
+        except ValidationFailure as failure:
+            faults += failure.under(key)
     if faults:
-        raise Refusal(faults)
+        raise ValidationFailure(faults)
     result = (held or Override()).edited(edit.replace(**ends) if ends else edit)
     a, b = result.body_a or native.body_a, result.body_b or native.body_b
     if a == b:
-        raise Refusal([Fault((next(iter(ends)),), f"{a} is at both ends. Name two different parts.")])
+        raise ValidationFailure([Fault((next(iter(ends)),), f"{a} is at both ends. Name two different parts.")])
     if all(rig.bodies[end].motion != "dynamic" for end in (a, b)):
-        raise Refusal("has no effect, as neither part is dynamic. Name a dynamic one.")
+        raise ValidationFailure("has no effect, as neither part is dynamic. Name a dynamic one.")
     return result
 
 
@@ -159,8 +159,8 @@ def check_slots_once(rig: Rig, keys: Collection[str], path: KeyPath) -> Iterator
         place = (*path, key if isinstance(keys, Mapping) else index)
         try:
             name = slot_name(rig, key)
-        except Refusal as refusal:
-            yield from (fault._replace(on_key=True) for fault in refusal.under(*place))
+        except ValidationFailure as failure:
+            yield from (fault._replace(on_key=True) for fault in failure.under(*place))
             continue
         if seen.setdefault(name, key) != key:
             yield Fault(

@@ -8,10 +8,11 @@ from pydantic import PlainValidator
 
 from rigsim.documents import bounds, scalars
 from rigsim.documents.base import Model, setting
-from rigsim.documents.faults import Fault, Refusal, suggestion
+from rigsim.documents.faults import Fault, ValidationFailure, suggestion
 from rigsim.documents.named import Named, read_named
 from rigsim.documents.values import Point, Rotation, is_list, rotation
 from rigsim.maths import tuples as g
+from rigsim.maths.swing_twist import from_cone_angles
 from rigsim.maths.tuples import Quaternion
 
 REST = "rest"
@@ -26,11 +27,11 @@ def joint_rotation(value: object) -> Quaternion:
     if not isinstance(value, Mapping):
         return rotation(g.from_axis_angle(g.Y, scalars.angle(value)))
     if unknown := [str(key) for key in value if key not in _ANGLES]:
-        raise Refusal([Fault((key,), f"unknown key. {suggestion(key, _ANGLES)}", on_key=True) for key in unknown])
+        raise ValidationFailure(
+            [Fault((key,), f"unknown key. {suggestion(key, _ANGLES)}", on_key=True) for key in unknown]
+        )
     angles = read_named(value, scalars.angle, len(_ANGLES))
-    swing = (0.0, angles.get("y", 0.0), angles.get("z", 0.0))
-    swung = g.from_axis_angle(swing, g.norm(swing)) if g.norm(swing) > 1e-12 else g.IDENTITY
-    return rotation(g.multiply(swung, g.from_axis_angle(g.X, angles.get("twist", 0.0))))
+    return rotation(from_cone_angles(*(angles.get(name, 0.0) for name in _ANGLES)))
 
 
 JointRotations = Annotated[

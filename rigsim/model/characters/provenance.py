@@ -10,7 +10,7 @@ from pydantic import PlainValidator
 from rigsim.documents import bounds
 from rigsim.documents.base import Model, setting
 from rigsim.documents.context import current
-from rigsim.documents.faults import Refusal, shown
+from rigsim.documents.faults import ValidationFailure, shown
 from rigsim.documents.named import read_named
 from rigsim.documents.values import Name, Point, Rotation, numbers, whole_numbers
 from rigsim.maths.tuples import IDENTITY, ZERO
@@ -18,7 +18,7 @@ from rigsim.maths.tuples import IDENTITY, ZERO
 
 def _file(value: object) -> str:
     if not isinstance(value, str | os.PathLike) or not os.fspath(value) or "\0" in os.fspath(value):
-        raise Refusal(f"{shown(value)} is not a path. Write the BVH or glTF file's, from this file's folder.")
+        raise ValidationFailure(f"{shown(value)} is not a path. Write the BVH or glTF file's, from this file's folder.")
     folder = current().folder
     return os.fspath(value) if folder is None else os.path.normpath(os.path.join(os.path.realpath(folder), value))
 

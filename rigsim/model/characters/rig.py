@@ -8,7 +8,7 @@ from pydantic import PlainValidator
 
 from rigsim.documents import bounds, scalars
 from rigsim.documents.base import FileModel, setting
-from rigsim.documents.faults import Fault, KeyPath, Refusal, suggestion
+from rigsim.documents.faults import Fault, KeyPath, ValidationFailure, suggestion
 from rigsim.documents.named import Named, read_named, salvage
 from rigsim.documents.values import Pairs
 from rigsim.errors import DefinitionError
@@ -83,7 +83,7 @@ class Rig(FileModel):
     def _check_remains(cls, settings: Mapping[str, Any]) -> Iterator[Fault]:
         try:
             mirror = None if settings.get("mirror") is None else Mirror.read(settings["mirror"])
-        except Refusal:
+        except ValidationFailure:
             return  # Which bodies exist is unknown.
         if bodies := salvage(settings.get("bodies"), Body.read, bounds.RIG_BODIES):
             yield from _check_parts(bodies, settings.get("joints"), settings.get("no_collide"), mirror)
@@ -129,7 +129,7 @@ class Rig(FileModel):
         in_slot_order = dict(sorted(joints.items(), key=lambda entry: entry[1].slot or 0))
         self.__dict__.update(bodies=Named(bodies), joints=Named(in_slot_order), no_collide=pairs, mirror=None)
         if mirror is not None and (faults := list(check_references(self.joints, (), bodies.get))):
-            raise Refusal(faults)
+            raise ValidationFailure(faults)
         faults = [fault for name, pose in self.poses.items() for fault in check_posture(self, pose, ("poses", name))]
         for name in self.skeleton.bones if self.skeleton else ():
             if name not in bodies:
@@ -138,7 +138,7 @@ class Rig(FileModel):
         if REST in self.poses:
             faults.append(Fault(("poses", REST), "this name is reserved for the rest pose. Choose another.", True))
         if faults:
-            raise Refusal(faults)
+            raise ValidationFailure(faults)
 
 
 def check_posture(rig: Rig, posture: Posture, path: KeyPath) -> Iterator[Fault]:
@@ -155,7 +155,7 @@ def _mirrored_joints(joints: Mapping[str, Joint], mirror: Mirror, bodies: Mappin
         images = mirror.images(joints)
         return {image: mirror_joint(joints[name], mirror, bodies, next(free)) for image, name in images.items()}
     except DefinitionError as error:
-        raise Refusal([Fault(("mirror",), f"makes an invalid joint: {error.problems[0]}", True)]) from None
+        raise ValidationFailure([Fault(("mirror",), f"makes an invalid joint: {error.problems[0]}", True)]) from None
 
 
 def _check_parts(
@@ -168,8 +168,10 @@ def _check_parts(
         if name in bodies:
             return bodies[name]
         if name == WORLD:
-            raise Refusal("a rig can name only its own bodies. Tie a character to the world in the scene's `joints`.")
-        raise Refusal(f"this rig has no body named {name}. {suggestion(name, bodies)}")
+            raise ValidationFailure(
+                "a rig can name only its own bodies. Tie a character to the world in the scene's `joints`."
+            )
+        raise ValidationFailure(f"this rig has no body named {name}. {suggestion(name, bodies)}")
 
     for name, body in written.items():
         if name == WORLD:
@@ -191,7 +193,7 @@ def _check_slots(joints: object) -> Iterator[Fault]:
         given = setting_of(joint, "slot")
         try:
             slot = scalars.whole(index if given is None else given, 0, bounds.SLOTS - 1)
-        except Refusal:
+        except ValidationFailure:
             continue
         if owners.setdefault(slot, name) != name:
             origin = ", its place in the file," if given is None else ""

@@ -5,7 +5,7 @@ from typing import Annotated, Any, ClassVar
 
 from rigsim.documents import bounds, scalars
 from rigsim.documents.base import Model, setting
-from rigsim.documents.faults import Fault, Refusal
+from rigsim.documents.faults import Fault, ValidationFailure
 from rigsim.documents.values import Effort, Flag, Name, Point, numbers
 from rigsim.maths.tuples import ZERO
 
@@ -64,11 +64,11 @@ class JointBase(Model):
     def _sort_keys(cls, data: Mapping[Any, Any]) -> tuple[dict[str, Any], list[Fault]]:
         try:
             scalars.choice(data.get("type", cls.TYPE), [cls.TYPE])
-        except Refusal:
+        except ValidationFailure:
             message = f"a {cls.TYPE} joint is needed here."
             if cls.TYPE == JointBase.TYPE:
                 message = "only a scene's joints have types. Remove it, and use `linear` and `angular`."
-            raise Refusal([Fault(("type",), message)]) from None
+            raise ValidationFailure([Fault(("type",), message)]) from None
         return super()._sort_keys({key: value for key, value in data.items() if key != "type"})
 
     def _check(self) -> Iterator[Fault]:

@@ -7,7 +7,7 @@ from pydantic import PlainValidator
 
 from rigsim.documents import bounds, scalars
 from rigsim.documents.base import Model, plain, setting
-from rigsim.documents.faults import Fault, Refusal, shown
+from rigsim.documents.faults import Fault, ValidationFailure, shown
 from rigsim.documents.values import WORLD, Direction, Effort, Name, Point, Range, Rotation, each, is_list, numbers, span
 from rigsim.maths.tuples import ZERO
 from rigsim.model.joints.base import BREAK_KEYS, NO_FORCE, NO_TORQUE, Anchored, JointBase, Pair
@@ -58,7 +58,7 @@ def _rope(value: object) -> Range:
 
 def _ratio(value: object) -> float:
     if (ratio := scalars.number(value, -bounds.RATIO, bounds.RATIO)) == 0:
-        raise Refusal("0 would leave body_a out of the joint. Write another number.")
+        raise ValidationFailure("0 would leave body_a out of the joint. Write another number.")
     return ratio
 
 
@@ -80,12 +80,12 @@ def _motor(value: object, cap: str, other: str) -> SpeedMotor | None:
         return None
     motor = SpeedMotor.read(value)
     if getattr(motor, other) is not None:
-        raise Refusal([Fault((other,), f"has no effect on this motor. Write {cap}.", True)])
+        raise ValidationFailure([Fault((other,), f"has no effect on this motor. Write {cap}.", True)])
     if cap == "max_force" and isinstance(value, Mapping):
         try:
             scalars.number(value["speed"])  # An angular unit is no use along a line.
-        except Refusal as refusal:
-            raise Refusal(refusal.under("speed")) from None
+        except ValidationFailure as failure:
+            raise ValidationFailure(failure.under("speed")) from None
     return motor
 
 
@@ -270,11 +270,13 @@ def read_joint(value: object) -> AnyJoint:
     if isinstance(value, AnyJoint):
         return value
     if not isinstance(value, Mapping):
-        raise Refusal(f"{shown(value)} is not a joint. Write one such as {{type: pivot, body_a: bob, body_b: world}}.")
+        raise ValidationFailure(
+            f"{shown(value)} is not a joint. Write one such as {{type: pivot, body_a: bob, body_b: world}}."
+        )
     if value.get("type", JointBase.TYPE) == JointBase.TYPE:
         return Joint.read(value)
     try:
         kind = _TYPES[scalars.choice(value["type"], list(_TYPES))]
-    except Refusal as refusal:
-        raise Refusal(refusal.under("type")) from None
+    except ValidationFailure as failure:
+        raise ValidationFailure(failure.under("type")) from None
     return kind.read(value)

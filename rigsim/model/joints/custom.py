@@ -10,7 +10,7 @@ from pydantic import PlainValidator
 
 from rigsim.documents import bounds, scalars
 from rigsim.documents.base import plain, setting
-from rigsim.documents.faults import Fault, Refusal, shown
+from rigsim.documents.faults import Fault, ValidationFailure, shown
 from rigsim.documents.named import Named, read_named
 from rigsim.documents.values import Name, Range, each, is_list, span, vector
 from rigsim.maths.tuples import Vector
@@ -23,7 +23,7 @@ _INFINITIES = {sign + word: float(f"{sign}inf") for sign in ("", "+", "-") for w
 
 def _text(value: object) -> str:
     if not isinstance(value, str) or not value.strip():
-        raise Refusal(f"{shown(value)} is not an expression. Write it as text.")
+        raise ValidationFailure(f"{shown(value)} is not an expression. Write it as text.")
     return value
 
 
@@ -34,7 +34,9 @@ def _expression(value: object) -> tuple[str, ...]:
 def _bodies(value: Any) -> Named[str]:
     if is_list(value):
         if len(value) > len(ascii_lowercase):
-            raise Refusal("has more bodies than there are letters to call them by. Write `alias: body` for each.")
+            raise ValidationFailure(
+                "has more bodies than there are letters to call them by. Write `alias: body` for each."
+            )
         return Named(dict(zip(ascii_lowercase, each(value, scalars.name, "[ball, world]"), strict=False)))
     return read_named(value, scalars.name, _MOST)
 
@@ -52,7 +54,7 @@ def _bound(value: object) -> float:
 def _pair(value: object) -> Range:
     low, high = span(value, _bound)
     if low == inf or high == -inf:
-        raise Refusal("no value lies in this range. Write a finite bound at one end.")
+        raise ValidationFailure("no value lies in this range. Write a finite bound at one end.")
     return (low, high)
 
 
@@ -114,8 +116,8 @@ class Custom(JointBase):
         for index, text in enumerate(texts[:_MOST]):
             try:
                 reader.read(text)
-            except Refusal as refusal:
-                faults += refusal.under("expression", *([index] if len(texts) > 1 else []))
+            except ValidationFailure as failure:
+                faults += failure.under("expression", *([index] if len(texts) > 1 else []))
         if len(texts) > _MOST:
             faults.append(Fault(("expression",), f"has {len(texts)} rows; the limit is {_MOST}. Use several joints."))
         yield from faults

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rigsim.documents.faults import Fault, Refusal, suggestion
+from rigsim.documents.faults import Fault, ValidationFailure, suggestion
 from rigsim.documents.values import is_list
 from rigsim.model.joints.catalogue import CURRENT, AnyJoint, Distance, Pulley
 
@@ -23,26 +23,28 @@ def frozen_keys(joint: AnyJoint, changes: Mapping[str, Any]) -> Iterator[Fault]:
 def _parameters(held: Mapping[str, Any], given: object) -> object:
     """Return a custom joint's parameters with some given new values. Their names and shapes are compiled in."""
     if not isinstance(given, Mapping):
-        raise Refusal([Fault(("parameters",), "needs a mapping of the names to change to their values.")])
+        raise ValidationFailure([Fault(("parameters",), "needs a mapping of the names to change to their values.")])
     for name, value in given.items():
         if name not in held:
-            raise Refusal([Fault(("parameters", name), f"there is no such parameter. {suggestion(name, held)}", True)])
+            raise ValidationFailure(
+                [Fault(("parameters", name), f"there is no such parameter. {suggestion(name, held)}", True)]
+            )
         if is_list(value) != is_list(held[name]):
-            raise Refusal([Fault(("parameters", name), f"whether it is a number or a vector {FROZEN}")])
+            raise ValidationFailure([Fault(("parameters", name), f"whether it is a number or a vector {FROZEN}")])
     return {**held, **given}
 
 
 def changed(joint: AnyJoint, changes: Mapping[str, Any]) -> AnyJoint:
-    """Return a resolved joint with new live values, or raise a Refusal. None puts a field back to its default."""
+    """Return a resolved joint with new live values, or raise a ValidationFailure. None restores a default."""
     if faults := list(frozen_keys(joint, changes)):
-        raise Refusal(faults)
+        raise ValidationFailure(faults)
     document = joint.to_document()
     if "parameters" in changes:
         changes = {**changes, "parameters": _parameters(document.get("parameters", {}), changes["parameters"])}
     result = joint.read({key: value for key, value in {**document, **changes}.items() if value is not None})
     if isinstance(result, Distance | Pulley) and (result.length is None or CURRENT in result.length):
         message = "is measured only at creation. Write the numbers; in Python, `current_length` has the present one."
-        raise Refusal([Fault(("length",), message)])
+        raise ValidationFailure([Fault(("length",), message)])
     return result
 
 

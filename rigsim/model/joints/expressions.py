@@ -9,11 +9,11 @@ from math import pi
 from typing import Any, NamedTuple, NoReturn
 
 from rigsim.documents import bounds, scalars
-from rigsim.documents.faults import Refusal, suggestion
+from rigsim.documents.faults import ValidationFailure, suggestion
 
 Scalar = int
 """A step's number."""
-Triple = tuple[Scalar, ...]
+Vec3d = tuple[Scalar, ...]
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 _COORDINATES = ("x", "y", "z")
 _MEMBERS = ("position", "point", "axis")
@@ -40,7 +40,7 @@ class Reader:
         self.steps: dict[tuple[Any, ...], Scalar] = {}
         self.unused = {*bodies, *parameters}
         self._bodies, self._text = list(bodies), ""
-        self._names: dict[str, Scalar | Triple] = {"pi": self._number(pi)}
+        self._names: dict[str, Scalar | Vec3d] = {"pi": self._number(pi)}
         count = 0
         for name, value in parameters.items():
             steps = tuple(self._step("parameter", count + part) for part in range(3 if isinstance(value, tuple) else 1))
@@ -49,19 +49,19 @@ class Reader:
     def read(self, text: str) -> Scalar:
         """Return the step that is one row's value."""
         if len(text) > bounds.EXPRESSION_LENGTH:
-            raise Refusal(f"has {len(text):,} characters; the limit is {bounds.EXPRESSION_LENGTH:,}.")
+            raise ValidationFailure(f"has {len(text):,} characters; the limit is {bounds.EXPRESSION_LENGTH:,}.")
         self._text = " ".join(text.replace("−", "-").split())
         try:
             tree = ast.parse(self._text, mode="eval").body
             result = self._scalar(tree)
         except (SyntaxError, UnicodeError) as error:
-            raise Refusal(
+            raise ValidationFailure(
                 f"cannot be read at character {getattr(error, 'offset', 1) or 1}. Check it for a slip."
             ) from None
         except (RecursionError, MemoryError):
-            raise Refusal("is nested too deeply. Simplify it.") from None
+            raise ValidationFailure("is nested too deeply. Simplify it.") from None
         if not self._moves(result):
-            raise Refusal("does not depend on any body, so it can hold nothing. Use one, as in a.position.z.")
+            raise ValidationFailure("does not depend on any body, so it can hold nothing. Use one, as in a.position.z.")
         return result
 
     def _moves(self, result: Scalar) -> bool:
@@ -72,11 +72,15 @@ class Reader:
         return moving[result]
 
     def _refuse(self, node: ast.expr, cause: str) -> NoReturn:
-        raise Refusal(f"`{ast.get_source_segment(self._text, node)}` at character {node.col_offset + 1} {cause}")
+        raise ValidationFailure(
+            f"`{ast.get_source_segment(self._text, node)}` at character {node.col_offset + 1} {cause}"
+        )
 
     def _step(self, *step: Any) -> Scalar:
         if len(self.steps) > bounds.EXPRESSION_STEPS:
-            raise Refusal(f"takes more than {bounds.EXPRESSION_STEPS:,} operations. Split it among several joints.")
+            raise ValidationFailure(
+                f"takes more than {bounds.EXPRESSION_STEPS:,} operations. Split it among several joints."
+            )
         return self.steps.setdefault(step, len(self.steps))
 
     def _number(self, value: float) -> Scalar:
@@ -88,13 +92,13 @@ class Reader:
             self._refuse(node, "is a vector, but a number is needed. Take .x, .y, .z, norm(...) or dot(...).")
         return value
 
-    def _vector(self, node: ast.expr) -> Triple:
+    def _vector(self, node: ast.expr) -> Vec3d:
         value = self._value(node)
         if not isinstance(value, tuple):
             self._refuse(node, "is a number, but a vector is needed. Write one such as [0, 0, 1].")
         return value
 
-    def _value(self, node: ast.expr) -> Scalar | Triple:
+    def _value(self, node: ast.expr) -> Scalar | Vec3d:
         match node:
             case ast.Constant(value=int() | float() as number) if not isinstance(number, bool):
                 return self._number(scalars.number(number, 0, bounds.EFFORT))
@@ -121,10 +125,7 @@ class Reader:
                     result = self._step("*", result, factor)
                 return result
             case ast.BinOp(op=ast.Pow() | ast.BitXor()):
-                self._refuse(
-                    node,
-                    f"is not a power that is allowed. Write **2 up to **{_LARGEST_POWER}, or sqrt(...).",
-                )
+                self._refuse(node, f"is not a power that is allowed. Write **2 up to **{_LARGEST_POWER}, or sqrt(...).")
             case ast.BinOp(left=left, op=operator, right=right) if type(operator) in _OPERATORS:
                 return self._combine(node, _OPERATORS[type(operator)], self._value(left), self._value(right))
             case ast.Attribute(value=ast.Name(id=body), attr="position") if body in self._bodies:
@@ -158,7 +159,7 @@ class Reader:
             node, "is not a form that is allowed. Use numbers, parameters, [x, y, z], + - * / ** and functions."
         )
 
-    def _combine(self, node: ast.expr, operator: str, a: Scalar | Triple, b: Scalar | Triple) -> Scalar | Triple:
+    def _combine(self, node: ast.expr, operator: str, a: Scalar | Vec3d, b: Scalar | Vec3d) -> Scalar | Vec3d:
         if not isinstance(a, tuple) and not isinstance(b, tuple):
             return self._step(operator, a, b)
         if isinstance(a, tuple) and isinstance(b, tuple) and operator in "+-":
@@ -171,7 +172,7 @@ class Reader:
             node, "mixes vectors and numbers. Vectors add to vectors and scale by numbers; or use dot or cross."
         )
 
-    def _member(self, body: str, member: str, local: Triple) -> Triple:
+    def _member(self, body: str, member: str, local: Vec3d) -> Vec3d:
         """Return a body's origin, or a point or a direction that is fixed in it, in the world."""
         self.unused.discard(body)
         index, known, result = self._bodies.index(body), list(self.steps), []
@@ -189,7 +190,7 @@ class Reader:
             total = self._step("+", total, term)
         return total
 
-    def _call(self, name: str, a: Any, b: Any = None) -> Scalar | Triple:
+    def _call(self, name: str, a: Any, b: Any = None) -> Scalar | Vec3d:
         if name == "dot":
             return self._sum([self._step("*", *pair) for pair in zip(a, b, strict=True)])
         if name == "cross":

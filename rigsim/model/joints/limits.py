@@ -8,7 +8,7 @@ from pydantic import PlainValidator
 
 from rigsim.documents import bounds, scalars
 from rigsim.documents.base import Model, plain, setting
-from rigsim.documents.faults import Fault, Refusal, shown
+from rigsim.documents.faults import Fault, ValidationFailure, shown
 from rigsim.documents.values import Effort, Range, choices, is_list, span
 
 Swing = Literal["locked", "cone", "limited_hinge", "hinge", "free"]
@@ -27,8 +27,8 @@ def _travel(value: object) -> str | Range:
         return span(value, lambda bound: scalars.number(bound, -bounds.DISTANCE, bounds.DISTANCE))
     try:
         return scalars.choice(value, ("locked", "free"))
-    except Refusal:
-        raise Refusal(f"{shown(value)} is not allowed here. Write locked, free or [min, max].") from None
+    except ValidationFailure:
+        raise ValidationFailure(f"{shown(value)} is not allowed here. Write locked, free or [min, max].") from None
 
 
 def _half_turn_range(value: object) -> Range:
@@ -69,7 +69,7 @@ class Cone(Model):
 
 def _swing_limit(value: object) -> float | Range | Cone:
     if isinstance(value, Mapping) and ("min" in value or "max" in value):
-        raise Refusal("a range is a list. Write [min, max].")
+        raise ValidationFailure("a range is a list. Write [min, max].")
     if isinstance(value, Cone | Mapping):
         return Cone.read(value)
     return span(value, scalars.angle) if is_list(value) else scalars.angle(value, 0, pi)

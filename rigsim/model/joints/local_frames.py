@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from rigsim.documents.faults import Fault, Refusal, dotted
+from rigsim.documents.faults import Fault, ValidationFailure, dotted
 from rigsim.errors import DefinitionError, Problem
 from rigsim.maths import tuples as g
 from rigsim.maths.pose import Pose
@@ -62,9 +62,9 @@ def _axis_frames(
         elif turns:
             key = f"axis_{side}" if getattr(joint, "axis_a", None) or getattr(joint, "axis_b", None) else key
             why = "In 3D a body can turn about any axis, so say which, as in [0, 1, 0]. Only 2D has just one."
-            raise Refusal([Fault((key,), f"is missing. {why}")])
+            raise ValidationFailure([Fault((key,), f"is missing. {why}")])
         else:
-            raise Refusal([Fault((key,), "is missing. Add the direction of travel, as in [1, 0, 0].")])
+            raise ValidationFailure([Fault((key,), "is missing. Add the direction of travel, as in [1, 0, 0].")])
         if dimension == "2d":
             planar.check_axis(key, g.rotate(poses[side].frame_outward(local), g.X), turns)
         frames[f"rotation_{side}"] = local
@@ -88,13 +88,15 @@ def _lengths(joint: JointBase, pose_of: PoseOf) -> dict[str, Any]:
     if isinstance(joint, Distance) and joint.length is None:
         length = present_length(joint, pose_of)
         if length < _COINCIDENT and joint.softness is None:
-            raise Refusal([Fault(("length",), f"is left out and the anchors coincide, but {USE_PIVOT}")])
+            raise ValidationFailure([Fault(("length",), f"is left out and the anchors coincide, but {USE_PIVOT}")])
         return {"length": length}
     if isinstance(joint, Pulley) and CURRENT in joint.length:
         total = present_length(joint, pose_of)
         low, high = (total if bound == CURRENT else bound for bound in joint.length)
         if low > high:
-            raise Refusal([Fault(("length",), f"the minimum is above the maximum, as the total is now {total:g} m.")])
+            raise ValidationFailure(
+                [Fault(("length",), f"the minimum is above the maximum, as the total is now {total:g} m.")]
+            )
         return {"length": (low, high)}
     return {}
 
@@ -105,11 +107,11 @@ def _changed(joint: J, changes: dict[str, Any]) -> J:
     try:
         return joint.replace(**changes)
     except DefinitionError:
-        raise Refusal([Fault(("anchor",), "is too far from its bodies. Move it nearer.")]) from None
+        raise ValidationFailure([Fault(("anchor",), "is too far from its bodies. Move it nearer.")]) from None
 
 
 def resolved(joint: J, pose_of: PoseOf, dimension: str) -> J:
-    """Return the joint in its resolved form, or raise a Refusal."""
+    """Return the joint in its resolved form, or raise a ValidationFailure."""
     changes: dict[str, Any] = dict.fromkeys(joint.SHORTHAND)
     if isinstance(joint, Pair):
         poses = {"a": pose_of(joint.body_a), "b": pose_of(joint.body_b)}
@@ -125,8 +127,8 @@ def resolve_joint(joint: J, pose_of: Callable[[str], tuple[g.Vector, g.Quaternio
     """
     try:
         return resolved(joint, lambda name: Pose(*pose_of(name)), dimension)
-    except Refusal as refusal:
-        raise DefinitionError(Problem(fault.message, dotted(fault.path)) for fault in refusal.faults) from None
+    except ValidationFailure as failure:
+        raise DefinitionError(Problem(fault.message, dotted(fault.path)) for fault in failure.faults) from None
 
 
 def resolve_all(joints: Mapping[str, J], pose_of: PoseOf, dimension: str = "3d") -> dict[str, J]:
@@ -135,8 +137,8 @@ def resolve_all(joints: Mapping[str, J], pose_of: PoseOf, dimension: str = "3d")
     for name, joint in joints.items():
         try:
             result[name] = resolved(joint, pose_of, dimension)
-        except Refusal as refusal:
-            faults += refusal.under("joints", name)
+        except ValidationFailure as failure:
+            faults += failure.under("joints", name)
     if faults:
-        raise Refusal(faults)
+        raise ValidationFailure(faults)
     return result

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from rigsim.documents import scalars
-from rigsim.documents.faults import Fault, KeyPath, Refusal
+from rigsim.documents.faults import Fault, KeyPath, ValidationFailure
 from rigsim.documents.values import WORLD as WORLD
 from rigsim.documents.values import is_list
 from rigsim.model.bodies.body import Body
@@ -26,7 +26,7 @@ def entries_of(value: object) -> list[tuple[str, Any]]:
 def check_references(joints: object, no_collide: Any, find: FindBody) -> Iterator[Fault]:
     """Yield the faults of every reference. Either collection may be raw, and what is malformed in it is skipped."""
     for name, joint in entries_of(joints):
-        yield from Refusal(_check_named(name, joint, find)).under("joints", name)
+        yield from ValidationFailure(_check_named(name, joint, find)).under("joints", name)
     for index, pair in enumerate(no_collide if is_list(no_collide) else ()):
         if is_list(pair) and len(pair) == 2:
             yield from _find_all([(("no_collide", index, side), pair[side]) for side in (0, 1)], find)[1]
@@ -44,7 +44,7 @@ def check_joint(name: str, joint: object, find: FindBody) -> list[Fault]:
     return faults + _check_named(name, joint, find)
 
 
-def check_unit_name(name: str) -> Iterator[Fault]:
+def check_instance_name(name: str) -> Iterator[Fault]:
     """Yield what is wrong with the name of a scene's body or character."""
     if name == WORLD:
         yield Fault((), "this name is reserved for the fixed world. Choose another.", True)
@@ -71,15 +71,15 @@ def _check_ends(joint: object, find: FindBody) -> list[Fault]:
 def _find_all(ends: Any, find: FindBody, distinct: bool = True) -> tuple[list[Body], list[Fault]]:
     names: list[tuple[KeyPath, str]] = []
     for path, value in ends:
-        with suppress(Refusal):
+        with suppress(ValidationFailure):
             names.append((path, scalars.name(value)))
     bodies, faults = [], []
     for path, name in names:
         try:
             if (body := find(name)) is not None:
                 bodies.append(body)
-        except Refusal as refusal:
-            faults += refusal.under(*path)
+        except ValidationFailure as failure:
+            faults += failure.under(*path)
     if distinct and not faults and len(names) == 2 and names[0][1] == names[1][1]:
         faults.append(Fault(names[1][0], f"{names[1][1]} is at both ends. Name two different bodies."))
     return bodies, faults

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+import contextlib
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from rigsim.documents.faults import Fault, ValidationFailure, dotted
 from rigsim.maths.pose import Pose
-from rigsim.model import AnyJoint, Body, Character
+from rigsim.model import AnyJoint, Body, Character, Override
+from rigsim.model.bodies.planar import check_flat
+from rigsim.model.characters.overrides import apply_edit
 from rigsim.model.joints.catalogue import read_joint
 from rigsim.model.joints.edits import changed
+from rigsim.model.joints.references import check_instance_name
 from rigsim.model.scene import find_body
-from rigsim.world.commands.queue import Command
-from rigsim.world.packing.packed_world import Layout
+from rigsim.model.timeline import review_overrides
+from rigsim.world.commands.command import Command
+from rigsim.world.packing.instances import CharacterInstance
+from rigsim.world.packing.packed_world import PackedWorld
 
 
 class Expected(NamedTuple):
@@ -18,59 +26,119 @@ class Expected(NamedTuple):
     definition: AnyJoint
 
 
-class Outlook:
-    """A layout, and on top of it what commands will change. None stands for something that will have gone."""
+class PendingState:
+    """The one prediction of what commands will do: a packed world, and their changes on top of it.
 
-    def __init__(self, layout: Layout) -> None:
-        self._layout, self.next_id, self.seen = layout, layout.next_id, 0
-        self.units: dict[str, Body | Character | None] = {}
-        self.moves: dict[str, dict[str, Any]] = {}
+    None stands for something that will have gone.
+    """
+
+    def __init__(self, packed: PackedWorld, timeline: Iterable[Command]) -> None:
+        self._packed, self.next_id = packed, packed.next_id
+        self.instances: dict[str, Body | Character | None] = {}
+        self._moves: dict[str, dict[str, Any]] = {}
         self._joints: dict[str, Expected | None] = {}
+        self._slot_edits: dict[tuple[str, str], list[dict[str, Any] | None]] = {}
+        self.timeline: list[Command] = []
+        """Those of the timeline's commands for the next step that still apply."""
+        self.skipped: list[tuple[str, str]] = []
+        """The target of each of the others, and the reason."""
+        self._queued = 0
+        for command in timeline:
+            if reason := self._expect_from_timeline(command):
+                self.skipped.append((command.target, reason))
+            else:
+                self.timeline.append(command)
 
-    def unit(self, name: str) -> Body | Character | None:
-        if name in self.units or name not in self._layout.units:
-            return self.units.get(name)
-        return self._layout.units[name].definition
+    def follow(self, queue: Sequence[Command]) -> None:
+        """Take in the commands that Python has queued since the last call."""
+        for command in queue[self._queued :]:
+            self._expect(command)
+        self._queued = len(queue)
+
+    def instance(self, name: str) -> Body | Character | None:
+        if name in self.instances or name not in self._packed.instances:
+            return self.instances.get(name)
+        return self._packed.instances[name].definition
 
     def joint(self, name: str) -> Expected | None:
-        if name in self._joints or name not in self._layout.ties:
+        if name in self._joints or name not in self._packed.scene_joints:
             return self._joints.get(name)
-        return Expected(self._layout.ties[name].id, self._layout.ties[name].definition)
+        return Expected(self._packed.scene_joints[name].id, self._packed.scene_joints[name].definition)
 
     def body(self, name: str) -> Body | None:
         owner, dot, part = name.partition(".")
-        unit = self.unit(owner)
-        return unit.rig.bodies.get(part) if isinstance(unit, Character) else None if dot else unit
+        instance = self.instance(owner)
+        return instance.rig.bodies.get(part) if isinstance(instance, Character) else None if dot else instance
 
     def find(self, name: str) -> Body | None:
         """Return a body, or refuse the name as a scene would."""
         if (body := self.body(name)) is not None:
             return body
-        units = {name: self.unit(name) for name in [*self._layout.units, *self.units]}
-        bodies = {name: unit for name, unit in units.items() if isinstance(unit, Body)}
-        return find_body(name, bodies, {name: unit for name, unit in units.items() if isinstance(unit, Character)})
+        instances = {name: self.instance(name) for name in [*self._packed.instances, *self.instances]}
+        bodies = {name: instance for name, instance in instances.items() if isinstance(instance, Body)}
+        characters = {name: instance for name, instance in instances.items() if isinstance(instance, Character)}
+        return find_body(name, bodies, characters)
 
-    def starting_pose(self, name: str) -> Pose | None:
-        """Return where a body will start, if it has yet to join the world."""
-        owner = name.partition(".")[0]
-        unit, body = self.units.get(owner), self.body(name)
-        if unit is None or body is None:
-            return None
-        origin = Pose(unit.position, unit.rotation) if isinstance(unit, Character) else Pose()
-        return Pose(origin.point_outward(body.position), origin.frame_outward(body.rotation))
+    def pose(self, name: str) -> Pose:
+        """Return where a body's authored frame will be as the next step begins."""
+        added, body = self.instances.get(name.partition(".")[0]), self.body(name)
+        if added is None or body is None:
+            pose = self._packed.authored_pose(name)
+        else:
+            origin = Pose(added.position, added.rotation) if isinstance(added, Character) else Pose()
+            pose = Pose(origin.point_outward(body.position), origin.frame_outward(body.rotation))
+        return pose._replace(**self._moves.get(name, {}))
 
-    def expect(self, command: Command) -> None:
+    def override(self, character: CharacterInstance, slot: str) -> Override | None:
+        held = character.control.overrides.get(slot)
+        for edit in self._slot_edits.get((character.name, slot), ()):
+            with contextlib.suppress(ValidationFailure):  # the step will skip it
+                given = None if edit is None else Override.from_document(edit)
+                held = given and apply_edit(character.rig, character.name, (), slot, held, given)
+        return held
+
+    def check_newcomer(self, name: str, definition: Body | Character) -> None:
+        """Refuse what a scene would refuse of a body or a character that is to be added."""
+        faults = list(check_instance_name(name))
+        if not faults and self.instance(name) is not None:
+            faults.append(Fault((), "a body or a character has this name already. Remove it, or choose another name."))
+        if self._packed.scene.dimension == "2d":
+            faults += check_flat(definition)
+        if isinstance(definition, Character):
+            errors, _ = review_overrides({name: definition}, (), self._packed.instances)
+            faults += [fault._replace(path=fault.path[2:]) for fault in errors]
+        if faults:
+            raise ValidationFailure(faults)
+
+    def _expect_from_timeline(self, command: Command) -> str | None:
+        """Expect a command, or return why it must be skipped. The timeline knows only the scene's own things."""
+        if command.kind == "set_joint":
+            joint = self._packed.scene_joints.get(command.target)
+            is_here = joint is not None and not joint.is_added
+        else:
+            is_here = self._packed.has_own(command.target)
+        if not is_here:
+            return "it has been removed."
+        try:
+            self._expect(command)
+        except ValidationFailure as failure:
+            return f"after a change from Python, {dotted(failure.faults[0].path)}: {failure.faults[0].message}"
+        return None
+
+    def _expect(self, command: Command) -> None:
         kind, name, values = command.kind, command.target, command.values
         if kind == "add":
-            self.units[name] = self._layout.read_unit(values)
+            self.instances[name] = self._packed.read_instance(values)
         elif kind == "remove":
-            self.units[name] = None
-            self.moves = {body: move for body, move in self.moves.items() if body.partition(".")[0] != name}
-            for other in [*self._layout.ties, *self._joints]:
+            self.instances[name] = None
+            self._moves = {body: move for body, move in self._moves.items() if body.partition(".")[0] != name}
+            for other in [*self._packed.scene_joints, *self._joints]:
                 if (held := self.joint(other)) and any(end.partition(".")[0] == name for end in held.definition.ends):
                     self._joints[other] = None
         elif kind == "state":
-            self.moves.setdefault(name, {}).update({key: values[key] for key in Pose._fields if key in values})
+            self._moves.setdefault(name, {}).update({key: values[key] for key in Pose._fields if key in values})
+        elif kind in ("override", "clear_override"):
+            self._slot_edits.setdefault((name, values["slot"]), []).append(values.get("edit"))
         elif kind == "add_joint":
             self._joints[name] = Expected(self.next_id, read_joint(values["definition"]))
             self.next_id += 1

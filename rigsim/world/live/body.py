@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,22 +11,21 @@ from numpy.typing import ArrayLike
 from rigsim.documents import bounds, values
 from rigsim.documents.arguments import argument, vector
 from rigsim.errors import UnknownNameError, UsageError
-from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.data.record_arrays import read_only
 from rigsim.kernels.lanes.vectors import Quat, Vec3
 from rigsim.maths import tuples as g
+from rigsim.maths.arrays import Array
 from rigsim.model import Body
 from rigsim.model.bodies import planar
-from rigsim.world.commands.queue import Command
-from rigsim.world.live.name_map import Directory
-from rigsim.world.live.read_only import Guarded
+from rigsim.world.commands.command import Command
+from rigsim.world.live.joint import LiveJoint
+from rigsim.world.live.name_map import NameMap
+from rigsim.world.live.read_only import ReadOnlyKeys
 from rigsim.world.packing.templates import mass_pose
-from rigsim.world.stepping.simulation import Simulation, read_only
-
-if TYPE_CHECKING:
-    from rigsim.world.live.joint import LiveJoint
+from rigsim.world.stepping.simulation import Simulation
 
 
-class LiveBody(Guarded):
+class LiveBody(ReadOnlyKeys):
     """A body or a character's part. Vectors are in world axes. Every change applies at the next step."""
 
     _KEYS = frozenset(Body.model_fields)
@@ -45,16 +44,16 @@ class LiveBody(Guarded):
     @property
     def definition(self) -> Body:
         """The body as it was authored."""
-        unit, number = self._simulation.layout.locate(self._name)
-        return unit.template.definitions[number]
+        instance, number = self._simulation.state.packed.locate(self._name)
+        return instance.template.definitions[number]
 
     @property
     def joints(self) -> Mapping[str, LiveJoint]:
         """The world's joints that hold it, by name. A character's own are its `slots`."""
-        layout = self._simulation.layout
-        return Directory(
+        packed = self._simulation.state.packed
+        return NameMap(
             "joint",
-            lambda: [name for name, tie in layout.ties.items() if self._name in tie.definition.ends],
+            lambda: [name for name, joint in packed.scene_joints.items() if self._name in joint.definition.ends],
             self._joints.__getitem__,
             keep=False,
         )
@@ -62,13 +61,13 @@ class LiveBody(Guarded):
     @property
     def mass(self) -> float:
         """In kg; 0 unless the body is dynamic."""
-        return self._simulation.layout.frame_of(self._name).mass
+        return self._simulation.state.packed.frame_of(self._name).mass
 
     @property
     def inertia(self) -> Array:
         """The (3, 3) inertia tensor about the centre of mass, in kg·m²."""
         axes = Quat(*mass_pose(self._state).rotation).axes()
-        tensor = axes.spread(Vec3(*self._simulation.layout.frame_of(self._name).inertia))
+        tensor = axes.spread(Vec3(*self._simulation.state.packed.frame_of(self._name).inertia))
         return read_only(np.array([list(column) for column in tensor.columns()]))
 
     @property
@@ -96,8 +95,8 @@ class LiveBody(Guarded):
 
     @property
     def asleep(self) -> bool:
-        unit, _ = self._simulation.layout.locate(self._name)
-        return bool(self._simulation.arrays.clusters[unit.cluster].asleep)
+        instance, _ = self._simulation.state.packed.locate(self._name)
+        return bool(self._simulation.state.arrays.clusters[instance.cluster].asleep)
 
     def apply_force(self, force: ArrayLike, point: ArrayLike | None = None) -> None:
         """Push with that many newtons through the next frame, at a world point or else the centre of mass."""
@@ -134,7 +133,7 @@ class LiveBody(Guarded):
         if rotation is not None:
             given["rotation"] = argument("rotation", rotation, values.rotation)
             turn = g.multiply(given["rotation"], g.conjugate(body.rotation))
-            if self._simulation.scene.dimension == "2d" and not planar.keeps_plane(turn):
+            if self._simulation.state.scene.dimension == "2d" and not planar.keeps_plane(turn):
                 raise UsageError("rotation: leaves the XZ plane. In 2D, a body turns only about Y.")
         self._submit("state", given)
 
@@ -145,22 +144,22 @@ class LiveBody(Guarded):
         self._submit(kind, given)
 
     def _submit(self, kind: str, given: dict[str, Any]) -> None:
-        for fault in planar.check_vectors(given) if self._simulation.scene.dimension == "2d" else ():
+        for fault in planar.check_vectors(given) if self._simulation.state.scene.dimension == "2d" else ():
             raise UsageError(f"{fault.path[0]}: {fault.message}")
         self._simulation.queue.append(Command(kind, self._name, given))
 
     @property
     def _coming(self) -> Body:
         """The body that a command given now would reach."""
-        if (body := self._simulation.outlook().body(self._name)) is None:
+        if (body := self._simulation.pending_state().body(self._name)) is None:
             raise UnknownNameError(f"{self._name} has been removed from its world.")
         return body
 
     @property
     def _state(self) -> Any:
-        return self._simulation.arrays.bodies[self._simulation.layout.row_of(self._name)]
+        return self._simulation.state.arrays.bodies[self._simulation.state.packed.row_of(self._name)]
 
     @property
     def _authored(self) -> Any:
-        row = self._simulation.layout.row_of(self._name)
-        return self._simulation.authored(slice(row, row + 1))[0]
+        row = self._simulation.state.packed.row_of(self._name)
+        return self._simulation.state.authored(slice(row, row + 1))[0]

@@ -13,19 +13,20 @@ from rigsim.documents import bounds, scalars
 from rigsim.documents.arguments import argument
 from rigsim.documents.faults import dotted
 from rigsim.errors import DefinitionError, Problem, UnknownNameError, UsageError
-from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.data.record_arrays import read_only, words
 from rigsim.kernels.lanes.vectors import Quat
+from rigsim.maths.arrays import Array
 from rigsim.model import Character, Clip, Cue, Posture, Rig
 from rigsim.model.characters.character import check_direction
-from rigsim.world.commands.characters import commands_of
-from rigsim.world.commands.queue import Command
+from rigsim.world.commands.command import Command
+from rigsim.world.commands.cues import commands_of
 from rigsim.world.live.body import LiveBody
-from rigsim.world.live.name_map import Directory
-from rigsim.world.live.read_only import Guarded
-from rigsim.world.live.slot import SlotMeasures, Slots, measure
-from rigsim.world.packing.instances import Actor
-from rigsim.world.packing.record_arrays import words
-from rigsim.world.stepping.simulation import Simulation, read_only
+from rigsim.world.live.name_map import NameMap
+from rigsim.world.live.read_only import ReadOnlyKeys
+from rigsim.world.live.slot import Slots
+from rigsim.world.packing.instances import CharacterInstance
+from rigsim.world.stepping.simulation import Simulation
+from rigsim.world.stepping.slot_measures import SlotMeasures, measure_slots
 
 
 def _table(name: str, value: ArrayLike, shape: tuple[int, ...], most: float) -> Array:
@@ -51,15 +52,15 @@ def checked_targets(rotations: ArrayLike, spins: ArrayLike | None, slots: tuple[
     return np.stack(list(turns.normalized()), -1), _table("angular_velocities", given, (*slots, 3), bounds.SPEED)
 
 
-class LiveCharacter(Guarded):
+class LiveCharacter(ReadOnlyKeys):
     """An instance of a rig. Every change applies at the next step, and properties give what holds now."""
 
     _KEYS = frozenset(Character.model_fields)
     _ADVICE = "Assign mode or root, or call play, hold, set_strength, set_targets or a slot's override."
 
-    def __init__(self, simulation: Simulation, name: str, bodies: Directory[LiveBody]) -> None:
+    def __init__(self, simulation: Simulation, name: str, bodies: NameMap[LiveBody]) -> None:
         self._simulation, self._name = simulation, name
-        self._bodies = Directory(
+        self._bodies = NameMap(
             "part", lambda: self.rig.bodies, lambda part: bodies.expected(f"{name}.{part}"), keep=False
         )
         self._slots: Slots | None = None
@@ -68,8 +69,8 @@ class LiveCharacter(Guarded):
         return f"<LiveCharacter {self._name}>"
 
     @property
-    def _actor(self) -> Actor:
-        return self._simulation.layout.actor(self._name)
+    def _instance(self) -> CharacterInstance:
+        return self._simulation.state.packed.character(self._name)
 
     @property
     def name(self) -> str:
@@ -77,13 +78,13 @@ class LiveCharacter(Guarded):
 
     @property
     def rig(self) -> Rig:
-        present = self._name in self._simulation.layout.characters
-        return self._actor.rig if present else self._coming_rig
+        present = self._name in self._simulation.state.packed.characters
+        return self._instance.rig if present else self._coming_rig
 
     @property
     def _coming_rig(self) -> Rig:
         """The rig of the character that a command given now would reach."""
-        if not isinstance(character := self._simulation.outlook().unit(self._name), Character):
+        if not isinstance(character := self._simulation.pending_state().instance(self._name), Character):
             raise UnknownNameError(f"The character {self._name} has been removed from its world.")
         return character.rig
 
@@ -101,7 +102,7 @@ class LiveCharacter(Guarded):
     @property
     def mode(self) -> str:
         """`normal` or `ragdoll`. Setting it moves nothing: tighter limits and returning strength ease in."""
-        return self._actor.conduct.mode
+        return self._instance.control.mode
 
     @mode.setter
     def mode(self, mode: str) -> None:
@@ -110,7 +111,7 @@ class LiveCharacter(Guarded):
     @property
     def root(self) -> str:
         """`free`, or `follow`: in normal mode the root is carried along the clip, whatever pushes it."""
-        return self._actor.conduct.root
+        return self._instance.control.root
 
     @root.setter
     def root(self, root: str) -> None:
@@ -119,26 +120,26 @@ class LiveCharacter(Guarded):
     @property
     def clip_time(self) -> float:
         """Seconds into the clip."""
-        return float(self._simulation.arrays.clocks[self._actor.number].time)
+        return float(self._simulation.state.arrays.clocks[self._instance.number].time)
 
     @property
     def targets(self) -> Array:
         """(slots, 4): where each drive pulls now, as A's angular frame relative to B's."""
-        return read_only(self._simulation.arrays.joint_aims["aim"][self._actor.joints])
+        return read_only(self._simulation.state.arrays.joint_aims["aim"][self._instance.joints])
 
     @property
     def strengths(self) -> Array:
         """(slots,): what each drive's gains and cap are scaled by now."""
-        return read_only(self._simulation.arrays.drive_targets["strength"][self._actor.joints])
+        return read_only(self._simulation.state.arrays.drive_targets["strength"][self._instance.joints])
 
     @property
     def workspaces(self) -> Array:
         """(slots, 96) float32, as built for the last step's first substep, before any solving."""
-        return read_only(words(self._simulation.arrays.workspaces[self._actor.joints]).view(np.float32))
+        return read_only(words(self._simulation.state.arrays.workspaces[self._instance.joints]).view(np.float32))
 
     def measure(self) -> SlotMeasures:
         """Return every slot's angles, distance to its limits, gap, force and torques."""
-        return measure(self._simulation, self._actor.joints)
+        return measure_slots(self._simulation.state, self._instance.joints)
 
     def recover(self) -> None:
         """Stand up where it lies, in normal mode, in its animated pose, at rest."""
@@ -181,4 +182,4 @@ class LiveCharacter(Guarded):
         cue, rig = Cue(frame=0, character=self._name, **keys), self._coming_rig
         if faults := list(check_direction(rig, cue)):
             raise DefinitionError([Problem(fault.message, dotted((self._name, *fault.path))) for fault in faults])
-        self._simulation.queue += commands_of(self._simulation.layout, cue, from_timeline=False, rig=rig)
+        self._simulation.queue += commands_of(self._simulation.state.packed, cue, from_timeline=False, rig=rig)

@@ -3,28 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from rigsim.documents.arguments import argument, definition_of
 from rigsim.documents.faults import shown, suggestion
 from rigsim.errors import UnknownNameError, UsageError
-from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.data.record_arrays import read_only
+from rigsim.maths.arrays import Array
 from rigsim.model import Angle, AnyJoint, Distance, Motor, Pulley, Spring
 from rigsim.model.joints.catalogue import read_joint
 from rigsim.model.joints.edits import changed, spelt_changes
 from rigsim.model.joints.local_frames import present_length
-from rigsim.world.commands.bodies import authored_pose
-from rigsim.world.commands.queue import Command
+from rigsim.world.commands.command import Command
 from rigsim.world.live.events import Emitter
-from rigsim.world.packing.instances import Tie
-from rigsim.world.packing.joint_laws import recipe_of
+from rigsim.world.packing.instances import SceneJoint
+from rigsim.world.packing.joint_laws import rows_of
 from rigsim.world.packing.scene_joints import Impulses, impulses_of
-from rigsim.world.stepping.simulation import Simulation, read_only
-
-if TYPE_CHECKING:
-    from rigsim.world.live.joint_map import Joints
+from rigsim.world.stepping.simulation import Simulation
 
 _ONE_ROW = (Distance, Spring, Pulley, Angle, Motor)
 
@@ -38,7 +35,7 @@ class LiveJoint(Emitter):
     def __init__(self, definition: AnyJoint | Mapping[str, Any]) -> None:
         super().__init__()
         self._definition = definition_of(definition, read_joint)
-        self._home: Joints | None = None
+        self._home: Simulation | None = None
         self._name, self._id = "", 0
         self._was_broken = self._disposed = False
         self._lost: str | None = None
@@ -69,12 +66,12 @@ class LiveJoint(Emitter):
         if self._home is None:
             self._definition = argument("", changes, self._rewritten)
             return
-        simulation = self._home.simulation
-        if (held := simulation.outlook().joint(self._name)) is None or held.id != self._id:
+        simulation = self._home
+        if (held := simulation.pending_state().joint(self._name)) is None or held.id != self._id:
             raise UsageError(f"The joint {self._name} leaves its world at the next step, so it cannot be changed now.")
         new = argument(self._name, changes, lambda given: changed(held.definition, given))
         if news := {key: value for key, value in changes.items() if getattr(new, key) != getattr(held.definition, key)}:
-            recipe_of(new)  # Whatever the solver would refuse is refused now, and not in the step.
+            rows_of(new)  # Whatever the solver would refuse is refused now, and not in the step.
             simulation.queue.append(Command("set_joint", self._name, {"changes": spelt_changes(new, news)}))
 
     def _rewritten(self, changes: Mapping[str, Any]) -> AnyJoint:
@@ -89,8 +86,7 @@ class LiveJoint(Emitter):
 
     def dispose(self) -> None:
         """Remove it from its world at the next step, drop its listeners, and make it unusable for good."""
-        if self._home is not None:
-            self._home.remove(self)
+        self._queue_removal()
         self._disposed = True
         self.clear_listeners()
 
@@ -101,7 +97,7 @@ class LiveJoint(Emitter):
     @property
     def definition(self) -> AnyJoint:
         """The joint as it stands."""
-        return tie.definition if (tie := self._tie) else self._definition
+        return joint.definition if (joint := self._scene_joint) else self._definition
 
     @property
     def type(self) -> str:
@@ -124,7 +120,7 @@ class LiveJoint(Emitter):
 
     @property
     def broken(self) -> bool:
-        return tie.broken if (tie := self._tie) else self._was_broken
+        return joint.broken if (joint := self._scene_joint) else self._was_broken
 
     @property
     def valid(self) -> bool:
@@ -134,7 +130,7 @@ class LiveJoint(Emitter):
     @property
     def pending(self) -> list[dict[str, Any]]:
         """Its commands that wait for the next step."""
-        waiting = self._home.simulation.pending() if self._home is not None else []
+        waiting = self._home.pending_documents() if self._home is not None else []
         return [
             command for command in waiting if command["kind"].endswith("_joint") and command["target"] == self._name
         ]
@@ -147,8 +143,8 @@ class LiveJoint(Emitter):
             raise UsageError(f"This {self.type} joint has no length. A distance, a spring and a pulley have one.")
         if self._home is None:
             raise UsageError("This joint is in no world, so it has no current_length.")
-        simulation = self._home.simulation
-        return present_length(joint, (lambda n: authored_pose(simulation, n)) if self._tie else self._home.coming_pose)
+        packed = self._home.state.packed
+        return present_length(joint, packed.authored_pose if self._scene_joint else self._home.pending_state().pose)
 
     @property
     def force(self) -> Array:
@@ -192,29 +188,31 @@ class LiveJoint(Emitter):
 
     @property
     def _rate(self) -> np.float32:
-        return np.float32(self._home.simulation.scene.rate if self._home is not None else 0)
+        return np.float32(self._home.state.scene.rate if self._home is not None else 0)
 
     @property
     def _simulation(self) -> Simulation:
         assert self._home is not None
-        return self._home.simulation
+        return self._home
 
     @property
-    def _tie(self) -> Tie | None:
-        tie = self._home.simulation.layout.ties.get(self._name) if self._home is not None else None
-        return tie if tie and tie.id == self._id else None
+    def _scene_joint(self) -> SceneJoint | None:
+        joint = self._home.state.packed.scene_joints.get(self._name) if self._home is not None else None
+        return joint if joint and joint.id == self._id else None
 
     @property
     def _impulses(self) -> Impulses:
-        if tie := self._tie:
-            return impulses_of(self._simulation.layout, tie)
+        if joint := self._scene_joint:
+            return impulses_of(self._simulation.state.packed, joint)
         rows = 1 if isinstance(self._definition, _ONE_ROW) else 0
         return Impulses(np.zeros((len(self._definition.ends), 6), np.float32), np.zeros(rows, np.float32), True)
 
     def _mean(self, total: str) -> Array:
-        tie = self._tie
+        joint = self._scene_joint
         return read_only(
-            self._simulation.arrays.joint_states[total][tie.row] * self._rate if tie else np.zeros(3, np.float32)
+            self._simulation.state.arrays.joint_states[total][joint.row] * self._rate
+            if joint
+            else np.zeros(3, np.float32)
         )
 
     def _require_usable(self, verb: str) -> None:
@@ -223,10 +221,15 @@ class LiveJoint(Emitter):
         if self._lost:
             raise UsageError(f"This joint cannot be {verb}: {self._lost} was removed from its world. Make a new one.")
 
-    def _enter(self, home: Joints, name: str, number: int, definition: AnyJoint) -> None:
+    def _queue_removal(self) -> None:
+        """One that has left its world, or is about to, is left alone."""
+        if self._home is not None and (held := self._home.pending_state().joint(self._name)) and held.id == self._id:
+            self._home.queue.append(Command("remove_joint", self._name))
+
+    def _enter(self, home: Simulation, name: str, number: int, definition: AnyJoint) -> None:
         self._home, self._name, self._id, self._definition = home, name, number, definition
 
-    def _leave(self, tie: Tie | None) -> None:
+    def _leave(self, joint: SceneJoint | None) -> None:
         self._home = None
-        if tie:
-            self._definition, self._was_broken, self._lost = tie.definition, tie.broken, tie.lost
+        if joint:
+            self._definition, self._was_broken, self._lost = (joint.definition, joint.broken, joint.lost)

@@ -11,7 +11,7 @@ from rigsim.errors import UnknownNameError
 T = TypeVar("T")
 
 
-class Directory(Mapping[str, T]):
+class NameMap(Mapping[str, T]):
     """Follows the world as things come and go. An object is made when it is first asked for, and then kept."""
 
     def __init__(

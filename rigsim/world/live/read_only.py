@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 from rigsim.errors import UsageError
 
 
-class Guarded:
+class ReadOnlyKeys:
     """Its definition's keys and its read-only properties cannot be assigned. Any other name is the user's to use."""
 
     _KEYS: ClassVar[Collection[str]]

@@ -11,23 +11,24 @@ from rigsim.documents import bounds, scalars
 from rigsim.documents.arguments import argument, definition_of, thread_count
 from rigsim.documents.faults import shown
 from rigsim.errors import UsageError
-from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.data.record_arrays import read_only
+from rigsim.maths.arrays import Array
 from rigsim.model import WORLD, AnyJoint, Body, Character, Scene
 from rigsim.model.loading import scene_of
 from rigsim.pickles import PickledByPublicName
-from rigsim.world.commands.queue import Command
-from rigsim.world.commands.topology import check_newcomer
+from rigsim.world.commands.command import Command
 from rigsim.world.live.body import LiveBody
 from rigsim.world.live.character import LiveCharacter
 from rigsim.world.live.events import Emitter, Event, call_all
 from rigsim.world.live.joint import LiveJoint
-from rigsim.world.live.joint_map import Joints
-from rigsim.world.live.name_map import Directory
-from rigsim.world.live.read_only import Guarded
+from rigsim.world.live.joint_map import JointMap
+from rigsim.world.live.name_map import NameMap
+from rigsim.world.live.read_only import ReadOnlyKeys
 from rigsim.world.stepping import snapshots
-from rigsim.world.stepping.contact_events import WATCHED
-from rigsim.world.stepping.simulation import Simulation, read_only
+from rigsim.world.stepping.contact_events import WATCHED, ContactSnapshot
+from rigsim.world.stepping.simulation import Simulation
 from rigsim.world.stepping.start_warnings import warn_about_start
+from rigsim.world.stepping.view import WorldView
 
 _BODIES = slice(1, None)  # row 0 is the fixed world
 
@@ -41,7 +42,7 @@ class Contact(NamedTuple):
     """N·s along the normals, over the frame in which they were last awake."""
 
 
-class World(Emitter, Guarded, PickledByPublicName):
+class World(Emitter, ReadOnlyKeys, PickledByPublicName):
     """A running scene. The same scene and commands give the same bits on any processor and any number of threads.
 
     State arrays are read-only float32 copies, in the order of `body_names`.
@@ -54,25 +55,27 @@ class World(Emitter, Guarded, PickledByPublicName):
 
     def __init__(self, scene: Scene | str | os.PathLike[str], threads: int = 1) -> None:
         self._attach(Simulation(scene_of(scene), thread_count(threads)))
-        warn_about_start(self._simulation)
+        warn_about_start(self._simulation.state)
 
     def _attach(self, simulation: Simulation) -> None:
         """Set up everything that a copy needs too."""
         super().__init__()
         self._simulation, self._is_reporting = simulation, False
-        joints = self._joints = Joints(simulation)
-        bodies = self._bodies = Directory(
-            "body", lambda: simulation.layout.body_rows, lambda n: LiveBody(simulation, n, joints)
+        joints = self._joints = JointMap(simulation)
+        bodies = self._bodies = NameMap(
+            "body", lambda: simulation.state.packed.body_rows, lambda n: LiveBody(simulation, n, joints)
         )
-        self._characters = Directory(
-            "character", lambda: simulation.layout.characters, lambda name: LiveCharacter(simulation, name, bodies)
+        self._characters = NameMap(
+            "character",
+            lambda: simulation.state.packed.characters,
+            lambda name: LiveCharacter(simulation, name, bodies),
         )
 
-    def __getstate__(self) -> snapshots.Packed:
+    def __getstate__(self) -> snapshots.Pickled:
         return snapshots.pack(self._simulation)
 
-    def __setstate__(self, packed: snapshots.Packed) -> None:
-        self._attach(snapshots.unpack(packed))
+    def __setstate__(self, state: snapshots.Pickled) -> None:
+        self._attach(snapshots.unpack(state))
 
     def __copy__(self) -> Self:
         other = object.__new__(type(self))
@@ -96,8 +99,8 @@ class World(Emitter, Guarded, PickledByPublicName):
             try:
                 simulation.step()
             finally:
-                if simulation.departed:
-                    self._joints.see_off(simulation.departed)
+                if simulation.state.departed:
+                    self._joints.detach(simulation.state.departed)
             if simulation.events:
                 self._report(simulation.events)
 
@@ -152,33 +155,35 @@ class World(Emitter, Guarded, PickledByPublicName):
 
     def _add(self, name: str, kind: str, definition: Body | Character) -> str:
         name = argument("name", name, scalars.name)
-        definition_of(definition, partial(check_newcomer, self._simulation, name), name)
+        definition_of(definition, partial(self._simulation.pending_state().check_newcomer, name), name)
         self._simulation.queue.append(Command("add", name, {kind: definition.to_document()}))
         return name
 
-    def _remove(self, given: object, kind: type[Body | Character], directory: Directory[Any]) -> None:
+    def _remove(self, given: object, kind: type[Body | Character], names: NameMap[Any]) -> None:
         if not isinstance(given, str | LiveBody | LiveCharacter):
             raise UsageError(f"{shown(given)} is not a {kind.__name__.lower()} of a world, or the name of one.")
         if getattr(given, "_simulation", self._simulation) is not self._simulation:
             raise UsageError(f"{given!r} is in another world.")
-        name, outlook = argument("name", getattr(given, "name", given), scalars.name), self._simulation.outlook()
-        unit = None if name == WORLD else outlook.unit(name)
-        if isinstance(unit, kind):
+        name, pending = argument("name", getattr(given, "name", given), scalars.name), self._simulation.pending_state()
+        instance = None if name == WORLD else pending.instance(name)
+        if isinstance(instance, kind):
             self._simulation.queue.append(Command("remove", name))
-            self._bodies.forget([name] if isinstance(unit, Body) else (f"{name}.{part}" for part in unit.rig.bodies))
+            self._bodies.forget(
+                [name] if isinstance(instance, Body) else (f"{name}.{part}" for part in instance.rig.bodies)
+            )
             self._characters.forget([name])
-        elif unit is not None:
-            right = "remove_body" if isinstance(unit, Body) else "remove_character"
+        elif instance is not None:
+            right = "remove_body" if isinstance(instance, Body) else "remove_character"
             raise UsageError(f"{name} is not a {kind.__name__.lower()}. Use {right}.")
-        elif "." in name and outlook.body(name):
+        elif "." in name and pending.body(name):
             raise UsageError(f"{name} is a part, and goes only with its character. Switch its slot off to free it.")
         elif isinstance(given, str):
-            directory[name]  # raises, unless it is already leaving
+            names[name]  # raises, unless it is already leaving
 
     @property
     def pending(self) -> list[dict[str, Any]]:
         """The commands that the next step will begin with, as fresh plain data."""
-        return self._simulation.pending()
+        return self._simulation.pending_documents()
 
     @property
     def joints(self) -> Mapping[str, LiveJoint]:
@@ -188,12 +193,12 @@ class World(Emitter, Guarded, PickledByPublicName):
     @property
     def scene(self) -> Scene:
         """The scene that the world began from."""
-        return self._simulation.scene
+        return self._simulation.state.scene
 
     @property
     def frame(self) -> int:
         """How many frames have been stepped."""
-        return self._simulation.frame
+        return self._simulation.state.frame
 
     @property
     def time(self) -> float:
@@ -210,41 +215,46 @@ class World(Emitter, Guarded, PickledByPublicName):
 
     @property
     def body_names(self) -> list[str]:
-        return self._simulation.layout.body_names[_BODIES]
+        return self._simulation.state.packed.body_names[_BODIES]
 
     @property
     def positions(self) -> Array:
         """(bodies, 3): the origins of the authored frames."""
-        return read_only(self._simulation.authored(_BODIES)["position"])
+        return read_only(self._simulation.state.authored(_BODIES)["position"])
 
     @property
     def rotations(self) -> Array:
         """(bodies, 4): the orientations of the authored frames."""
-        return read_only(self._simulation.authored(_BODIES)["rotation"])
+        return read_only(self._simulation.state.authored(_BODIES)["rotation"])
 
     @property
     def velocities(self) -> Array:
         """(bodies, 3): of the centres of mass, in world axes."""
-        return read_only(self._simulation.arrays.bodies["velocity"][_BODIES])
+        return read_only(self._simulation.state.arrays.bodies["velocity"][_BODIES])
 
     @property
     def angular_velocities(self) -> Array:
         """(bodies, 3): in world axes."""
-        return read_only(self._simulation.arrays.bodies["spin"][_BODIES])
+        return read_only(self._simulation.state.arrays.bodies["spin"][_BODIES])
 
     @property
     def contacts(self) -> list[Contact]:
         """Each pair of bodies that pressed on each other in the last frame, or that sleeps that way."""
-        names = self._simulation.layout.body_names
-        return [Contact(names[a], names[b], impulse) for (a, b), impulse in self._simulation.touching().items()]
+        names = self._simulation.state.packed.body_names
+        touching = ContactSnapshot(self._simulation.state.packed)
+        return [Contact(names[a], names[b], total) for (a, b), total in touching.impulses(touching.pairs()).items()]
 
     def snapshot(self) -> bytes:
         """Return everything that the coming frames depend on."""
-        return snapshots.take(self._simulation)
+        return snapshots.take_snapshot(self._simulation)
 
     def restore(self, snapshot: bytes) -> None:
         """Go back, or on, to a snapshot of a world made from the same scene."""
         self._refuse_in_listener("restore")
-        before = dict(self._simulation.layout.ties)
+        before = dict(self._simulation.state.packed.scene_joints)
         snapshots.restore(self._simulation, snapshot)
         self._joints.follow_restore(before)
+
+
+def view_of(world: World) -> WorldView:
+    return world._simulation

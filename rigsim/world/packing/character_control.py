@@ -12,7 +12,7 @@ from rigsim.model.characters.overrides import apply_edit, effective_slot, slot_n
 
 
 @dataclass
-class Conduct:
+class CharacterControl:
     mode: str
     root: str
     clip: str
@@ -24,12 +24,12 @@ class Conduct:
     broken: list[str] = field(default_factory=list)
 
     @classmethod
-    def starting(cls, name: str, character: Character, clip: str) -> Conduct:
-        rig, conduct = character.rig, cls(character.mode, character.root, clip, character.clip_speed)
-        conduct.set_strengths(rig, character.strength, character.limbs)
+    def starting(cls, name: str, character: Character, clip: str) -> CharacterControl:
+        rig, control = character.rig, cls(character.mode, character.root, clip, character.clip_speed)
+        control.set_strengths(rig, character.strength, character.limbs)
         for key, edit in character.overrides.items():
-            conduct.overrides[slot_name(rig, key)] = apply_edit(rig, name, (), slot_name(rig, key), None, edit)
-        return conduct
+            control.overrides[slot_name(rig, key)] = apply_edit(rig, name, (), slot_name(rig, key), None, edit)
+        return control
 
     @property
     def follows(self) -> bool:
@@ -59,6 +59,6 @@ class Conduct:
         return vars(self) | copies | {"overrides": overrides}
 
     @classmethod
-    def from_document(cls, document: Mapping[str, Any]) -> Conduct:
+    def from_document(cls, document: Mapping[str, Any]) -> CharacterControl:
         overrides = {name: Override.from_document(override) for name, override in document["overrides"].items()}
         return cls(**{**document, "overrides": overrides, "broken": list(document.get("broken", ()))})

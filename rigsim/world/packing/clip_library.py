@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.record_arrays import fill
 from rigsim.model import Character, Clip, Cue, Key, Rig
 from rigsim.model.characters.character import posture_of
 from rigsim.model.characters.clip import fitted, still
 from rigsim.model.characters.kinematics import posture_at, rest_rotation
-from rigsim.world.packing.record_arrays import fill
 from rigsim.world.packing.tracks import Tracks, pack_clip
 
 
-class Shelved(NamedTuple):
+class PackedClip(NamedTuple):
     tracks: Tracks
     first_key: int
     first_track: int
@@ -30,12 +30,12 @@ def _cut(clip: Clip, end: float) -> Clip:
     return Clip(keys=[first, *inner, last] if end > 2e-6 else [first], loop=False)
 
 
-class Repertoire:
+class ClipLibrary:
     def __init__(self) -> None:
         self.clips: dict[str, Clip] = {}
         self._poses: dict[tuple[int, object], Clip] = {}
-        self._shelves: dict[tuple[int, str], Shelved] = {}
-        self._packed: dict[tuple[str, tuple[str, ...], bytes], Shelved] = {}
+        self._by_rig: dict[tuple[int, str], PackedClip] = {}
+        self._packed: dict[tuple[str, tuple[str, ...], bytes], PackedClip] = {}
         """By all that decides a clip's tracks, so that the variants of a rig share them."""
         self._keys = self._tracks = 0
 
@@ -48,23 +48,23 @@ class Repertoire:
             self._poses[id(rig), given.pose] = still(posture_of(rig, given.pose))
         return self._poses[id(rig), given.pose]
 
-    def learn(self, clip: Clip) -> str:
+    def add(self, clip: Clip) -> str:
         self.clips.setdefault(clip.digest, clip)
         return clip.digest
 
-    def shelve(self, rig: Rig, digest: str) -> Shelved:
+    def pack(self, rig: Rig, digest: str) -> PackedClip:
         """Return a clip as packed for a rig, and where it will be in the arrays."""
-        if (id(rig), digest) not in self._shelves:
+        if (id(rig), digest) not in self._by_rig:
             rest = np.array([rest_rotation(rig, joint) for joint in rig.joints.values()])
             if (key := (digest, tuple(rig.joints), rest.tobytes())) not in self._packed:
                 tracks = pack_clip(self.clips[digest], rig)
-                self._packed[key] = Shelved(tracks, self._keys, self._tracks)
+                self._packed[key] = PackedClip(tracks, self._keys, self._tracks)
                 self._keys, self._tracks = self._keys + len(tracks.keys), self._tracks + tracks.tracks.size
-            self._shelves[id(rig), digest] = self._packed[key]
-        return self._shelves[id(rig), digest]
+            self._by_rig[id(rig), digest] = self._packed[key]
+        return self._by_rig[id(rig), digest]
 
-    def stock(self, w: Arrays) -> None:
+    def upload(self, w: Arrays) -> None:
         """Bring the arrays up to date with the shelves."""
         if "keys" not in w.held or len(w.keys) != self._keys:
-            fill(w, "keys", [shelf.tracks.keys for shelf in self._packed.values()])
-            fill(w, "tracks", [np.ravel(shelf.tracks.tracks) for shelf in self._packed.values()])
+            fill(w, "keys", [packed_clip.tracks.keys for packed_clip in self._packed.values()])
+            fill(w, "tracks", [np.ravel(packed_clip.tracks.tracks) for packed_clip in self._packed.values()])

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from rigsim.kernels.data.joints import OPEN, JointSettings, JointState
+from rigsim.kernels.data.tuning import UNCAPPED
 from rigsim.kernels.dynamics.constraint import PINNED, SLIDING
-from rigsim.kernels.lanes.core import Array
-from rigsim.maths.memo import remembered
+from rigsim.maths.arrays import Array
+from rigsim.maths.memo import memoised
 from rigsim.model import WORLD, Angular, Cone, Joint, MassFrame
-from rigsim.world.packing.templates import inward
+from rigsim.model.bodies.mass import inward
 
-_UNCAPPED = 1e15
 _NAMED_RANGES = {"locked": (0.0, 0.0), "free": (-OPEN, OPEN), "hinge": (-OPEN, OPEN)}
 
 
@@ -28,7 +28,7 @@ def _swing(angular: Angular) -> tuple[tuple[float, float], tuple[float, float], 
     return span, span if angular.swing in ("cone", "free") else (0.0, 0.0), (0.0, 0.0)
 
 
-@remembered
+@memoised
 def joint_settings(joint: Joint, angular: Angular, frame_a: MassFrame, frame_b: MassFrame) -> Array:
     """Return one record. Every frame goes through its body's mass frame, so moving that moves no joint."""
     a, b = inward(frame_a), inward(frame_b)
@@ -60,7 +60,7 @@ def joint_settings(joint: Joint, angular: Angular, frame_a: MassFrame, frame_b: 
         "b_is_world": joint.body_b == WORLD,
     }
     if drive := joint.drive:
-        cap = _UNCAPPED if drive.max_torque is None else drive.max_torque
+        cap = UNCAPPED if drive.max_torque is None else drive.max_torque
         values |= {"drive_stiffness": drive.stiffness, "drive_damping": drive.damping, "drive_max_torque": cap}
     record = np.zeros(1, JointSettings.dtype)
     for name, value in values.items():

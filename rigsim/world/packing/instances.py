@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from rigsim.kernels.data.joints import JointSettings
-from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.data.record_arrays import stack
+from rigsim.maths.arrays import Array
 from rigsim.model import AnyJoint, Body, Character, Joint, Rig, Scene
 from rigsim.model.characters.overrides import angular_in
-from rigsim.world.packing.character_control import Conduct
+from rigsim.world.packing.character_control import CharacterControl
 from rigsim.world.packing.general_joints import joint_settings
-from rigsim.world.packing.record_arrays import stack
 from rigsim.world.packing.templates import Template
 
 
@@ -42,7 +42,7 @@ class RigTemplate(Template):
         return self._native[mode]
 
 
-class Unit:
+class Instance:
     """One cluster: a character, a lone body, or the fixed world."""
 
     cluster = first_body = first_serial = 0
@@ -63,16 +63,16 @@ class Unit:
         return [self.name]
 
 
-class Actor(Unit):
+class CharacterInstance(Instance):
     """A character."""
 
     definition: Character
     template: RigTemplate
     number = first_joint = 0
 
-    def __init__(self, name: str, definition: Character, template: RigTemplate, conduct: Conduct) -> None:
+    def __init__(self, name: str, definition: Character, template: RigTemplate, control: CharacterControl) -> None:
         super().__init__(name, definition, template)
-        self.rig, self.conduct = definition.rig, conduct
+        self.rig, self.control = definition.rig, control
         self.windows: dict[str, Array] = {}
         """The recent impulses of the slots that have a `break_window`."""
 
@@ -90,7 +90,7 @@ class Actor(Unit):
 
 
 @dataclass(eq=False)
-class Tie:
+class SceneJoint:
     """A joint of the scene, as opposed to a character's slot."""
 
     name: str
@@ -106,3 +106,13 @@ class Tie:
     """The body or character whose removal took it out of the world."""
     windows: dict[str, Array] = field(default_factory=dict)
     """Its recent impulses, under its own name, if it has a `break_window`."""
+
+    @property
+    def is_capped(self) -> bool:
+        joint = self.definition
+        return joint.TYPE != "motor" and (joint.max_force is not None or joint.max_torque is not None)
+
+    @property
+    def is_row_joint(self) -> bool:
+        """Whether it is solved as a law's rows, and not by the general joint's own kernels."""
+        return not isinstance(self.definition, Joint) or self.definition.softness is not None or self.is_capped

@@ -7,7 +7,7 @@ from functools import singledispatch
 from typing import Any, NamedTuple
 
 from rigsim import model
-from rigsim.kernels.constraints.row_joints.law import Duty, Law
+from rigsim.kernels.constraints.row_joints.law import Law, RowType
 from rigsim.kernels.constraints.row_joints.laws import (
     angle,
     distance,
@@ -19,10 +19,9 @@ from rigsim.kernels.constraints.row_joints.laws import (
     registered,
 )
 from rigsim.kernels.data.joints import OPEN
+from rigsim.kernels.data.tuning import UNCAPPED
 from rigsim.maths.tuples import IDENTITY, ZERO, Quaternion, Vector
 from rigsim.world.packing.user_laws import registered_law
-
-UNCAPPED = 1e15
 
 
 class Row(NamedTuple):
@@ -35,7 +34,7 @@ class Row(NamedTuple):
     damping: float = 0.0
 
 
-class Recipe(NamedTuple):
+class JointRows(NamedTuple):
     law: Law
     ends: Sequence[tuple[Vector, Quaternion]]
     """Each anchor and frame, in its body's authored frame."""
@@ -59,37 +58,37 @@ def _driven(speed: float, cap: float | None) -> Row:
 
 
 @singledispatch
-def recipe_of(joint: model.AnyJoint) -> Recipe:
+def rows_of(joint: model.AnyJoint) -> JointRows:
     """Return a resolved joint's law and numbers."""
     assert isinstance(joint, model.Joint)
-    return Recipe(general.General(joint.linear == model.Linear()), _ends(joint), [Row()] * 6)
+    return JointRows(general.General(joint.linear == model.Linear()), _ends(joint), [Row()] * 6)
 
 
-@recipe_of.register
-def _pivot(joint: model.Pivot) -> Recipe:
-    return Recipe(pivot.Pivot(), _ends(joint), [Row()] * 3)
+@rows_of.register
+def _pivot(joint: model.Pivot) -> JointRows:
+    return JointRows(pivot.Pivot(), _ends(joint), [Row()] * 3)
 
 
-@recipe_of.register
-def _weld(joint: model.Weld) -> Recipe:
-    return Recipe(pivot.Weld(), _ends(joint), [Row()] * 6)
+@rows_of.register
+def _weld(joint: model.Weld) -> JointRows:
+    return JointRows(pivot.Weld(), _ends(joint), [Row()] * 6)
 
 
-@recipe_of.register
-def _hinge(joint: model.Hinge) -> Recipe:
+@rows_of.register
+def _hinge(joint: model.Hinge) -> JointRows:
     motor = _driven(joint.motor.speed, joint.motor.max_torque) if joint.motor else Row()
-    return Recipe(pivot.Hinge(), _ends(joint), [*[Row()] * 5, motor, _within(joint.limit)])
+    return JointRows(pivot.Hinge(), _ends(joint), [*[Row()] * 5, motor, _within(joint.limit)])
 
 
-@recipe_of.register
-def _slider(joint: model.Slider) -> Recipe:
+@rows_of.register
+def _slider(joint: model.Slider) -> JointRows:
     motor = _driven(joint.motor.speed, joint.motor.max_force) if joint.motor else Row()
-    return Recipe(line.Slider(), _ends(joint), [*[Row()] * 5, motor, _within(joint.limit)])
+    return JointRows(line.Slider(), _ends(joint), [*[Row()] * 5, motor, _within(joint.limit)])
 
 
-@recipe_of.register
-def _line(joint: model.Line) -> Recipe:
-    return Recipe(line.Line(), _ends(joint), [Row(), Row(), _within(joint.limit)])
+@rows_of.register
+def _line(joint: model.Line) -> JointRows:
+    return JointRows(line.Line(), _ends(joint), [Row(), Row(), _within(joint.limit)])
 
 
 def _length(limit: Any) -> Row:
@@ -97,42 +96,44 @@ def _length(limit: Any) -> Row:
     return Row(limit[0] or -OPEN, min(limit[1], OPEN))
 
 
-@recipe_of.register
-def _distance(joint: model.Distance) -> Recipe:
-    return Recipe(distance.Distance(), _ends(joint), [_length(joint.length)])
+@rows_of.register
+def _distance(joint: model.Distance) -> JointRows:
+    return JointRows(distance.Distance(), _ends(joint), [_length(joint.length)])
 
 
-@recipe_of.register
-def _spring(joint: model.Spring) -> Recipe:
+@rows_of.register
+def _spring(joint: model.Spring) -> JointRows:
     rest = joint.rest_length or 0.0
-    return Recipe(distance.Spring(), _ends(joint), [Row(rest, rest, 0.0, joint.stiffness, joint.damping)])
+    return JointRows(distance.Spring(), _ends(joint), [Row(rest, rest, 0.0, joint.stiffness, joint.damping)])
 
 
-@recipe_of.register
-def _angle(joint: model.Angle) -> Recipe:
-    return Recipe(angle.Angle(), _ends(joint), [_within(joint.limit)], [joint.ratio])
+@rows_of.register
+def _angle(joint: model.Angle) -> JointRows:
+    return JointRows(angle.Angle(), _ends(joint), [_within(joint.limit)], [joint.ratio])
 
 
-@recipe_of.register
-def _motor(joint: model.Motor) -> Recipe:
-    return Recipe(angle.Motor(), _ends(joint), [_driven(joint.speed, joint.max_torque)], [joint.ratio])
+@rows_of.register
+def _motor(joint: model.Motor) -> JointRows:
+    return JointRows(angle.Motor(), _ends(joint), [_driven(joint.speed, joint.max_torque)], [joint.ratio])
 
 
-@recipe_of.register
-def _pulley(joint: model.Pulley) -> Recipe:
+@rows_of.register
+def _pulley(joint: model.Pulley) -> JointRows:
     ends = [*_ends(joint), (joint.fixed_a, IDENTITY), (joint.fixed_b, IDENTITY)]
-    return Recipe(pulley.Pulley(), ends, [_length(joint.length)], [joint.ratio])
+    return JointRows(pulley.Pulley(), ends, [_length(joint.length)], [joint.ratio])
 
 
-@recipe_of.register
-def _custom(joint: model.Custom) -> Recipe:
+@rows_of.register
+def _custom(joint: model.Custom) -> JointRows:
     ends, numbers = [(ZERO, IDENTITY)] * len(joint.ends), joint.numbers
     locked = all(limit == (0, 0) for limit in joint.limit)
     if joint.law is None:
         steps, results = joint.program
         rows = [_within(limit) for limit in joint.limits(len(results))]
-        return Recipe(expression.Expressions(steps, results, locked, len(numbers)), ends, rows, numbers)
+        return JointRows(expression.Expressions(steps, results, locked, len(numbers)), ends, rows, numbers)
     law = registered_law(joint)
-    duty = Duty.RATE if law.is_velocity_only else Duty.LOCKED if locked else Duty.BOUNDED
+    row_type = RowType.RATE if law.is_velocity_only else RowType.LOCKED if locked else RowType.BOUNDED
     rows = [_within(limit)._replace(cap=_driven(0, joint.max_force).cap) for limit in joint.limits(law.rows)]
-    return Recipe(registered.Registered(len(ends), law.rows, len(numbers), duty), ends, rows, numbers, law.functions)
+    return JointRows(
+        registered.Registered(len(ends), law.rows, len(numbers), row_type), ends, rows, numbers, law.functions
+    )

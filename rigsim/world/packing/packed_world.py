@@ -1,4 +1,4 @@
-"""Packing a world's units and joints into the solver's arrays."""
+"""Packing a world's instances and joints into the solver's arrays."""
 
 from __future__ import annotations
 
@@ -10,66 +10,66 @@ from typing import Any
 import numpy as np
 
 from rigsim.documents.arguments import definition_of
-from rigsim.documents.faults import Refusal
+from rigsim.documents.faults import ValidationFailure
 from rigsim.errors import UnknownNameError
-from rigsim.kernels.collision.narrow_phase import bar_shapes
+from rigsim.kernels.collision.contact_cache import lay_out_cache
+from rigsim.kernels.collision.narrow_phase import mask_self_collisions
 from rigsim.kernels.data import tables
 from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.record_arrays import fill, runs
 from rigsim.kernels.data.tuning import DEFAULT_SUBSTEPS, SLEEP_TIME
-from rigsim.kernels.solver import lay_out_cache
 from rigsim.maths import tuples as g
+from rigsim.maths.pose import Pose
 from rigsim.model import WORLD, AnyJoint, Body, Character, MassFrame, Rig, Scene
+from rigsim.model.bodies.mass import inward
 from rigsim.model.bodies.overlap import Solid
 from rigsim.model.characters.posture import REST
 from rigsim.model.joints.catalogue import read_joint
 from rigsim.model.joints.references import check_joint
 from rigsim.model.scene import find_body
-from rigsim.world.packing.character_control import Conduct
-from rigsim.world.packing.characters import (
-    begin,
-    stage_playback,
-    stage_slots,
-)
-from rigsim.world.packing.clip_library import Repertoire
+from rigsim.world.packing.character_control import CharacterControl
+from rigsim.world.packing.characters import begin, write_playback, write_slots
+from rigsim.world.packing.clip_library import ClipLibrary
 from rigsim.world.packing.general_joints import fresh_states, joint_kinds
-from rigsim.world.packing.instances import Actor, RigTemplate, Tie, Unit
-from rigsim.world.packing.record_arrays import fill, runs
-from rigsim.world.packing.scene_joints import pack_ties
-from rigsim.world.packing.templates import Template, realms, shape_row
+from rigsim.world.packing.instances import CharacterInstance, Instance, RigTemplate, SceneJoint
+from rigsim.world.packing.scene_joints import pack_scene_joints
+from rigsim.world.packing.templates import Template, mass_pose, scene_parameters, shape_row
 from rigsim.world.packing.tracks import Tracks
 
 _ABSENT = "is not in its world: it has been removed, or joins at the next step."
 
 
-class Layout:
+class PackedWorld:
     """A world's contents, and their arrays."""
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
-        self.repertoire = Repertoire()
+        self.library = ClipLibrary()
         self._templates: dict[int, RigTemplate] = {}
         self._rigs: dict[str, Rig] = {}
         self._serials = 0
         placed: dict[str, Body | Character] = {WORLD: Body(motion="static"), **scene.bodies, **scene.characters}
-        self.units = {name: self.make_unit(name, definition) for name, definition in placed.items()}
-        self.ties = {name: Tie(name, joint, id=n) for n, (name, joint) in enumerate(scene.joints.items(), 1)}
-        self.next_id = len(self.ties) + 1
+        self.instances = {name: self.make_instance(name, definition) for name, definition in placed.items()}
+        self.scene_joints = {
+            name: SceneJoint(name, joint, id=n) for n, (name, joint) in enumerate(scene.joints.items(), 1)
+        }
+        self.next_id = len(self.scene_joints) + 1
         self.pack()
 
-    def make_unit(self, name: str, definition: Body | Character) -> Unit:
+    def make_instance(self, name: str, definition: Body | Character) -> Instance:
         if isinstance(definition, Body):
-            return self.enrol(Unit(name, definition, Template({name: definition}, self.scene)))
+            return self.assign_ids(Instance(name, definition, Template({name: definition}, self.scene)))
         if id(definition.rig) not in self._templates:
             self._templates[id(definition.rig)] = RigTemplate(definition.rig, self.scene)
         template = self._templates[id(definition.rig)]
-        return self.enrol(Actor(name, definition, template, self.first_conduct(name, definition)))
+        return self.assign_ids(CharacterInstance(name, definition, template, self.first_control(name, definition)))
 
-    def enrol(self, unit: Unit) -> Unit:
-        """Give a unit's bodies serials above all before. They rise with the rows, and stay when rows move."""
-        unit.first_serial, self._serials = self._serials, self._serials + len(unit.template.index)
-        return unit
+    def assign_ids(self, instance: Instance) -> Instance:
+        """Give an instance's bodies serials above all before. They rise with the rows, and stay when rows move."""
+        instance.first_serial, self._serials = self._serials, self._serials + len(instance.template.index)
+        return instance
 
-    def read_unit(self, document: Mapping[str, Any]) -> Body | Character:
+    def read_instance(self, document: Mapping[str, Any]) -> Body | Character:
         """Read what an `add` command holds. Equal rigs become one object, and so share a template."""
         if "body" in document:
             return Body.from_document(document["body"])
@@ -78,151 +78,166 @@ class Layout:
             self._rigs[text] = Rig.from_document(character["rig"])
         return Character.from_document({**character, "rig": self._rigs[text]})
 
-    def added_unit(self, name: str, document: Mapping[str, Any]) -> Unit:
-        unit = self.make_unit(name, self.read_unit(document))
-        unit.document = document
-        return unit
+    def added_instance(self, name: str, document: Mapping[str, Any]) -> Instance:
+        instance = self.make_instance(name, self.read_instance(document))
+        instance.document = document
+        return instance
 
-    def added_tie(self, name: str, number: int, document: Mapping[str, Any], units: Mapping[str, Unit]) -> Tie:
-        """Make a tie from a command or a snapshot. Either may come from elsewhere, so its bodies are checked."""
+    def added_joint(
+        self, name: str, number: int, document: Mapping[str, Any], instances: Mapping[str, Instance]
+    ) -> SceneJoint:
+        """Make a scene joint from a command or a snapshot. It may come from elsewhere, so its bodies are checked."""
 
         def find(end: str) -> Body | None:
             owner = end.partition(".")[0]
-            held = units[owner].definition if owner in units else None
+            held = instances[owner].definition if owner in instances else None
             bodies = {owner: held} if isinstance(held, Body) else {}
             return find_body(end, bodies, {owner: held} if isinstance(held, Character) else {})
 
         def read(given: Mapping[str, Any]) -> AnyJoint:
             if faults := check_joint(name, given, find):
-                raise Refusal(faults)
+                raise ValidationFailure(faults)
             return read_joint(given)
 
-        return Tie(name, definition_of(document, read, name), id=number, is_added=True)
+        return SceneJoint(name, definition_of(document, read, name), id=number, is_added=True)
 
     def has_own(self, name: str) -> bool:
         """Say whether the scene's own body, character or part of that name is still here."""
-        unit = self.units.get(name.partition(".")[0])
-        return unit is not None and unit.document is None
+        instance = self.instances.get(name.partition(".")[0])
+        return instance is not None and instance.document is None
 
     @property
-    def joint_owners(self) -> list[Actor | Tie]:
-        return [*self.characters.values(), *self.ties.values()]
+    def joint_owners(self) -> list[CharacterInstance | SceneJoint]:
+        return [*self.characters.values(), *self.scene_joints.values()]
 
-    def first_conduct(self, name: str, character: Character) -> Conduct:
-        return Conduct.starting(
-            name, character, self.repertoire.learn(self.repertoire.clip_of(character.rig, character))
+    def first_control(self, name: str, character: Character) -> CharacterControl:
+        return CharacterControl.starting(
+            name, character, self.library.add(self.library.clip_of(character.rig, character))
         )
 
-    def actor(self, name: str) -> Actor:
+    def character(self, name: str) -> CharacterInstance:
         if name not in self.characters:
             raise UnknownNameError(f"The character {name} {_ABSENT}")
         return self.characters[name]
 
-    def locate(self, body: str) -> tuple[Unit, int]:
-        """Return a body's unit, and its number there."""
+    def locate(self, body: str) -> tuple[Instance, int]:
+        """Return a body's instance, and its number there."""
         owner, dot, part = body.partition(".")
-        unit = self.units.get(owner)
-        if unit is None or (part not in unit.template.index if isinstance(unit, Actor) else dot):
+        instance = self.instances.get(owner)
+        if instance is None or (
+            part not in instance.template.index if isinstance(instance, CharacterInstance) else dot
+        ):
             raise UnknownNameError(f"The body {body} {_ABSENT}")
-        return unit, unit.template.index[part] if dot else 0
+        return instance, instance.template.index[part] if dot else 0
 
     def row_of(self, body: str) -> int:
-        unit, number = self.locate(body)
-        return unit.first_body + number
+        instance, number = self.locate(body)
+        return instance.first_body + number
 
     def frame_of(self, body: str) -> MassFrame:
-        unit, number = self.locate(body)
-        return unit.template.frames[number]
+        instance, number = self.locate(body)
+        return instance.template.frames[number]
+
+    def authored_pose(self, body: str) -> Pose:
+        """Return a body's authored frame in float64."""
+        own, authored = mass_pose(self.arrays.bodies[self.row_of(body)]), inward(self.frame_of(body))
+        return Pose(own.point_outward(authored.position), own.frame_outward(authored.rotation))
 
     @property
     def joint_names(self) -> list[str]:
         """The name of each row of the joint arrays: `character.joint` for a slot."""
-        slots = [f"{name}.{joint}" for name, unit in self.characters.items() for joint in unit.template.joints]
-        return [*slots, *self.ties]
+        slots = [f"{name}.{joint}" for name, instance in self.characters.items() for joint in instance.template.joints]
+        return [*slots, *self.scene_joints]
 
     def pack(self) -> None:
         """Make new arrays, with everything new where it starts. The state of what was here before is left blank."""
-        self.arrays, self.packed, self.is_packed = Arrays(), list(self.units.values()), False
-        self.body_names = [name for unit in self.units.values() for name in unit.body_names]
+        self.arrays, self.packed_instances, self.is_packed = Arrays(), list(self.instances.values()), False
+        self.body_names = [name for instance in self.instances.values() for name in instance.body_names]
         self.body_rows = {name: row for row, name in enumerate(self.body_names) if row}
-        self.characters = {name: unit for name, unit in self.units.items() if isinstance(unit, Actor)}
+        self.characters = {
+            name: instance for name, instance in self.instances.items() if isinstance(instance, CharacterInstance)
+        }
         self._pack_bodies()
         self._pack_joints()
         self._pack_characters()
         self.connect()
         self._pack_options()
-        for unit in self.packed:
-            unit.has_state = True
-        for tie in self.ties.values():
-            tie.has_state = True
+        for instance in self.packed_instances:
+            instance.has_state = True
+        for joint in self.scene_joints.values():
+            joint.has_state = True
         self.is_packed = True
 
     def _pack_bodies(self) -> None:
-        w, units = self.arrays, list(self.units.values())
-        fill(w, "masses", [unit.template.masses for unit in units])
+        w, instances = self.arrays, list(self.instances.values())
+        fill(w, "masses", [instance.template.masses for instance in instances])
         w.allocate(bodies=len(w.masses))
-        ground = shape_row(Solid(g.ZERO, g.IDENTITY, g.ZERO, 0.0), 0.0, 0.0)  # Its surface is its realm's.
-        shapes = fill(w, "shapes", [np.array([ground], tables.Shape.dtype), *(u.template.shapes for u in units)])
-        w.allocate(clusters=len(units), body_links=len(w.bodies))
+        ground = shape_row(
+            tables.PLANE, Solid(g.ZERO, g.IDENTITY, g.ZERO, 0.0), 0.0, 0.0
+        )  # The scene gives its surface
+        shapes = fill(w, "shapes", [np.array([ground], tables.Shape.dtype), *(u.template.shapes for u in instances)])
+        w.allocate(clusters=len(instances), body_topology=len(w.bodies))
         clusters = w.clusters
-        clusters["motion"] = [unit.template.motion for unit in units]
-        body_counts = runs(clusters, "body", [len(unit.template.masses) for unit in units])
-        shape_counts = runs(clusters, "shape", [len(unit.template.shapes) for unit in units], first=1)
+        clusters["motion"] = [instance.template.motion for instance in instances]
+        body_counts = runs(clusters, "body", [len(instance.template.masses) for instance in instances])
+        shape_counts = runs(clusters, "shape", [len(instance.template.shapes) for instance in instances], first=1)
         shapes["body"][1:] += np.repeat(clusters["first_body"], shape_counts)
-        w.body_links["cluster"] = np.repeat(np.arange(len(units)), body_counts)
+        w.body_topology["cluster"] = np.repeat(np.arange(len(instances)), body_counts)
         lay_out_cache(w, np.where(clusters["motion"] == tables.DYNAMIC, 16 + 4 * shape_counts, 0))
-        offsets = [unit.first_serial for unit in units] - clusters["first_body"].astype(np.int64)
+        offsets = [instance.first_serial for instance in instances] - clusters["first_body"].astype(np.int64)
         w.serials = np.arange(len(w.bodies), dtype=np.int64) + np.repeat(offsets, body_counts)
-        for number, (unit, first) in enumerate(zip(units, clusters["first_body"].tolist(), strict=True)):
-            unit.cluster, unit.first_body = number, first
-            if not isinstance(unit, Actor) and not unit.has_state:
-                w.bodies[unit.bodies] = unit.template.start(unit.definition)
+        for number, (instance, first) in enumerate(zip(instances, clusters["first_body"].tolist(), strict=True)):
+            instance.cluster, instance.first_body = number, first
+            if not isinstance(instance, CharacterInstance) and not instance.has_state:
+                w.bodies[instance.bodies] = instance.template.start(instance.definition)
 
     def _pack_joints(self) -> None:
         w, settings, count = self.arrays, [], 0
         ends, collide = [np.zeros((0, 2), np.int64)], [np.zeros(0, bool)]
-        for number, actor in enumerate(self.characters.values()):
-            actor.number, actor.first_joint = number, count
-            settings.append(actor.template.native_settings(actor.conduct.mode))
-            ends.append(actor.template.ends + actor.first_body)
-            collide.append(actor.template.collide)
+        for number, character in enumerate(self.characters.values()):
+            character.number, character.first_joint = number, count
+            settings.append(character.template.native_settings(character.control.mode))
+            ends.append(character.template.ends + character.first_body)
+            collide.append(character.template.collide)
             count += len(settings[-1])
-        packed = fill(w, "joint_settings", [*settings, np.zeros(len(self.ties), w.slots["joint_settings"].dtype)])
-        fill(w, "joint_states", [fresh_states(packed)])
+        records = fill(
+            w, "joint_settings", [*settings, np.zeros(len(self.scene_joints), w.fields["joint_settings"].dtype)]
+        )
+        fill(w, "joint_states", [fresh_states(records)])
         w.allocate(
-            **dict.fromkeys(("joint_ends", "workspaces", "drive_targets", "joint_order", "joint_aims"), len(packed))
+            **dict.fromkeys(("joint_ends", "workspaces", "drive_targets", "joint_order", "joint_aims"), len(records))
         )
         slots = w.joint_ends[:count]
         slots["body_a"], slots["body_b"] = np.concatenate(ends).T
-        slots["kind"], slots["collide"] = joint_kinds(packed[:count]), np.concatenate(collide)
-        pack_ties(self)
+        slots["kind"], slots["collide"] = joint_kinds(records[:count]), np.concatenate(collide)
+        pack_scene_joints(self, list(self.scene_joints.values()))
 
     def _pack_characters(self) -> None:
         w = self.arrays
         w.allocate(**dict.fromkeys(("playbacks", "clocks", "root_aims"), len(self.characters)))
-        shelves = [self.repertoire.shelve(actor.rig, actor.conduct.clip) for actor in self.characters.values()]
-        self.repertoire.stock(w)
-        alike: dict[object, tuple[list[Actor], Tracks]] = {}
-        for actor, (tracks, _, _) in zip(self.characters.values(), shelves, strict=True):
-            character, conduct = actor.definition, actor.conduct
-            if conduct.overrides or conduct.broken or not actor.template.enabled.all():
-                stage_slots(w, actor)
-            stage_playback(w, actor, self.repertoire)
-            if not actor.has_state:
-                edited = actor.name if conduct.overrides else None
-                start = character.clip_start, conduct.speed, bool(character.clip), character.pose in (None, REST)
-                alike.setdefault((id(actor.template), id(tracks), edited, start), ([], tracks))[0].append(actor)
-        for actors, tracks in alike.values():
-            begin(w, actors, tracks)
+        clips = [self.library.pack(character.rig, character.control.clip) for character in self.characters.values()]
+        self.library.upload(w)
+        alike: dict[object, tuple[list[CharacterInstance], Tracks]] = {}
+        for character, (tracks, _, _) in zip(self.characters.values(), clips, strict=True):
+            definition, control = character.definition, character.control
+            if control.overrides or control.broken or not character.template.enabled.all():
+                write_slots(w, character)
+            write_playback(w, character, self.library)
+            if not character.has_state:
+                edited = character.name if control.overrides else None
+                start = definition.clip_start, control.speed, bool(definition.clip), definition.pose in (None, REST)
+                alike.setdefault((id(character.template), id(tracks), edited, start), ([], tracks))[0].append(character)
+        for characters, tracks in alike.values():
+            begin(w, characters, tracks)
 
     def connect(self) -> None:
         """Work out, from the joints' ends, which cluster solves each joint and which bodies never collide."""
         w = self.arrays
         ends = np.stack([w.joint_ends["body_a"], w.joint_ends["body_b"]], axis=1).astype(np.int64)
-        cluster_a, cluster_b = w.body_links["cluster"][ends].T
+        cluster_a, cluster_b = w.body_topology["cluster"][ends].T
         owners = np.array(np.where(w.clusters["motion"][cluster_a] == tables.DYNAMIC, cluster_a, cluster_b))
         for row in np.flatnonzero(w.clusters["motion"][owners] != tables.DYNAMIC):
-            more = w.body_links["cluster"][w.more_bodies[w.joint_ends[row].first_more : w.joint_ends[row].last_more]]
+            more = w.body_topology["cluster"][w.more_bodies[w.joint_ends[row].first_more : w.joint_ends[row].last_more]]
             owners[row] = max(more, key=lambda cluster: w.clusters["motion"][cluster], default=owners[row])
         w.joint_order[:] = np.argsort(owners, kind="stable")
         runs(w.clusters, "joint", np.bincount(owners, minlength=len(w.clusters)))
@@ -231,13 +246,13 @@ class Layout:
             [
                 ends[(w.joint_ends["collide"] == 0) & (w.joint_ends["kind"] >= 0)],
                 np.array([[self.row_of(end) for end in pair] for pair in listed], np.int64).reshape(-1, 2),
-                *(unit.template.excluded + unit.first_body for unit in self.units.values()),
+                *(instance.template.excluded + instance.first_body for instance in self.instances.values()),
             ]
         )
         keys = np.unique(np.concatenate([pairs[:, 0] << 32 | pairs[:, 1], pairs[:, 1] << 32 | pairs[:, 0]]))
         w.excluded = (keys & 0xFFFFFFFF).astype(np.int32)
-        runs(w.body_links, "excluded", np.bincount(keys >> 32, minlength=len(w.bodies)))
-        bar_shapes(w, keys >> 32, w.excluded)
+        runs(w.body_topology, "excluded", np.bincount(keys >> 32, minlength=len(w.bodies)))
+        mask_self_collisions(w, keys >> 32, w.excluded)
 
     def _pack_options(self) -> None:
         w, scene = self.arrays, self.scene
@@ -246,8 +261,8 @@ class Layout:
         options, constants = w.options[0], tables.Constants.at(w.constants, 0)
         options.substeps, options.has_ground = scene.substeps or DEFAULT_SUBSTEPS, scene.ground
         options.is_planar = scene.dimension == "2d"
-        options.has_bounce = bool(scene.restitution) or w.shapes["restitution"].any()
+        options.has_restitution = bool(scene.restitution) or w.shapes["restitution"].any()
         options.sleep_frames = ceil(SLEEP_TIME * scene.rate) if scene.sleep else 0
         constants.substep_rate = rate = scene.rate * int(options.substeps)
         constants.frame_time, constants.substep = 1 / scene.rate, 1 / rate
-        w.realms = realms([scene])
+        w.scene_parameters = scene_parameters([scene])

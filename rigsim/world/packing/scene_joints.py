@@ -3,36 +3,38 @@
 from __future__ import annotations
 
 from math import tau
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from rigsim.kernels.constraints.row_joints.batch import Plan
-from rigsim.kernels.constraints.row_joints.law import Duty
+from rigsim.kernels.constraints.row_joints.batch import JointSignature
+from rigsim.kernels.constraints.row_joints.law import RowType
 from rigsim.kernels.constraints.row_joints.phases import kind_of
-from rigsim.kernels.constraints.row_joints.user_law import asked_kind
+from rigsim.kernels.constraints.row_joints.user_law import user_law_kind
+from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.joints import OPEN
+from rigsim.kernels.data.record_arrays import runs
 from rigsim.kernels.data.rows import EndSettings, RowSettings
-from rigsim.kernels.lanes.core import WIDTH, Array
+from rigsim.kernels.data.tuning import UNCAPPED
+from rigsim.kernels.lanes.core import WIDTH
 from rigsim.kernels.solver import number_of_kind
 from rigsim.maths import tuples as g
-from rigsim.model import WORLD, AnyJoint, Joint
+from rigsim.maths.arrays import Array
+from rigsim.model import WORLD, Joint, MassFrame
+from rigsim.model.bodies.mass import inward
 from rigsim.world.packing.general_joints import fresh_states, joint_kinds, joint_settings
-from rigsim.world.packing.instances import Tie
-from rigsim.world.packing.joint_laws import UNCAPPED, Recipe, recipe_of
-from rigsim.world.packing.record_arrays import runs
-from rigsim.world.packing.templates import inward, mass_pose
-
-if TYPE_CHECKING:
-    from rigsim.world.packing.packed_world import Layout
+from rigsim.world.packing.instances import SceneJoint
+from rigsim.world.packing.joint_laws import JointRows, rows_of
+from rigsim.world.packing.templates import mass_pose
 
 
-def _is_capped(joint: AnyJoint) -> bool:
-    return joint.TYPE != "motor" and (joint.max_force is not None or joint.max_torque is not None)
+class PackedBodies(Protocol):
+    """What a joint's records need to know of a packed world."""
 
+    arrays: Arrays
 
-def is_built_from_rows(joint: AnyJoint) -> bool:
-    return not isinstance(joint, Joint) or joint.softness is not None or _is_capped(joint)
+    def row_of(self, body: str) -> int: ...
+    def frame_of(self, body: str) -> MassFrame: ...
 
 
 def _distinct(ends: tuple[str, ...]) -> tuple[list[str], tuple[int, ...]]:
@@ -46,72 +48,85 @@ def _distinct(ends: tuple[str, ...]) -> tuple[list[str], tuple[int, ...]]:
     return bodies + [WORLD] * (2 - len(bodies)), tuple(places)
 
 
-def pack_ties(layout: Layout) -> None:
-    """Give every tie its room, and its first records. The arrays with one row to a joint already exist."""
-    w, ties = layout.arrays, list(layout.ties.values())
-    recipes, ends = [recipe_of(tie.definition) for tie in ties], w.joint_ends[len(w.joint_ends) - len(ties) :]
-    rows = runs(ends, "row", [len(recipe.rows) for recipe in recipes])
-    points = runs(ends, "end", [len(recipe.ends) for recipe in recipes])
-    parameters = runs(ends, "parameter", [1 + -(-len(recipe.parameters) // WIDTH) for recipe in recipes])
-    more = runs(ends, "more", [len(_distinct(tie.definition.ends)[0]) - 2 for tie in ties])
-    w.allocate(row_settings=int(rows.sum()), row_states=int(rows.sum()), link_parameters=int(parameters.sum()))
+def pack_scene_joints(packed: PackedBodies, scene_joints: list[SceneJoint]) -> None:
+    """Give every scene joint its room, and its first records. The arrays with one row to a joint already exist."""
+    w = packed.arrays
+    all_rows, ends = (
+        [rows_of(joint.definition) for joint in scene_joints],
+        w.joint_ends[len(w.joint_ends) - len(scene_joints) :],
+    )
+    rows = runs(ends, "row", [len(joint_rows.rows) for joint_rows in all_rows])
+    points = runs(ends, "end", [len(joint_rows.ends) for joint_rows in all_rows])
+    parameters = runs(ends, "parameter", [1 + -(-len(joint_rows.parameters) // WIDTH) for joint_rows in all_rows])
+    more = runs(ends, "more", [len(_distinct(joint.definition.ends)[0]) - 2 for joint in scene_joints])
+    w.allocate(row_settings=int(rows.sum()), row_states=int(rows.sum()), row_parameters=int(parameters.sum()))
     w.allocate(end_settings=int(points.sum()), end_states=int(points.sum()), more_bodies=int(more.sum()))
-    for row, (tie, recipe) in enumerate(zip(ties, recipes, strict=True), len(w.joint_ends) - len(ties)):
+    for row, (joint, joint_rows) in enumerate(
+        zip(scene_joints, all_rows, strict=True), len(w.joint_ends) - len(scene_joints)
+    ):
         own = w.joint_ends[row]
-        tie.row, tie.rows, tie.ends = row, slice(own.first_row, own.last_row), slice(own.first_end, own.last_end)
-        _write(layout, tie, recipe)
-        _start_afresh(layout, tie)
+        joint.row, joint.rows, joint.ends = (
+            row,
+            slice(own.first_row, own.last_row),
+            slice(own.first_end, own.last_end),
+        )
+        _write(packed, joint, joint_rows)
+        _start_afresh(packed, joint)
 
 
-def _start_afresh(layout: Layout, tie: Tie) -> None:
-    w, row = layout.arrays, slice(tie.row, tie.row + 1)
+def _start_afresh(packed: PackedBodies, joint: SceneJoint) -> None:
+    w, row = packed.arrays, slice(joint.row, joint.row + 1)
     w.joint_states[row], w.workspaces[row] = fresh_states(w.joint_settings[row]), 0
-    w.row_states[tie.rows], w.end_states[tie.ends] = 0, 0
-    if isinstance(tie.definition, Joint):
-        w.row_states["value"][tie.rows][3:5] = w.joint_states[tie.row].twist, w.joint_states[tie.row].hinge
+    w.row_states[joint.rows], w.end_states[joint.ends] = 0, 0
+    if isinstance(joint.definition, Joint):
+        w.row_states["value"][joint.rows][3:5] = (w.joint_states[joint.row].twist, w.joint_states[joint.row].hinge)
 
 
-def stage_tie(layout: Layout, tie: Tie) -> None:
-    """Write a tie's records again after a change. If that moves it, it eases into place."""
-    w = layout.arrays
-    was, counted = int(w.joint_ends[tie.row].kind), w.row_states["value"][tie.rows].copy()
-    _write(layout, tie, recipe_of(tie.definition))
-    if was != w.joint_ends[tie.row].kind:
-        _start_afresh(layout, tie)
-        w.row_states["value"][tie.rows] = counted
-    w.joint_states[tie.row].linear_slack = w.joint_states[tie.row].angular_slack = OPEN
+def write_scene_joint(packed: PackedBodies, joint: SceneJoint) -> None:
+    """Write a scene joint's records again after a change. If that moves it, it eases into place."""
+    w = packed.arrays
+    was, counted = int(w.joint_ends[joint.row].kind), w.row_states["value"][joint.rows].copy()
+    _write(packed, joint, rows_of(joint.definition))
+    if was != w.joint_ends[joint.row].kind:
+        _start_afresh(packed, joint)
+        w.row_states["value"][joint.rows] = counted
+    w.joint_states[joint.row].linear_slack = w.joint_states[joint.row].angular_slack = OPEN
 
 
-def _write(layout: Layout, tie: Tie, recipe: Recipe) -> None:
-    w, joint, own = layout.arrays, tie.definition, layout.arrays.joint_ends[tie.row]
+def _write(packed: PackedBodies, scene_joint: SceneJoint, joint_rows: JointRows) -> None:
+    w, joint, own = packed.arrays, scene_joint.definition, packed.arrays.joint_ends[scene_joint.row]
     bodies, places = _distinct(joint.ends)
-    own.body_a, own.body_b, *more = map(layout.row_of, bodies)
+    own.body_a, own.body_b, *more = map(packed.row_of, bodies)
     w.more_bodies[own.first_more : own.last_more], own.collide = more, joint.collide
-    frames = [inward(layout.frame_of(end)) for end in joint.ends]
+    frames = [inward(packed.frame_of(end)) for end in joint.ends]
     ends = [
         (frame.point_outward(anchor), frame.frame_outward(rotation), body == WORLD)
-        for frame, (anchor, rotation), body in zip(frames, recipe.ends, joint.ends, strict=True)
+        for frame, (anchor, rotation), body in zip(frames, joint_rows.ends, joint.ends, strict=True)
     ]
-    w.end_settings[tie.ends] = np.array(ends, EndSettings.dtype)
-    w.row_settings[tie.rows] = np.array(recipe.rows, RowSettings.dtype)
+    w.end_settings[scene_joint.ends] = np.array(ends, EndSettings.dtype)
+    w.row_settings[scene_joint.rows] = np.array(joint_rows.rows, RowSettings.dtype)
     softness = (tau * joint.softness.frequency, joint.softness.damping_ratio) if joint.softness else (0, 0)
     caps = [UNCAPPED if cap is None else cap for cap in (joint.max_force, joint.max_torque)]
-    w.link_parameters[own.first_parameter, :4] = *softness, *caps
-    w.link_parameters[own.first_parameter + 1 : own.last_parameter].flat[: len(recipe.parameters)] = recipe.parameters
-    settings = w.joint_settings[tie.row : tie.row + 1]
+    w.row_parameters[own.first_parameter, :4] = *softness, *caps
+    w.row_parameters[own.first_parameter + 1 : own.last_parameter].flat[: len(joint_rows.parameters)] = (
+        joint_rows.parameters
+    )
+    settings = w.joint_settings[scene_joint.row : scene_joint.row + 1]
     if isinstance(joint, Joint):
-        settings[:] = joint_settings(joint, joint.angular, *map(layout.frame_of, joint.ends))
-        w.drive_targets[tie.row].rotation, w.drive_targets[tie.row].strength = g.IDENTITY, 1
+        settings[:] = joint_settings(joint, joint.angular, *map(packed.frame_of, joint.ends))
+        w.drive_targets[scene_joint.row].rotation, w.drive_targets[scene_joint.row].strength = g.IDENTITY, 1
     else:  # the frame words, for a recording to blame
         for end, (anchor, rotation, _) in zip("ab", ends, strict=False):
             settings[f"anchor_{end}"], settings[f"rotation_{end}"] = anchor, rotation
-    plan = Plan(recipe.law, places, _is_capped(joint))
-    if tie.broken or not joint.enabled:
+    signature = JointSignature(joint_rows.law, places, scene_joint.is_capped)
+    if scene_joint.broken or not joint.enabled:
         own.kind = -1
-    elif not is_built_from_rows(joint):
+    elif not scene_joint.is_row_joint:
         own.kind = joint_kinds(settings)[0]
     else:
-        own.kind = number_of_kind(w, asked_kind(plan, *recipe.functions) if recipe.functions else kind_of(plan))
+        own.kind = number_of_kind(
+            w, user_law_kind(signature, *joint_rows.functions) if joint_rows.functions else kind_of(signature)
+        )
 
 
 class Impulses(NamedTuple):
@@ -121,12 +136,12 @@ class Impulses(NamedTuple):
     slack: bool
 
 
-def impulses_of(layout: Layout, tie: Tie) -> Impulses:
-    """Return what a tie did in the last frame. Of several ends on one body, the first has it all."""
-    w, joint = layout.arrays, tie.definition
-    if not is_built_from_rows(joint):
-        state, arm_a = w.joint_states[tie.row], w.end_settings[tie.ends][0].anchor.tolist()
-        a, b = (mass_pose(w.bodies[layout.row_of(end)]) for end in joint.ends)
+def impulses_of(packed: PackedBodies, scene_joint: SceneJoint) -> Impulses:
+    """Return what a scene joint did in the last frame. Of several ends on one body, the first has it all."""
+    w, joint = packed.arrays, scene_joint.definition
+    if not scene_joint.is_row_joint:
+        state, arm_a = w.joint_states[scene_joint.row], w.end_settings[scene_joint.ends][0].anchor.tolist()
+        a, b = (mass_pose(w.bodies[packed.row_of(end)]) for end in joint.ends)
         impulse, turn, point = state.linear_total, state.angular_total + state.drive_total, a.point_outward(arm_a)
         on_bodies = [
             sign * np.concatenate([impulse, np.cross(g.sub(point, pose.position), impulse) + turn])
@@ -134,8 +149,8 @@ def impulses_of(layout: Layout, tie: Tie) -> Impulses:
         ]
         totals = np.concatenate([state.linear_total, state.angular_total])
         return Impulses(np.array(on_bodies, np.float32), totals, not totals.any())
-    ends, totals = w.end_states[tie.ends], w.row_states["total"][tie.rows].copy()
-    holds = [role.duty is not Duty.RATE for role in recipe_of(joint).law.roles]
+    ends, totals = w.end_states[scene_joint.ends], w.row_states["total"][scene_joint.rows].copy()
+    holds = [spec.type is not RowType.RATE for spec in rows_of(joint).law.specs]
     return Impulses(
         np.hstack([ends["impulse"], ends["moment"]]), totals, not (totals[holds] if any(holds) else totals).any()
     )

@@ -10,27 +10,22 @@ import numpy as np
 
 from rigsim.kernels.data import tables
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.lanes.core import Array
+from rigsim.kernels.data.record_arrays import stack
+from rigsim.kernels.data.tuning import SHAPELESS_RADIUS
 from rigsim.kernels.lanes.vectors import ZERO, Quat, Vec3
 from rigsim.maths import tuples as g
-from rigsim.maths.memo import remembered
+from rigsim.maths.arrays import Array
+from rigsim.maths.memo import memoised
 from rigsim.maths.pose import Pose
 from rigsim.model import Body, Character, Joint, MassFrame, Rig, Scene, mass_frame
+from rigsim.model.bodies.mass import inward
 from rigsim.model.bodies.overlap import Solid, overlaps, solid
-from rigsim.world.packing.record_arrays import stack
 
 Motions: TypeAlias = tuple[Vec3, Quat, Vec3, Vec3]
 """Bodies' centres, mass frames, velocities and spins, in float64."""
 _MOTIONS = {"static": tables.STATIC, "kinematic": tables.KINEMATIC, "dynamic": tables.DYNAMIC}
+_SHAPE_TYPES = {"sphere": tables.CAPSULE, "capsule": tables.CAPSULE, "box": tables.BOX}
 SURFACE = ("root_friction", "restitution")
-_SMALLEST_RADIUS = 0.05
-"""m: a body with no shapes still counts as moving when it spins."""
-
-
-def inward(frame: MassFrame) -> Pose:
-    """Return the authored frame as seen from the mass frame."""
-    own = Pose(frame.center, frame.rotation)
-    return Pose(own.point_inward(g.ZERO), own.frame_inward(g.IDENTITY))
 
 
 def _planar_frame(body: Body) -> MassFrame:
@@ -46,7 +41,7 @@ def _mass_row(body: Body, frame: MassFrame, parts: Sequence[Solid]) -> tuple[obj
     dynamic = body.motion == "dynamic"
     inverse = (1 / frame.mass, (1 / x, 1 / y, 1 / z), ((y - z) / x, (z - x) / y, (x - y) / z)) if dynamic else (0, 0, 0)
     radius = max(
-        (g.norm(part.center) + g.norm(part.half_size) + part.radius for part in parts), default=_SMALLEST_RADIUS
+        (g.norm(part.center) + g.norm(part.half_size) + part.radius for part in parts), default=SHAPELESS_RADIUS
     )
     half_size = [
         max((abs(g.dot(p.center, axis)) + p.reach(axis) for p in parts), default=0) for axis in (g.X, g.Y, g.Z)
@@ -54,7 +49,7 @@ def _mass_row(body: Body, frame: MassFrame, parts: Sequence[Solid]) -> tuple[obj
     return (*inverse, radius, half_size, *inward(frame))
 
 
-def shape_row(part: Solid, friction: float | None, restitution: float | None) -> tuple[object, ...]:
+def shape_row(shape_type: int, part: Solid, friction: float | None, restitution: float | None) -> tuple[object, ...]:
     """Return a shape of body 0. A friction or restitution that is left to the scene is NaN."""
     axis = g.rotate(part.rotation, g.X)
     return (
@@ -66,13 +61,13 @@ def shape_row(part: Solid, friction: float | None, restitution: float | None) ->
         nan if friction is None else sqrt(friction),
         nan if restitution is None else restitution,
         0,
-        not part.radius,
+        shape_type,
     )
 
 
-def realms(scenes: Sequence[Scene]) -> Array:
+def scene_parameters(scenes: Sequence[Scene]) -> Array:
     rows = [(s.gravity, g.norm(s.gravity) / (s.rate * s.rate), sqrt(s.friction), s.restitution) for s in scenes]
-    return np.array(rows, tables.Realm.dtype)
+    return np.array(rows, tables.SceneParameters.dtype)
 
 
 class _Packed(NamedTuple):
@@ -85,12 +80,12 @@ class _Packed(NamedTuple):
     shapes: Array
 
 
-@remembered
-def _packed(body: Body, is_planar: bool) -> _Packed:
+@memoised
+def _packed_body(body: Body, is_planar: bool) -> _Packed:
     frame = _planar_frame(body) if is_planar else mass_frame(body)
     parts, authored = [solid(shape).placed(inward(frame)) for shape in body.shapes], Pose(body.position, body.rotation)
     shapes = [
-        shape_row(part, shape.friction, shape.restitution)
+        shape_row(_SHAPE_TYPES[shape.TYPE], part, shape.friction, shape.restitution)
         for shape, part in zip(body.shapes if body.collide else (), parts, strict=False)
     ]
     return _Packed(
@@ -109,7 +104,7 @@ class Template:
         self.joints: Mapping[str, Joint] = rig.joints if rig else {}
         self.index = {name: number for number, name in enumerate(bodies)}
         self.is_planar = is_planar = scene.dimension == "2d"
-        frames, poses, masses, shapes = zip(*(_packed(body, is_planar) for body in self.definitions), strict=True)
+        frames, poses, masses, shapes = zip(*(_packed_body(body, is_planar) for body in self.definitions), strict=True)
         self.frames: list[MassFrame] = list(frames)
         self.motion = max(_MOTIONS[body.motion] for body in self.definitions)
         self.masses, self.shapes = stack(masses, tables.BodyMass.dtype), stack(shapes, tables.Shape.dtype)

@@ -9,10 +9,10 @@ import numpy as np
 
 from rigsim.kernels.animation import sample
 from rigsim.kernels.data.animation import KEY, Track
-from rigsim.kernels.lanes.core import Array
 from rigsim.kernels.lanes.trig import rotation_vector
 from rigsim.kernels.lanes.vectors import Quat, Vec3
 from rigsim.maths import tuples as g
+from rigsim.maths.arrays import Array
 from rigsim.maths.pose import Pose
 from rigsim.maths.tuples import Quaternion, Vector
 from rigsim.model import Clip, Joint, Rig

@@ -4,29 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from math import ceil, inf
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rigsim.kernels.lanes.core import Array
+from rigsim.maths.arrays import Array
 from rigsim.model import AnyJoint
-from rigsim.world.packing.characters import (
-    stage_slots,
-)
-from rigsim.world.packing.instances import Actor, Tie
-from rigsim.world.packing.scene_joints import stage_tie
-
-if TYPE_CHECKING:
-    from rigsim.world.packing.packed_world import Layout
-    from rigsim.world.stepping.simulation import Simulation
+from rigsim.world.packing.characters import write_slots
+from rigsim.world.packing.instances import CharacterInstance, SceneJoint
+from rigsim.world.packing.packed_world import PackedWorld
+from rigsim.world.packing.scene_joints import write_scene_joint
+from rigsim.world.packing.state import WorldState
 
 CAUSES = ("break_force", "break_torque", "break_error")
 
 
 class _Rated(NamedTuple):
-    """A joint that can break: a tie, or an actor's slot."""
+    """A joint that can break: a scene joint, or a character's slot."""
 
-    owner: Tie | Actor
+    owner: SceneJoint | CharacterInstance
     name: str
     row: int
     definition: AnyJoint
@@ -36,19 +32,21 @@ def _is_rated(joint: AnyJoint) -> bool:
     return joint.enabled and (joint.break_force, joint.break_torque, joint.break_error) != (None, None, None)
 
 
-def _rated_joints(layout: Layout) -> Iterator[_Rated]:
+def _rated_joints(packed: PackedWorld) -> Iterator[_Rated]:
     native: dict[int, dict[str, AnyJoint]] = {}
-    for actor in layout.characters.values():
-        conduct, index = actor.conduct, actor.template.joint_index
-        if id(actor.rig) not in native:
-            native[id(actor.rig)] = {name: joint for name, joint in actor.rig.joints.items() if _is_rated(joint)}
-        slots = native[id(actor.rig)] | {name: conduct.slot(actor.rig, name) for name in conduct.overrides}
+    for character in packed.characters.values():
+        control, index = character.control, character.template.joint_index
+        if id(character.rig) not in native:
+            native[id(character.rig)] = {
+                name: joint for name, joint in character.rig.joints.items() if _is_rated(joint)
+            }
+        slots = native[id(character.rig)] | {name: control.slot(character.rig, name) for name in control.overrides}
         for name in sorted(slots, key=index.__getitem__):
-            if _is_rated(slots[name]) and name not in conduct.broken:
-                yield _Rated(actor, name, actor.first_joint + index[name], slots[name])
-    for tie in layout.ties.values():
-        if _is_rated(tie.definition) and not tie.broken:
-            yield _Rated(tie, tie.name, tie.row, tie.definition)
+            if _is_rated(slots[name]) and name not in control.broken:
+                yield _Rated(character, name, character.first_joint + index[name], slots[name])
+    for scene_joint in packed.scene_joints.values():
+        if _is_rated(scene_joint.definition) and not scene_joint.broken:
+            yield _Rated(scene_joint, scene_joint.name, scene_joint.row, scene_joint.definition)
 
 
 class _Window:
@@ -65,23 +63,30 @@ class _Window:
 
 
 class Breaker:
-    """The breakable joints of a world as it is now. Their windows live on in their owners when it is made anew."""
+    """Watches a world's breakable joints. Their windows are kept by their owners, and so outlive an `update`."""
 
-    def __init__(self, layout: Layout) -> None:
-        self._joints = joints = list(_rated_joints(layout))
+    def __init__(self, state: WorldState) -> None:
+        self._state = state
+
+    def update(self) -> None:
+        """Find the breakable joints again, if they may have changed."""
+        if not self._state.is_breaker_stale:
+            return
+        packed, self._state.is_breaker_stale = self._state.packed, False
+        self._joints = joints = list(_rated_joints(packed))
         self._rows = np.array([joint.row for joint in joints], np.int64)
         ratings = ([getattr(joint.definition, cause) for cause in CAUSES] for joint in joints)
         self._ratings = np.array([[inf if most is None else most for most in row] for row in ratings]).reshape(-1, 3)
         self._measured = np.flatnonzero(self._ratings[:, 2] < inf)
-        self._windows = self._open_windows(layout)
+        self._windows = self._open_windows(packed)
 
-    def _open_windows(self, layout: Layout) -> list[_Window]:
+    def _open_windows(self, packed: PackedWorld) -> list[_Window]:
         places: dict[float, list[int]] = {}
         for place, joint in enumerate(self._joints):
-            if (frames := round((joint.definition.break_window or 0) * layout.scene.rate, 6)) > 1:
+            if (frames := round((joint.definition.break_window or 0) * packed.scene.rate, 6)) > 1:
                 places.setdefault(frames, []).append(place)
         held = [joint.owner.windows.get(joint.name) for joint in self._joints]
-        for owner in layout.joint_owners:
+        for owner in packed.joint_owners:
             owner.windows = {}
         windows = [_Window(*entry) for entry in places.items()]
         for window in windows:
@@ -91,44 +96,46 @@ class Breaker:
                 self._joints[place].owner.windows[self._joints[place].name] = history
         return windows
 
-    def _loads(self, simulation: Simulation) -> Array:
+    def _loads(self) -> Array:
         """Return each joint's mean force, mean torque and error."""
-        states, loads = simulation.arrays.joint_states, np.zeros_like(self._ratings)
+        state = self._state
+        states, loads = state.arrays.joint_states, np.zeros_like(self._ratings)
         impulses = np.hstack([states["linear_total"][self._rows], states["angular_total"][self._rows]]).astype(float)
         for window in self._windows:
             impulses[window.places] = window.mean_with(impulses[window.places])
         squares = impulses * impulses
-        loads[:, :2] = np.sqrt(squares[:, 0::3] + squares[:, 1::3] + squares[:, 2::3]) * simulation.scene.rate
+        loads[:, :2] = np.sqrt(squares[:, 0::3] + squares[:, 1::3] + squares[:, 2::3]) * state.scene.rate
         if len(rows := self._rows[self._measured]):
-            reports = simulation.reports(slice(rows[0], rows[-1] + 1))
+            reports = state.reports(slice(rows[0], rows[-1] + 1))
             loads[self._measured, 2] = np.maximum(reports["gap"], reports["excess"])[rows - rows[0]]
         return loads
 
-    def break_overloaded(self, simulation: Simulation) -> list[dict[str, Any]]:
+    def break_overloaded(self) -> list[dict[str, Any]]:
         """Break every joint that the last frame took past a rating, and return their events."""
+        self.update()
         if not self._joints:
             return []
-        loads = self._loads(simulation)
+        loads = self._loads()
         over, events = loads > self._ratings, []
         for place in np.flatnonzero(over.any(axis=1)).tolist():
             force, torque, _ = loads[place].tolist()
-            names = _break(simulation, self._joints[place])
+            names = _break(self._state, self._joints[place])
             events.append(
                 {"type": "break", **names, "cause": CAUSES[over[place].argmax()], "force": force, "torque": torque}
             )
         if events:
-            simulation.reconnect()
+            self._state.reconnect()
         return events
 
 
-def _break(simulation: Simulation, joint: _Rated) -> dict[str, str]:
+def _break(state: WorldState, joint: _Rated) -> dict[str, str]:
     owner = joint.owner
-    if isinstance(owner, Tie):
+    if isinstance(owner, SceneJoint):
         owner.broken = True
-        stage_tie(simulation.layout, owner)
-        simulation.wake_ends(owner.definition)
+        write_scene_joint(state.packed, owner)
+        state.wake_ends(owner.definition)
         return {"joint": owner.name}
-    owner.conduct.broken.append(joint.name)
-    stage_slots(simulation.arrays, owner)
-    simulation.wake(owner)
+    owner.control.broken.append(joint.name)
+    write_slots(state.arrays, owner)
+    state.wake(owner)
     return {"joint": f"{owner.name}.{joint.name}", "character": owner.name}

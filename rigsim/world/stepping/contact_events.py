@@ -7,28 +7,26 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from rigsim.kernels.collision.contact_cache import list_touching
 from rigsim.kernels.jit.loader import runner
-from rigsim.world.packing.instances import Actor
-
-if TYPE_CHECKING:
-    from rigsim.world.packing.packed_world import Layout
+from rigsim.world.packing.instances import CharacterInstance
+from rigsim.world.packing.packed_world import PackedWorld
 
 WATCHED = ("contact_begin", "contact_end", "sleep", "wake")
 _LOW = (1 << 32) - 1
 
 
-class Sight:
+class ContactSnapshot:
     """Who touches and who sleeps at one moment. Bodies go by their serials, which outlast a repack."""
 
-    def __init__(self, layout: Layout) -> None:
-        w = layout.arrays
+    def __init__(self, packed: PackedWorld) -> None:
+        w = packed.arrays
         count = runner(list_touching)(w, 0, 0)
-        self.serials, self.names, self.units = w.serials, layout.body_names, layout.packed
+        self.serials, self.names, self.instances = w.serials, packed.body_names, packed.packed_instances
         self.keys, self.totals = w.touching[:count].tobytes(), w.touching_totals[:count].tobytes()
         self.asleep = w.clusters["asleep"].copy()
 
@@ -51,19 +49,19 @@ class Sight:
         ]
 
 
-def _sleep_events(before: Sight, after: Sight) -> Iterator[dict[str, Any]]:
+def _sleep_events(before: ContactSnapshot, after: ContactSnapshot) -> Iterator[dict[str, Any]]:
     earlier = before.asleep
-    if before.units is not after.units:
-        held = dict(zip(before.units, earlier.tolist(), strict=True))
-        earlier = np.array([held.get(unit, 0) for unit in after.units])
+    if before.instances is not after.instances:
+        held = dict(zip(before.instances, earlier.tolist(), strict=True))
+        earlier = np.array([held.get(instance, 0) for instance in after.instances])
     for number in np.flatnonzero(earlier != after.asleep).tolist():
-        unit, type = after.units[number], "sleep" if after.asleep[number] else "wake"
-        yield {"type": type, "character" if isinstance(unit, Actor) else "body": unit.name}
+        instance, type = after.instances[number], "sleep" if after.asleep[number] else "wake"
+        yield {"type": type, "character" if isinstance(instance, CharacterInstance) else "body": instance.name}
 
 
-def events_between(before: Sight, after: Sight) -> list[dict[str, Any]]:
+def events_between(before: ContactSnapshot, after: ContactSnapshot) -> list[dict[str, Any]]:
     """In most frames nothing has changed, and comparing bytes is the quickest way to know."""
-    events, repacked = [], before.units is not after.units
+    events, repacked = [], before.instances is not after.instances
     if before.keys != after.keys:
         old, new = before.pairs(), after.pairs()
         events = before.contact_events("contact_end", old - new) + after.contact_events("contact_begin", new - old)

@@ -7,83 +7,86 @@ from typing import Any
 
 import numpy as np
 
-from rigsim.kernels.lanes.core import Array
+from rigsim.maths.arrays import Array
 from rigsim.model import WORLD, Body, Character, Clip
 from rigsim.model.joints.edits import changed, differences
-from rigsim.world.packing.character_control import Conduct
-from rigsim.world.packing.characters import (
-    stage_playback,
-    stage_slots,
-)
-from rigsim.world.packing.instances import Actor, Tie, Unit
-from rigsim.world.packing.packed_world import Layout
-from rigsim.world.packing.scene_joints import stage_tie
+from rigsim.world.packing.character_control import CharacterControl
+from rigsim.world.packing.characters import write_playback, write_slots
+from rigsim.world.packing.instances import CharacterInstance, Instance, SceneJoint
+from rigsim.world.packing.packed_world import PackedWorld
+from rigsim.world.packing.scene_joints import write_scene_joint
 
 
 def _filled(windows: Mapping[str, Array]) -> dict[str, Any]:
     return {name: history.tolist() for name, history in windows.items() if history.any()}
 
 
-def describe(layout: Layout, own_clips: Collection[str]) -> dict[str, Any]:
+def describe(packed: PackedWorld, own_clips: Collection[str]) -> dict[str, Any]:
     """Only what differs from the scene is named, so that an edited scene can take over a recorded run."""
-    scene, units, ties = layout.scene, layout.units, layout.ties
-    own = {name: tie for name, tie in ties.items() if not tie.is_added}
+    scene, instances, scene_joints = packed.scene, packed.instances, packed.scene_joints
+    own = {name: joint for name, joint in scene_joints.items() if not joint.is_added}
     return {
         "characters": {
-            name: actor.conduct.to_document()
-            for name, actor in layout.characters.items()
-            if actor.conduct != layout.first_conduct(name, actor.definition)
+            name: character.control.to_document()
+            for name, character in packed.characters.items()
+            if character.control != packed.first_control(name, character.definition)
         },
-        "clips": {key: clip.to_document() for key, clip in layout.repertoire.clips.items() if key not in own_clips},
-        "removed": [name for name in (*scene.bodies, *scene.characters) if not layout.has_own(name)],
-        "added": {name: unit.document for name, unit in units.items() if unit.document},
+        "clips": {key: clip.to_document() for key, clip in packed.library.clips.items() if key not in own_clips},
+        "removed": [name for name in (*scene.bodies, *scene.characters) if not packed.has_own(name)],
+        "added": {name: instance.document for name, instance in instances.items() if instance.document},
         "removed_joints": [name for name in scene.joints if name not in own],
         "added_joints": {
-            name: {"id": tie.id, "definition": tie.definition.to_document()}
-            for name, tie in ties.items()
-            if tie.is_added
+            name: {"id": joint.id, "definition": joint.definition.to_document()}
+            for name, joint in scene_joints.items()
+            if joint.is_added
         },
         "changed_joints": {
-            name: differences(scene.joints[name], tie.definition)
-            for name, tie in own.items()
-            if tie.definition != scene.joints[name]
+            name: differences(scene.joints[name], joint.definition)
+            for name, joint in own.items()
+            if joint.definition != scene.joints[name]
         },
-        "broken_joints": [name for name, tie in ties.items() if tie.broken],
-        "joint_windows": {name: history for tie in ties.values() for name, history in _filled(tie.windows).items()},
-        "slot_windows": {name: held for name, actor in layout.characters.items() if (held := _filled(actor.windows))},
-        "next_id": layout.next_id,
+        "broken_joints": [name for name, joint in scene_joints.items() if joint.broken],
+        "joint_windows": {
+            name: history for joint in scene_joints.values() for name, history in _filled(joint.windows).items()
+        },
+        "slot_windows": {
+            name: held for name, character in packed.characters.items() if (held := _filled(character.windows))
+        },
+        "next_id": packed.next_id,
     }
 
 
-def _units(layout: Layout, description: Mapping[str, Any]) -> dict[str, Unit]:
-    scene, removed = layout.scene, set(description.get("removed", ()))
-    units = {WORLD: layout.units[WORLD]}
+def _instances(packed: PackedWorld, description: Mapping[str, Any]) -> dict[str, Instance]:
+    scene, removed = packed.scene, set(description.get("removed", ()))
+    instances = {WORLD: packed.instances[WORLD]}
     placed: dict[str, Body | Character] = {**scene.bodies, **scene.characters}
     for name, definition in placed.items():
         if name not in removed:
-            units[name] = layout.units[name] if layout.has_own(name) else layout.make_unit(name, definition)
+            instances[name] = packed.instances[name] if packed.has_own(name) else packed.make_instance(name, definition)
     for name, document in description.get("added", {}).items():
-        if name in units:
+        if name in instances:
             raise ValueError(f"it has two things named {name}")
-        held = layout.units.get(name)
-        units[name] = held if held and held.document == document else layout.added_unit(name, document)
-    return units
+        held = packed.instances.get(name)
+        instances[name] = held if held and held.document == document else packed.added_instance(name, document)
+    return instances
 
 
-def _ties(layout: Layout, description: Mapping[str, Any], units: Mapping[str, Unit]) -> dict[str, Tie]:
+def _scene_joints(
+    packed: PackedWorld, description: Mapping[str, Any], instances: Mapping[str, Instance]
+) -> dict[str, SceneJoint]:
     removed, changes = set(description.get("removed_joints", ())), description.get("changed_joints", {})
-    ties = {
-        name: Tie(name, changed(joint, changes[name]) if name in changes else joint, id=number)
-        for number, (name, joint) in enumerate(layout.scene.joints.items(), 1)
+    scene_joints = {
+        name: SceneJoint(name, changed(joint, changes[name]) if name in changes else joint, id=number)
+        for number, (name, joint) in enumerate(packed.scene.joints.items(), 1)
         if name not in removed
     }
     for name, added in description.get("added_joints", {}).items():
-        if name in ties:
+        if name in scene_joints:
             raise ValueError(f"it has two joints named {name}")
-        ties[name] = layout.added_tie(name, int(added["id"]), added["definition"], units)
+        scene_joints[name] = packed.added_joint(name, int(added["id"]), added["definition"], instances)
     for name in description.get("broken_joints", ()):
-        ties[name].broken = True
-    return ties
+        scene_joints[name].broken = True
+    return scene_joints
 
 
 def _history(rows: object) -> Array:
@@ -93,52 +96,63 @@ def _history(rows: object) -> Array:
     return history
 
 
-def _conduct(layout: Layout, actor: Actor, description: Mapping[str, Any]) -> Conduct:
-    first, document = layout.first_conduct(actor.name, actor.definition), description["characters"].get(actor.name)
-    return first if document is None else Conduct.from_document(document)
+def _control(packed: PackedWorld, character: CharacterInstance, description: Mapping[str, Any]) -> CharacterControl:
+    first, document = (
+        packed.first_control(character.name, character.definition),
+        description["characters"].get(character.name),
+    )
+    return first if document is None else CharacterControl.from_document(document)
 
 
-def _restage(layout: Layout, conducts: Mapping[Actor, Conduct], ties: Mapping[str, Tie]) -> None:
+def _rewrite(
+    packed: PackedWorld, controls: Mapping[CharacterInstance, CharacterControl], scene_joints: Mapping[str, SceneJoint]
+) -> None:
     """Bring the arrays into line, where the same things are in the same places."""
-    for actor, conduct in conducts.items():
-        if conduct != actor.conduct:
-            actor.conduct = conduct
-            stage_slots(layout.arrays, actor)
-            stage_playback(layout.arrays, actor, layout.repertoire)
-    for tie, wanted in zip(layout.ties.values(), ties.values(), strict=True):
-        if (tie.definition, tie.broken) != (wanted.definition, wanted.broken):
-            tie.definition, tie.broken = wanted.definition, wanted.broken
-            stage_tie(layout, tie)
+    for character, control in controls.items():
+        if control != character.control:
+            character.control = control
+            write_slots(packed.arrays, character)
+            write_playback(packed.arrays, character, packed.library)
+    for joint, wanted in zip(packed.scene_joints.values(), scene_joints.values(), strict=True):
+        if (joint.definition, joint.broken) != (wanted.definition, wanted.broken):
+            joint.definition, joint.broken = wanted.definition, wanted.broken
+            write_scene_joint(packed, joint)
 
 
-def _is_packed_as(layout: Layout, units: Mapping[str, Unit], ties: Mapping[str, Tie]) -> bool:
-    def key(tie: Tie) -> object:  # An id can be given again after a restore, to quite another joint.
-        return tie.name, tie.id, tie.is_added and tie.definition
+def _is_packed_as(
+    packed: PackedWorld, instances: Mapping[str, Instance], scene_joints: Mapping[str, SceneJoint]
+) -> bool:
+    def key(joint: SceneJoint) -> object:  # An id can be given again after a restore, to quite another joint.
+        return joint.name, joint.id, joint.is_added and joint.definition
 
-    same_ties = list(map(key, ties.values())) == list(map(key, layout.ties.values()))
-    return same_ties and layout.is_packed and list(units.values()) == layout.packed
+    same_joints = list(map(key, scene_joints.values())) == list(map(key, packed.scene_joints.values()))
+    return same_joints and packed.is_packed and list(instances.values()) == packed.packed_instances
 
 
-def rebuild(layout: Layout, description: Mapping[str, Any], own_clips: Collection[str]) -> None:
+def rebuild(packed: PackedWorld, description: Mapping[str, Any], own_clips: Collection[str]) -> None:
     """Make the contents match a description. The caller must then fill every array of state."""
-    clips = layout.repertoire.clips = {key: layout.repertoire.clips[key] for key in sorted(own_clips)}
+    clips = packed.library.clips = {key: packed.library.clips[key] for key in sorted(own_clips)}
     clips |= {key: Clip.from_document(clip) for key, clip in description["clips"].items()}
-    units = _units(layout, description)
-    ties = _ties(layout, description, units)
-    conducts = {unit: _conduct(layout, unit, description) for unit in units.values() if isinstance(unit, Actor)}
-    if _is_packed_as(layout, units, ties):
-        _restage(layout, conducts, ties)
+    instances = _instances(packed, description)
+    scene_joints = _scene_joints(packed, description, instances)
+    controls = {
+        instance: _control(packed, instance, description)
+        for instance in instances.values()
+        if isinstance(instance, CharacterInstance)
+    }
+    if _is_packed_as(packed, instances, scene_joints):
+        _rewrite(packed, controls, scene_joints)
     else:
-        layout.units, layout.ties = units, ties
-        for actor, conduct in conducts.items():
-            actor.conduct = conduct
-        for unit in units.values():
-            layout.enrol(unit).has_state = True
-        layout.pack()
-    layout.next_id = int(description.get("next_id", len(layout.scene.joints) + 1))
+        packed.instances, packed.scene_joints = instances, scene_joints
+        for character, control in controls.items():
+            character.control = control
+        for instance in instances.values():
+            packed.assign_ids(instance).has_state = True
+        packed.pack()
+    packed.next_id = int(description.get("next_id", len(packed.scene.joints) + 1))
     windows = description.get("joint_windows", {})
-    for name, tie in layout.ties.items():
-        tie.windows = {name: _history(windows[name])} if name in windows else {}
-    for name, actor in layout.characters.items():
+    for name, joint in packed.scene_joints.items():
+        joint.windows = {name: _history(windows[name])} if name in windows else {}
+    for name, character in packed.characters.items():
         held = description.get("slot_windows", {}).get(name, {})
-        actor.windows = {slot: _history(rows) for slot, rows in held.items()}
+        character.windows = {slot: _history(rows) for slot, rows in held.items()}

@@ -7,38 +7,27 @@ import copy
 import json
 import struct
 import zlib
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from rigsim.documents.faults import Refusal
+from rigsim.documents.faults import ValidationFailure
 from rigsim.errors import DefinitionError, RigsimError, SnapshotError
 from rigsim.kernels import SOLVER_REVISION
+from rigsim.kernels.collision.contact_cache import cached_rows, fill_cache
 from rigsim.kernels.data.animation import FROM_CLIP, GIVEN_BEFORE
+from rigsim.kernels.data.array_field import Owner, Use
+from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import DYNAMIC
-from rigsim.kernels.lanes.core import Array
-from rigsim.kernels.solver import cached_rows, lay_out_cache
+from rigsim.maths.arrays import Array
 from rigsim.model import Cue, Scene
-from rigsim.world.commands.queue import Command, carry_out
+from rigsim.world.commands.command import Command
+from rigsim.world.commands.queue import apply_commands
 from rigsim.world.stepping.simulation import Simulation
 
 _MAGIC, _VERSION = b"RIGSNAP\0", 1
 _HEAD = struct.Struct("<8sIII")  # magic, version, the header's length, CRC-32 of all that follows
-_WHOLE_TABLES = (
-    "bodies",
-    "joint_states",
-    "drive_targets",
-    "workspaces",
-    "clocks",
-    "joint_aims",
-    "root_aims",
-    "row_states",
-    "end_states",
-)
 _DTYPES = {name: np.dtype(name) for name in ("<f4", "<f8", "<i4")}
-_CLUSTER_FIELDS = ("cached", "still_frames", "asleep")
 _ESSENTIAL = (
     *("bodies.position", "bodies.rotation", "bodies.velocity", "bodies.spin"),
     *("clusters.cached", "cache.shape_a", "cache.shape_b"),
@@ -51,27 +40,17 @@ _RANGES: dict[str, tuple[float, float]] = {
     "clocks.source": (FROM_CLIP, GIVEN_BEFORE),
 }
 
-Packed: TypeAlias = tuple[Scene, int, bytes]
+Pickled: TypeAlias = tuple[Scene, int, bytes]
 """What a copy or a pickle of a world holds: its scene, its number of threads, and a snapshot."""
-
-
-@dataclass(frozen=True)
-class Unbroken:
-    """An observer that must see one unbroken run. A world that has one refuses `restore`."""
-
-    observe: Callable[[], None]
-
-    def __call__(self) -> None:
-        self.observe()
 
 
 def _columns(simulation: Simulation) -> dict[str, Array]:
     """Return the state field by field, under names, so that a later layout can still read it."""
-    w = simulation.arrays
-    tables = {name: w.held[name] for name in _WHOLE_TABLES} | {"cache": w.cache[cached_rows(w)]}
-    columns = {f"{name}.{field}": table[field] for name, table in tables.items() for field in table.dtype.names or ()}
-    del columns["cache.next"]
-    return columns | {f"clusters.{field}": w.clusters[field] for field in _CLUSTER_FIELDS}
+    w, columns = simulation.state.arrays, dict[str, Array]()
+    for field in Arrays.used_as(Use.STATE):
+        table = w.held[field.name][cached_rows(w) if field.owner is Owner.CONTACT else slice(None)]
+        columns |= {f"{field.name}.{name}": table[name] for name in field.state_fields}
+    return columns
 
 
 def _gather(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -79,7 +58,7 @@ def _gather(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Array]]:
     header = {
         "solver_revision": SOLVER_REVISION,
         "scene": simulation.digest,
-        "frame": simulation.frame,
+        "frame": simulation.state.frame,
         "queue": [command.to_document() for command in simulation.queue],
         "contents": simulation.describe(),
         "columns": [[name, column.dtype.str, column.shape] for name, column in columns.items()],
@@ -87,7 +66,7 @@ def _gather(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Array]]:
     return header, columns
 
 
-def take(simulation: Simulation) -> bytes:
+def take_snapshot(simulation: Simulation) -> bytes:
     if simulation.failure:
         raise SnapshotError(f"There is no state worth saving. {simulation.failure}")
     header, columns = _gather(simulation)
@@ -96,7 +75,7 @@ def take(simulation: Simulation) -> bytes:
     return _HEAD.pack(_MAGIC, _VERSION, len(text), zlib.crc32(body)) + body
 
 
-def parse(snapshot: object) -> tuple[dict[str, Any], dict[str, Array]]:
+def parse_snapshot(snapshot: object) -> tuple[dict[str, Any], dict[str, Array]]:
     """Return a snapshot's header and columns."""
     if not isinstance(snapshot, bytes | bytearray | memoryview):
         raise SnapshotError(f"A snapshot is the bytes from World.snapshot(), not a {type(snapshot).__name__}.")
@@ -140,7 +119,7 @@ def _adapted(simulation: Simulation, header: dict[str, Any], columns: dict[str, 
     kept |= {name: columns[name] for name in _ESSENTIAL}
     if len(kept) == len(own):
         return kept
-    new = Simulation(simulation.scene, 1)
+    new = Simulation(simulation.state.scene, 1)
     new.rebuild(header["contents"])
     for name, column in _columns(new).items():
         if name.startswith("cache."):
@@ -151,7 +130,7 @@ def _adapted(simulation: Simulation, header: dict[str, Any], columns: dict[str, 
 
 def _check_columns(simulation: Simulation, columns: dict[str, Array]) -> None:
     """Kernels trust their arrays, so bytes from elsewhere must not get to them unchecked."""
-    w, own = simulation.arrays, _columns(simulation)
+    w, own = simulation.state.arrays, _columns(simulation)
     counts = columns["clusters.cached"]
     for name, column in columns.items():
         rows = int(counts.sum(dtype=np.int64)) if name.startswith("cache.") else len(own[name])
@@ -162,21 +141,21 @@ def _check_columns(simulation: Simulation, columns: dict[str, Array]) -> None:
         _require(name not in _RANGES or _within(column, *_RANGES[name]), f"{name} is out of range")
     ends = np.stack([columns["cache.shape_a"], columns["cache.shape_b"]])
     _require(_within(ends, 0, len(w.shapes) - 1), "its contacts name shapes that do not exist")
-    a, b = w.body_links["cluster"][w.shapes["body"][ends]]
+    a, b = w.body_topology["cluster"][w.shapes["body"][ends]]
     owners = np.where(w.clusters["motion"][a] == DYNAMIC, a, b)
     _require((owners == np.repeat(np.arange(len(counts)), counts)).all(), "its contacts are kept by the wrong bodies")
 
 
-def _check_conduct(simulation: Simulation) -> None:
+def _check_controls(simulation: Simulation) -> None:
     """Put each character's direction through the checks that a call from Python gets."""
-    for name, actor in simulation.layout.characters.items():
-        conduct = actor.conduct
-        if conduct != simulation.layout.first_conduct(name, actor.definition):
-            _require(conduct.strengths.keys() == {"normal", "ragdoll"}, f"{name} lacks a strength")
-            _require(conduct.limbs.keys() <= actor.rig.joints.keys(), f"{name} has no such limb")
-            keys = {"mode": conduct.mode, "root": conduct.root, "clip_speed": conduct.speed, "limbs": conduct.limbs}
-            clip = simulation.layout.repertoire.clips[conduct.clip]
-            for strength in conduct.strengths.values():
+    for name, character in simulation.state.packed.characters.items():
+        control = character.control
+        if control != simulation.state.packed.first_control(name, character.definition):
+            _require(control.strengths.keys() == {"normal", "ragdoll"}, f"{name} lacks a strength")
+            _require(control.limbs.keys() <= character.rig.joints.keys(), f"{name} has no such limb")
+            keys = {"mode": control.mode, "root": control.root, "clip_speed": control.speed, "limbs": control.limbs}
+            clip = simulation.state.packed.library.clips[control.clip]
+            for strength in control.strengths.values():
                 Cue(frame=0, character=name, clip=clip, strength=strength, **keys)
 
 
@@ -184,38 +163,34 @@ def _install(simulation: Simulation, header: dict[str, Any], columns: dict[str, 
     simulation.rebuild(header["contents"])
     if not trusted:
         _require(type(header["frame"]) is int and 0 <= header["frame"] < 1 << 63, "its frame is not a frame number")
-        _check_conduct(simulation)
+        _check_controls(simulation)
     columns = _adapted(simulation, header, columns)
     if not trusted:
         _check_columns(simulation, columns)
-    w = simulation.arrays
-    w.clusters["cached"] = 0
-    lay_out_cache(w, np.maximum(w.clusters["last_cached"] - w.clusters["first_cached"], columns["clusters.cached"]))
+    w = simulation.state.arrays
+    contacts = np.zeros(len(columns["cache.shape_a"]), w.cache.dtype)
     for name, column in columns.items():
         table, _, field = name.partition(".")
-        if table != "cache":
-            w.held[table][field] = column
-    rows = cached_rows(w)
-    for field in w.cache.dtype.names or ():
-        w.cache[field][rows] = columns.get(f"cache.{field}", 0)
+        (contacts if table == "cache" else w.held[table])[field] = column
+    fill_cache(w, columns["clusters.cached"], contacts)
     w.options[0].failed = 0
-    simulation.solver.share()
-    simulation.animating = bool(w.clocks["busy"].any())
+    simulation.state.solver.share()
+    simulation.state.find_animated()
     simulation.queue = [Command(**command) for command in copy.deepcopy(header["queue"])]
     simulation.events = []
-    simulation.frame, simulation.applied, simulation.failure = header["frame"], [], None
+    simulation.state.frame, simulation.applied, simulation.failure = header["frame"], [], None
 
 
 def _rehearse(simulation: Simulation) -> None:
     """Carry out the waiting commands, to see that they can be, and that they leave a state fit for the kernels."""
     # Two edits of one slot can be sound and still clash. That is the next step's to report.
-    with np.errstate(all="ignore"), contextlib.suppress(DefinitionError, Refusal):
-        carry_out(simulation, *simulation.coming())
-    _check_conduct(simulation)
+    with np.errstate(all="ignore"), contextlib.suppress(DefinitionError, ValidationFailure):
+        apply_commands(simulation.state, *simulation.next_commands())
+    _check_controls(simulation)
     _check_columns(simulation, _columns(simulation))
 
 
-def load(simulation: Simulation, header: dict[str, Any], columns: dict[str, Array]) -> None:
+def load_snapshot(simulation: Simulation, header: dict[str, Any], columns: dict[str, Array]) -> None:
     """Replace the state with a parsed snapshot's, whichever scene it is from, or raise and leave it be."""
     before, failure, applied = _gather(simulation), simulation.failure, simulation.applied
     try:
@@ -236,24 +211,24 @@ def load(simulation: Simulation, header: dict[str, Any], columns: dict[str, Arra
 
 def restore(simulation: Simulation, snapshot: bytes) -> None:
     """Replace the state, or raise and leave it be."""
-    if any(isinstance(observer, Unbroken) for observer in simulation.observers):
+    if simulation.observers:
         raise SnapshotError(
             "This world is being recorded, and a recording is one unbroken run. "
             "Close it before `restore`, or restore into a copy of the world."
         )
-    header, columns = parse(snapshot)
+    header, columns = parse_snapshot(snapshot)
     if header.get("scene") != simulation.digest:
         raise SnapshotError("This snapshot was taken from another scene. Restore it into a World made from that one.")
-    load(simulation, header, columns)
+    load_snapshot(simulation, header, columns)
 
 
-def pack(simulation: Simulation) -> Packed:
-    return simulation.scene, simulation.threads, take(simulation)
+def pack(simulation: Simulation) -> Pickled:
+    return simulation.state.scene, simulation.state.threads, take_snapshot(simulation)
 
 
-def unpack(packed: Packed) -> Simulation:
+def unpack(state: Pickled) -> Simulation:
     """Return a world that goes on as the packed one would, with nothing watching it."""
-    scene, threads, snapshot = packed
+    scene, threads, snapshot = state
     simulation = Simulation(scene, threads)
     restore(simulation, snapshot)
     return simulation

@@ -10,18 +10,18 @@ import numpy as np
 
 from rigsim.documents.faults import dotted
 from rigsim.errors import Problem, RigsimWarning
-from rigsim.kernels.lanes.core import Array
+from rigsim.maths.arrays import Array
 from rigsim.model.timeline import review_overrides
+from rigsim.world.packing.state import WorldState
 from rigsim.world.packing.templates import lowest_points
-from rigsim.world.stepping.simulation import Simulation
 
 _EXCESS, _GAP, _DEPTH = radians(1), 0.001, 0.005
 _MOST = 10
 
 
-def _depths(simulation: Simulation) -> Array:
+def _depths(state: WorldState) -> Array:
     """Return how far each dynamic body is inside the ground."""
-    w = simulation.arrays
+    w = state.arrays
     depths = np.zeros(len(w.bodies))
     np.maximum.at(depths, w.shapes["body"][1:], -lowest_points(w, slice(1, None)))
     return depths * (w.masses["inverse_mass"] > 0)
@@ -32,29 +32,29 @@ def _worst_first(amounts: Array, least: float) -> list[int]:
     return [int(row) for row in rows[np.argsort(-amounts[rows], kind="stable")]]
 
 
-def _findings(simulation: Simulation) -> Iterator[str]:
-    layout = simulation.layout
-    scene, reports = simulation.scene, simulation.reports(slice(None)).copy()
+def _findings(state: WorldState) -> Iterator[str]:
+    packed = state.packed
+    scene, reports = state.scene, state.reports(slice(None)).copy()
     for fault in review_overrides(scene.characters, scene.timeline, ())[1]:
         yield str(scene.source.problem(*fault) if scene.source else Problem(fault.message, dotted(fault.path)))
-    reports[simulation.arrays.joint_ends["kind"] < 0] = 0
-    for actor in layout.characters.values():
-        for name in actor.conduct.overrides:  # an override moves an anchor on purpose
-            reports["gap"][actor.first_joint + actor.template.joint_index[name]] = 0
+    reports[state.arrays.joint_ends["kind"] < 0] = 0
+    for character in packed.characters.values():
+        for name in character.control.overrides:  # an override moves an anchor on purpose
+            reports["gap"][character.first_joint + character.template.joint_index[name]] = 0
     for row in _worst_first(reports["excess"], _EXCESS)[:_MOST]:
         amount = degrees(reports["excess"][row])
-        yield f"{layout.joint_names[row]} starts {amount:.1f}deg outside its limits, and will be eased back."
+        yield f"{packed.joint_names[row]} starts {amount:.1f}deg outside its limits, and will be eased back."
     for row in _worst_first(reports["gap"], _GAP)[:_MOST]:
         amount = 1000 * reports["gap"][row]
-        yield f"{layout.joint_names[row]} starts with its anchors {amount:.1f} mm apart, and will be eased shut."
-    if simulation.scene.ground:
-        depths = _depths(simulation)
+        yield f"{packed.joint_names[row]} starts with its anchors {amount:.1f} mm apart, and will be eased shut."
+    if state.scene.ground:
+        depths = _depths(state)
         for row in _worst_first(depths, _DEPTH)[: 3 * _MOST]:
             amount = 1000 * depths[row]
-            yield f"{layout.body_names[row]} starts {amount:.0f} mm inside the ground, and will be lifted out."
+            yield f"{packed.body_names[row]} starts {amount:.0f} mm inside the ground, and will be lifted out."
 
 
-def warn_about_start(simulation: Simulation) -> None:
+def warn_about_start(state: WorldState) -> None:
     """Warn once, with a line for each of the worst cases."""
-    if findings := list(_findings(simulation)):
+    if findings := list(_findings(state)):
         warnings.warn("\n".join(findings), RigsimWarning, stacklevel=3)

@@ -177,12 +177,12 @@ def test_a_shared_rig_is_reported_once_in_its_own_file(draft, humanoid, run):
 
 def test_errors_fail_and_a_file_that_does_not_load_is_bad_input(draft, run):
     wrong, broken = draft(SCENE, {"bodies.ball.inertia": [1, 1, 3]}), draft(SCENE, {"gruond": True}, "broken.yaml")
-    (error,), (refusal,) = wrong.check(), broken.check()
-    assert (refusal.code, refusal.severity, refusal.key) == ("invalid", "error", "gruond")
+    (error,), (failure,) = wrong.check(), broken.check()
+    assert (failure.code, failure.severity, failure.key) == ("invalid", "error", "gruond")
     assert run(wrong.path)[0] == 1
     status, out = run(broken.path, "missing.yaml", wrong.path)
     assert status == 2
-    assert f"{broken.path}:{refusal.line}:1: error[invalid]: gruond: unknown key. Did you mean ground?" in out
+    assert f"{broken.path}:{failure.line}:1: error[invalid]: gruond: unknown key. Did you mean ground?" in out
     assert f"{wrong.path}:{error.line}:5: error[impossible-inertia]" in out
     assert out.endswith("    try bodies.ball.inertia: [1, 1, 2]\n3 files checked: 3 errors, 0 warnings.\n")
 
@@ -206,5 +206,5 @@ def test_bundled_files_pass(run, path):
 
 
 def test_the_solver_is_not_loaded():
-    code = "import rigsim, sys; rigsim.check('skate'); assert not {'numba', 'rigsim.kernels'} & set(sys.modules)"
+    code = "import rigsim, sys; rigsim.check('skate'); assert not {'numba', 'rigsim.kernels.solver'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -61,7 +61,7 @@ class Reading(NamedTuple):
 
 
 def read(world, row=0):
-    report = world._simulation.reports(slice(None))[row]
+    report = world._simulation.state.reports(slice(None))[row]
     return Reading(*(np.degrees(float(report[name])) for name in Reading._fields[:4]), 1000 * float(report["gap"]))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rigsim import Custom
-from rigsim.kernels.constraints.row_joints.law import End, Scope
+from rigsim.kernels.constraints.row_joints.law import End, LawInputs
 from rigsim.kernels.constraints.row_joints.laws import angle, distance, expression, line, pivot, pulley
 from rigsim.kernels.lanes.vectors import ZERO, Quat, Vec3
 
@@ -47,7 +47,9 @@ def test_a_jacobian_is_the_slope_of_its_value(law):
                     index, centres[index] + velocities[index] * time + arm, arm, rotation, rotation, spins[index] * time
                 )
             )
-        return law.rows(Scope(ends, [np.full(8, 1.7)], [np.zeros(8)] * 7, ZERO + Vec3(np.zeros(8), 0.0, 0.0), None, []))
+        return law.rows(
+            LawInputs(ends, [np.full(8, 1.7)], [np.zeros(8)] * 7, ZERO + Vec3(np.zeros(8), 0.0, 0.0), None, [])
+        )
 
     step = 1e-6
     for row, before, after in zip(rows(0.0), rows(-step), rows(step), strict=True):

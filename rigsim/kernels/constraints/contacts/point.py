@@ -8,28 +8,33 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from rigsim.kernels.data.tuning import BOUNCE_SPEED, CONTACT_BIAS, CONTACT_LEAK, LOADED_LEAK, PUSH_OUT_SPEED, SOFT_DEPTH
+from rigsim.kernels.data.tuning import (
+    CONTACT_BIAS,
+    CONTACT_IMPULSE_SCALE,
+    LOADED_IMPULSE_SCALE,
+    MAX_DEPENETRATION_SPEED,
+    RESTITUTION_THRESHOLD,
+    SOFT_DEPTH,
+    TOUCHING_IMPULSE,
+)
 from rigsim.kernels.lanes.core import Lanes, maximum, minimum, reciprocal, select
-from rigsim.kernels.lanes.records import Word, Words
+from rigsim.kernels.lanes.records import Field, Record
 from rigsim.kernels.lanes.vectors import ZERO, Sym3, Vec3, minus, plus, plus_times, times
 
-_TRACE = 1e-20
-"""N·s: marks shapes that overlap as touching, even if parting them leaves no net impulse."""
 
-
-class Point(Words):
-    arm_a = Word(Vec3)
-    arm_b = Word(Vec3)
-    slide = Word(Vec3, "1/kg", "the change in v per unit of λ")
-    normal_mass = Word(float, "kg")
-    friction_mass = Word(float, "kg", "no more than the mass in any direction along the surface")
-    push = Word(float, "m/s", "the least v·n while errors are corrected")
-    allowed = Word(float, "m/s", "the least v·n while they are not")
-    impulse = Word(float, "N·s")
-    friction = Word(Vec3, "N·s")
-    total = Word(float, "N·s")
-    approach = Word(float, "m/s", "v·n just before the first impulse")
-    bounce = Word(float, "N·s")
+class Point(Record):
+    arm_a = Field(Vec3)
+    arm_b = Field(Vec3)
+    normal_response = Field(Vec3, "1/kg", "the change in v per unit of λ")
+    normal_mass = Field(float, "kg")
+    friction_mass = Field(float, "kg", "no more than the mass in any direction along the surface")
+    bias_speed = Field(float, "m/s", "the least v·n while errors are corrected")
+    relax_speed = Field(float, "m/s", "the least v·n while they are not")
+    impulse = Field(float, "N·s")
+    friction = Field(Vec3, "N·s")
+    total = Field(float, "N·s")
+    approach = Field(float, "m/s", "v·n just before the first impulse")
+    restitution_impulse = Field(float, "N·s")
 
 
 class Side(NamedTuple):
@@ -53,15 +58,17 @@ def build_point(point: Point, a: Side, b: Side, normal: Vec3, distance: Lanes, s
     turning, inverse_mass = a.turning(normal) + b.turning(normal), plus(a.inverse_mass, b.inverse_mass)
     along = turning.dot(normal)
     response = inverse_mass + along
-    point.slide, point.normal_mass = turning, reciprocal(response)
+    point.normal_response, point.normal_mass = turning, reciprocal(response)
     point.friction_mass = reciprocal(inverse_mass + (plus(a.turning_trace(), b.turning_trace()) - along))
     arriving = -distance * substep_rate
-    # The cap is on the net speed, not on the bias: otherwise a heavy load would leak a light body through the floor.
+    # The cap is on the net speed, not on the bias: otherwise a heavy load would press a light body through the floor.
     load = response * point.impulse
-    leak = minimum(CONTACT_LEAK * load, LOADED_LEAK * load + CONTACT_BIAS * SOFT_DEPTH * substep_rate)
-    recovering = minimum(CONTACT_BIAS * arriving - leak, PUSH_OUT_SPEED)
-    point.push, point.allowed = select(distance > 0.0, arriving, recovering), minimum(arriving, 0.0)
-    point.total = maximum(point.total, select(distance < 0.0, _TRACE, 0.0))
+    decay = minimum(
+        CONTACT_IMPULSE_SCALE * load, LOADED_IMPULSE_SCALE * load + CONTACT_BIAS * SOFT_DEPTH * substep_rate
+    )
+    recovering = minimum(CONTACT_BIAS * arriving - decay, MAX_DEPENETRATION_SPEED)
+    point.bias_speed, point.relax_speed = select(distance > 0.0, arriving, recovering), minimum(arriving, 0.0)
+    point.total = maximum(point.total, select(distance < 0.0, TOUCHING_IMPULSE, 0.0))
 
 
 def normal_impulse(point: Point, closing: Lanes, least: Lanes) -> Lanes:
@@ -73,17 +80,17 @@ def solve_point(point: Point, normal: Vec3, velocity: Vec3, impulse: Lanes, fric
     """Take the new λ, solve friction under it, and return the impulse to add on A."""
     added, held = impulse - point.impulse, point.friction
     held = held.without(normal) if type(normal.z) is float else held
-    sliding = velocity.plus_scaled(point.slide, added).without(normal)
+    sliding = velocity.plus_scaled(point.normal_response, added).without(normal)
     new = select(impulse > 0.0, held.plus_scaled(sliding, -point.friction_mass).capped(friction * impulse), ZERO)
     point.impulse, point.friction = impulse, new
     new = new.without(normal) if type(normal.z) is float else new
     return (new - held).plus_scaled(normal, added)
 
 
-def solve_bounce(point: Point, closing: Lanes, restitution: Lanes) -> Lanes:
+def solve_restitution(point: Point, closing: Lanes, restitution: Lanes) -> Lanes:
     """Return the normal impulse to add so that a point that struck in this frame leaves at its share of that speed."""
-    struck = (point.total > 0.0) & (point.approach < -BOUNCE_SPEED) & (restitution > 0.0)
-    before = point.bounce
+    struck = (point.total > 0.0) & (point.approach < -RESTITUTION_THRESHOLD) & (restitution > 0.0)
+    before = point.restitution_impulse
     after = select(struck, maximum(before - point.normal_mass * (closing + restitution * point.approach), 0.0), 0.0)
-    point.bounce = after
+    point.restitution_impulse = after
     return after - before

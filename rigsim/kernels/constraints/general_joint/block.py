@@ -1,4 +1,4 @@
-"""One sweep over a few rows that act on the same two bodies, of which any may be locked.
+"""One iteration over a few rows that act on the same two bodies, of which any may be locked.
 
 K: the change in each row's rate per unit of each row's impulse.  λ: the impulses so far in this substep.
 """
@@ -9,13 +9,9 @@ from collections.abc import Sequence
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
-from rigsim.kernels.constraints.general_joint.friction import LEAST_RESPONSE
-from rigsim.kernels.data.tuning import Softness
+from rigsim.kernels.data.tuning import LEAST_RESPONSE, SLIDING_BLOCK_ROUNDING, Softness
 from rigsim.kernels.lanes.core import Lanes, maximum, minimum, reciprocal, select
 from rigsim.kernels.lanes.vectors import Vec3, minus, plus, plus_times, times
-
-_ROUNDING = 4e-6
-"""Added to each of K's diagonal entries, as a share of it, so that rounding never makes a mass negative."""
 
 
 class Bounded(NamedTuple):
@@ -28,7 +24,7 @@ class Bounded(NamedTuple):
 
 
 def speeds_allowed(impulse: Vec3, low: Vec3, high: Vec3, soft: Softness) -> tuple[Vec3, Vec3]:
-    """Return three rows' bounds for a sweep. Once the bodies have moved, a stop that pushes has no room left.
+    """Return three rows' bounds for an iteration. Once the bodies have moved, a stop that pushes has no room left.
 
     Otherwise a loaded row that rests a hair inside its limit is let go in every substep, and never comes to rest.
     """
@@ -42,7 +38,7 @@ def speeds_allowed(impulse: Vec3, low: Vec3, high: Vec3, soft: Softness) -> tupl
 
 def bounded_impulse(impulse: Lanes, rate: Lanes, low: Lanes, high: Lanes, mass: Lanes, soft: Softness) -> Lanes:
     """Return the impulse that keeps low ≤ rate ≤ high. It serves a locked, a limited and a free row alike."""
-    kept, scaled = times(impulse, 1.0 - soft.leak), times(mass, soft.mass_scale)
+    kept, scaled = times(impulse, 1.0 - soft.impulse_scale), times(mass, soft.mass_scale)
     return maximum(plus_times(kept, scaled, low - rate), 0.0) + minimum(plus_times(kept, scaled, high - rate), 0.0)
 
 
@@ -50,11 +46,11 @@ def solve_block(rows: Sequence[Bounded], response: Sequence[Sequence[Lanes]], so
     """Return the change in each λ. Only K's upper triangle is read.
 
     The locked rows are eliminated as in L·D·Lᵀ, the others take turns on what is left of K, and the
-    locked ones are then found backwards. Those are exact, apart from a leak that shrinks them all alike.
+    locked ones are then found backwards. Those are exact, apart from a decay that shrinks them all alike.
     """
     numbers = range(len(rows))
     pairs = list(combinations_with_replacement(numbers, 2))
-    left = {(i, j): response[i][j] * (1.0 + _ROUNDING) if i == j else response[i][j] for i, j in pairs}
+    left = {(i, j): response[i][j] * (1.0 + SLIDING_BLOCK_ROUNDING) if i == j else response[i][j] for i, j in pairs}
     locked = [row.low >= row.high for row in rows]
     rates = [row.rate - select(lock, row.low, 0.0) for row, lock in zip(rows, locked, strict=True)]
 
@@ -63,7 +59,7 @@ def solve_block(rows: Sequence[Bounded], response: Sequence[Sequence[Lanes]], so
 
     eliminated = []
     for i in numbers:
-        mass = select(locked[i], reciprocal(maximum(left[i, i], _ROUNDING * response[i][i])), 0.0)
+        mass = select(locked[i], reciprocal(maximum(left[i, i], SLIDING_BLOCK_ROUNDING * response[i][i])), 0.0)
         entries = [0.0 if j == i else select(locked[j], 0.0, k) if j < i else k for j, k in enumerate(column(i))]
         shares = [times(entry, mass) for entry in entries]
         eliminated.append((rates[i] * mass, shares))
@@ -77,11 +73,11 @@ def solve_block(rows: Sequence[Bounded], response: Sequence[Sequence[Lanes]], so
         changes.append(select(locked[i], 0.0, change))
         rates = [rate + entry * changes[i] for rate, entry in zip(rates, column(i), strict=True)]
 
-    leaks = [times(row.impulse, soft.leak) for row in rows]
+    decays = [times(row.impulse, soft.impulse_scale) for row in rows]
     for i in reversed(numbers):
         own, shares = eliminated[i]
         pull = times(own, soft.mass_scale)
-        for share, change, leak in zip(shares, changes, leaks, strict=True):
-            pull = plus(pull, times(share, plus(change, leak)))
-        changes[i] = select(locked[i], -plus(pull, leaks[i]), changes[i])
+        for share, change, decay in zip(shares, changes, decays, strict=True):
+            pull = plus(pull, times(share, plus(change, decay)))
+        changes[i] = select(locked[i], -plus(pull, decays[i]), changes[i])
     return changes

@@ -7,13 +7,9 @@ Each function returns the new λ.
 from __future__ import annotations
 
 from rigsim.kernels.data.joints import Workspace
+from rigsim.kernels.data.tuning import LEAST_RESPONSE, STICKING_SPIN
 from rigsim.kernels.lanes.core import Lanes, Mask, clamp, maximum, minimum, reciprocal, select
 from rigsim.kernels.lanes.vectors import ZERO, Sym3, Vec3
-
-LEAST_RESPONSE = 1e-3
-"""Locked rows leave another row at least this share of its response, or rows that line up would have endless mass."""
-_STICKING_SPIN = 1e-3
-"""rad/s: slower than this, friction with strength to spare is rigid. Otherwise rounding would make a joint creep."""
 
 
 def locked_rows(joint: Workspace) -> list[Mask]:
@@ -30,10 +26,10 @@ def has_friction(joint: Workspace) -> Mask:
 
 
 def solve_friction(joint: Workspace, spin: Vec3) -> Vec3:
-    """λ = −friction · ω / |ω| − damping · ω: a damper whose strength is chosen again in each sweep."""
+    """λ = −friction · ω / |ω| − damping · ω: a damper whose strength is chosen again in each iteration."""
     response, impulse, speed = joint.angular_response, joint.friction_impulse, spin.length() + 1e-12
     give = minimum(speed / (joint.friction + joint.damping * speed), 1e12)
-    sticks = (speed < _STICKING_SPIN) & (impulse.dot(impulse) < joint.friction * joint.friction)
+    sticks = (speed < STICKING_SPIN) & (impulse.dot(impulse) < joint.friction * joint.friction)
     give = select(sticks, 0.0, give)
     fastest = maximum(speed, (spin - response @ impulse).length())
     return viscous_impulse(response, spin, impulse, give).capped(joint.friction + joint.damping * fastest)

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from rigsim.kernels.constraints.general_joint import prepare
 from rigsim.kernels.constraints.general_joint.drive import build_drive, start_drive
-from rigsim.kernels.constraints.general_joint.inertia_floor import strain_bodies
+from rigsim.kernels.constraints.general_joint.inertia_floor import add_inertia_floors
 from rigsim.kernels.constraints.general_joint.solve import apply, reaction, solve_pinned, solve_sliding
 from rigsim.kernels.constraints.general_joint.swing_twist import against_limits, angular_limits, angular_rows, place
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.joints import DriveTarget, JointReport, JointSettings, JointState, Workspace
-from rigsim.kernels.data.tables import BodyState
-from rigsim.kernels.data.tuning import CORRECTING, RELAXING, Sweep
+from rigsim.kernels.data.tables import MEASURES_ITSELF, BodyState
+from rigsim.kernels.data.tuning import BIASED, UNBIASED, Iteration
 from rigsim.kernels.dynamics.constraint import Kind, constants, ends
 from rigsim.kernels.jit.decorators import lane_kernel, scalar_kernel
 from rigsim.kernels.lanes.core import WIDTH, consecutive, lookup, minimum, only_if, rows_at, select
-from rigsim.kernels.lanes.records import Layout, Word, Words
+from rigsim.kernels.lanes.records import Field, Layout, Record
 from rigsim.kernels.lanes.trig import atan2
 from rigsim.kernels.lanes.vectors import ZERO, Vec3
 
 
-class _Start(Words):
-    offset = Word(Vec3, "m", "A's centre minus B's, as the frame begins")
-    is_first = Word(float, "", "1 until the first substep is built")
+class _Start(Record):
+    offset = Field(Vec3, "m", "A's centre minus B's, as the frame begins")
+    is_first = Field(float, "", "1 until the first substep is built")
 
 
 class _Batch:
@@ -49,8 +49,8 @@ class Pinned(Kind):
     words = sum(table.size for table in (Workspace, JointSettings, JointState, _Start, DriveTarget, Workspace))
     slides = False
 
-    def load(self, w: Arrays, row: int, link: int) -> None:
-        batch, records, (a, b) = _Batch(w, row), rows_at(w.links, link), ends(w, link)
+    def load(self, w: Arrays, row: int, index_row: int) -> None:
+        batch, records, (a, b) = _Batch(w, row), rows_at(w.indices, index_row), ends(w, index_row)
         batch.settings.assign(JointSettings.gather(w.joint_settings, records))
         batch.state.assign(JointState.gather(w.joint_states, records))
         batch.target.assign(DriveTarget.gather(w.drive_targets, records))
@@ -60,10 +60,10 @@ class Pinned(Kind):
         placed = place(batch.settings, batch.start.offset, a.pose().rotation, b.pose().rotation)
         prepare.build_ends(batch.joint, placed, a.inertia(), b.inertia())
         batch.joint.linear_rotation = placed.linear_rotation
-        strain_bodies(batch.joint, a, b, constants(w).substep)
+        add_inertia_floors(batch.joint, a, b, constants(w).substep)
 
-    def prepare(self, w: Arrays, row: int, link: int) -> None:
-        batch, world, (a, b) = _Batch(w, row), constants(w), ends(w, link)
+    def prepare(self, w: Arrays, row: int, index_row: int) -> None:
+        batch, world, (a, b) = _Batch(w, row), constants(w), ends(w, index_row)
         joint, settings, state = batch.joint, batch.settings, batch.state
         pose_a, pose_b = a.pose(), b.pose()
         placed = place(settings, batch.start.offset + (pose_a.shift - pose_b.shift), pose_a.rotation, pose_b.rotation)
@@ -72,36 +72,38 @@ class Pinned(Kind):
         angular, frame_b = angular_rows(settings, placed.relative, state.twist, state.hinge), placed.frame_b.axes()
         prepare.build_angular(joint, state, angular, frame_b, world)
         build_drive(joint, settings, batch.target, placed.relative, frame_b, world.substep)
-        moved = apply(joint, a.moving(), b.moving(), joint.linear_impulse, reaction(joint) + joint.drive_impulse)
-        a.move(moved[0])
-        b.move(moved[1])
+        moved = apply(joint, a.velocity(), b.velocity(), joint.linear_impulse, reaction(joint) + joint.drive_impulse)
+        a.set_velocity(moved[0])
+        b.set_velocity(moved[1])
 
-        def remember() -> None:
+        def note_start() -> None:
             batch.first.assign(joint)
             batch.start.is_first = 0.0
 
-        only_if(batch.start.is_first > 0.5, remember)
+        only_if(batch.start.is_first > 0.5, note_start)
 
-    def _sweep(self, w: Arrays, joint: Workspace, link: int, sweep: Sweep) -> None:
-        a, b = ends(w, link)
-        moved = (solve_sliding if self.slides else solve_pinned)(joint, a.moving(), b.moving(), sweep, constants(w))
-        a.move(moved[0])
-        b.move(moved[1])
+    def _iterate(self, w: Arrays, joint: Workspace, index_row: int, iteration: Iteration) -> None:
+        a, b = ends(w, index_row)
+        moved = (solve_sliding if self.slides else solve_pinned)(
+            joint, a.velocity(), b.velocity(), iteration, constants(w)
+        )
+        a.set_velocity(moved[0])
+        b.set_velocity(moved[1])
 
-    def solve(self, w: Arrays, row: int, link: int) -> None:
-        self._sweep(w, _Batch(w, row).joint, link, CORRECTING)
+    def solve(self, w: Arrays, row: int, index_row: int) -> None:
+        self._iterate(w, _Batch(w, row).joint, index_row, BIASED)
 
-    def relax(self, w: Arrays, row: int, link: int) -> None:
+    def relax(self, w: Arrays, row: int, index_row: int) -> None:
         batch = _Batch(w, row)
         joint, state = batch.joint, batch.state
-        self._sweep(w, joint, link, RELAXING)
-        strain_bodies(joint, *ends(w, link), constants(w).substep)
+        self._iterate(w, joint, index_row, UNBIASED)
+        add_inertia_floors(joint, *ends(w, index_row), constants(w).substep)
         state.linear_total = state.linear_total + joint.linear_impulse
         state.angular_total = state.angular_total + reaction(joint)
         state.drive_total = state.drive_total + joint.drive_impulse
 
-    def store(self, w: Arrays, row: int, link: int) -> None:
-        batch, records = _Batch(w, row), rows_at(w.links, link)
+    def store(self, w: Arrays, row: int, index_row: int) -> None:
+        batch, records = _Batch(w, row), rows_at(w.indices, index_row)
         prepare.finish_frame(batch.joint, batch.state)
         batch.state.scatter(w.joint_states, records, skip_negative=True)
         batch.first.scatter(w.workspaces, records, skip_negative=True)
@@ -141,4 +143,8 @@ def measure_joints(w: Arrays, first: int, last: int) -> int:
     """Fill `joint_reports` for a range of joints."""
     for batch in range(first, last, WIDTH):
         _measure_batch(w, batch, last - 1)
+    for row in range(first, last):
+        kind = w.joint_ends[row].kind
+        if kind >= 0 and w.kinds[kind, MEASURES_ITSELF]:
+            w.joint_reports[row].gap, w.joint_reports[row].excess = w.joint_states[row].gap, w.joint_states[row].excess
     return 0

@@ -5,7 +5,7 @@ r: an arm.  I⁻¹: inverse inertia.  m⁻¹: inverse mass.  [r]: the matrix of 
 The anchor's three rows and the angular rows are one 6 × 6 system. The anchor's block is
 K = Σ m⁻¹ − [r]·I⁻¹·[r] = L·D·Lᵀ, and C = −Σ [r]·I⁻¹ couples it to the spin. With Y = L⁻¹·C, an angular
 impulse changes the relative spin by Σ I⁻¹ − Yᵀ·D⁻¹·Y while the anchor is held. So a limit pushes on
-a limb that turns about its joint, not about its middle, and one sweep does the work of several.
+a limb that turns about its joint, not about its middle, and one iteration does the work of several.
 """
 
 from __future__ import annotations
@@ -19,12 +19,17 @@ from rigsim.kernels.constraints.general_joint.swing_twist import (
 )
 from rigsim.kernels.data.joints import OPEN, JointSettings, JointState, Workspace
 from rigsim.kernels.data.tables import Constants, Inertia
-from rigsim.kernels.data.tuning import EASE_SPEED, EASE_SPIN, SWEEP_FADE, SWEEP_ONSET, TORN_GAP
+from rigsim.kernels.data.tuning import (
+    BLOCK_ROUNDING,
+    EASE_SPEED,
+    EASE_SPIN,
+    SLIDE_FADE_ONSET,
+    SLIDE_FADE_RANGE,
+    WARM_START_FADE,
+    WARM_START_FADE_GAP,
+)
 from rigsim.kernels.lanes.core import Lanes, clamp, maximum, minimum, only_if, select, select_lazily
 from rigsim.kernels.lanes.vectors import ZERO, Mat3, Sym3, Vec3
-
-_ROUNDING = 2e-6
-"""Added to each diagonal, as a share of the trace, so that rounding never makes a mass negative."""
 
 
 def _levers(*ends: tuple[Vec3, Sym3]) -> tuple[Mat3, Sym3]:
@@ -47,10 +52,10 @@ def build_ends(joint: Workspace, placed: Placement, a: Inertia, b: Inertia) -> N
 def build_masses(joint: Workspace, placed: Placement, a: Inertia, b: Inertia, slides: bool) -> None:
     build_ends(joint, placed, a, b)
     response = a.inverse + b.inverse
-    rounding = _ROUNDING * response.trace()
+    rounding = BLOCK_ROUNDING * response.trace()
     if not slides:
         coupling, block = _levers((placed.arm_a, a.inverse), (placed.arm_b, b.inverse))
-        factors = block.plus_diagonal(a.inverse_mass + b.inverse_mass + _ROUNDING * block.trace()).factored()
+        factors = block.plus_diagonal(a.inverse_mass + b.inverse_mass + BLOCK_ROUNDING * block.trace()).factored()
         coupling = Mat3(*map(factors.forward, coupling)).transposed()
         joint.linear_factors, joint.coupling = factors, coupling
         response = response - coupling.spread(factors.pivots)
@@ -68,9 +73,11 @@ def _eased(error: Vec3, slack: Lanes, step: Lanes) -> tuple[Vec3, Lanes]:
 
 
 def _follow_slide(joint: Workspace, placed: Placement) -> None:
-    """Turn the carried impulse with the linear axes, and let it fade if they sweep too far for it to fit."""
+    """Turn the warm start with the linear axes, and let it fade if they swing too far for it to fit."""
     turn = placed.linear_rotation * joint.linear_rotation.inverse()
-    kept = clamp(1.0 - (2.0 * turn.vector.cross(placed.arm_b).length() - SWEEP_ONSET) * (1.0 / SWEEP_FADE), 0.0, 1.0)
+    kept = clamp(
+        1.0 - (2.0 * turn.vector.cross(placed.arm_b).length() - SLIDE_FADE_ONSET) * (1.0 / SLIDE_FADE_RANGE), 0.0, 1.0
+    )
     joint.linear_impulse, joint.angular_impulse = turn.rotate(joint.linear_impulse) * kept, joint.angular_impulse * kept
 
 
@@ -84,13 +91,13 @@ def build_linear(
         _follow_slide(joint, placed)
     error, state.linear_slack = _eased(error, state.linear_slack, EASE_SPEED * world.substep)
     joint.linear_rotation, joint.linear_error = placed.linear_rotation, placed.linear_rotation.axes() @ error
-    torn = abs(error).largest() > TORN_GAP
+    separated = abs(error).largest() > WARM_START_FADE_GAP
 
     def unwind() -> None:
-        """A speed limit never leaks, so it would wind up against the correction of a joint that is forced open."""
-        joint.speed_impulse = select(torn, joint.speed_impulse * 0.5, joint.speed_impulse)
+        """A speed limit never decays, so it would wind up against the correction of a joint that is forced open."""
+        joint.speed_impulse = select(separated, joint.speed_impulse * WARM_START_FADE, joint.speed_impulse)
 
-    only_if(torn, unwind)
+    only_if(separated, unwind)
 
 
 def build_angular(joint: Workspace, state: JointState, angular: Angular, frame_b: Mat3, world: Constants) -> None:
@@ -101,7 +108,7 @@ def build_angular(joint: Workspace, state: JointState, angular: Angular, frame_b
     joint.angular_axes = Mat3(*(frame_b @ row.axis for row in angular.rows))
     state.twist, state.hinge = angular.twist.value, angular.swing.outward.value
 
-    # A cone's rows follow the swing around it, so the carried impulse is measured again along the new ones.
+    # A cone's rows follow the swing around it, so the warm start is measured again along the new ones.
     old, new = Flat(state.normal_y, state.normal_z), angular.swing.normal
     cosine, sine = old.dot(new), old.quarter_turned().dot(new)
     twist, outward, side = joint.angular_impulse

@@ -1,4 +1,4 @@
-"""One sweep over a joint. It reads the workspace and the two bodies' velocities, and nothing else.
+"""One iteration over a joint. It reads the workspace and the two bodies' velocities, and nothing else.
 
 See prepare.py for the symbols.
 """
@@ -10,7 +10,6 @@ from collections.abc import Callable
 from rigsim.kernels.constraints.general_joint.block import Bounded, bounded_impulse, solve_block, speeds_allowed
 from rigsim.kernels.constraints.general_joint.drive import solve_drive
 from rigsim.kernels.constraints.general_joint.friction import (
-    LEAST_RESPONSE,
     has_friction,
     locked_rows,
     may_pass_speed_limit,
@@ -19,19 +18,26 @@ from rigsim.kernels.constraints.general_joint.friction import (
 )
 from rigsim.kernels.data.joints import Workspace
 from rigsim.kernels.data.tables import Constants
-from rigsim.kernels.data.tuning import CHORD_TURN, CLOSING_SPEED, CLOSING_SPIN, Softness, Sweep
-from rigsim.kernels.dynamics.constraint import Moving
+from rigsim.kernels.data.tuning import (
+    CHORD_TURN,
+    LEAST_RESPONSE,
+    MAX_ANGULAR_BIAS,
+    MAX_LINEAR_BIAS,
+    Iteration,
+    Softness,
+)
+from rigsim.kernels.dynamics.constraint import Velocity
 from rigsim.kernels.lanes.core import Lanes, Mask, clamp, maximum, reciprocal, select, select_lazily
 from rigsim.kernels.lanes.vectors import ZERO, Mat3, Sym3, Vec3, minus_times, plus, plus_times
 
-_CLOSING_SPEEDS, _CLOSING_SPINS = Vec3(*[CLOSING_SPEED] * 3), Vec3(*[CLOSING_SPIN] * 3)
+_MAX_LINEAR_BIASES, _MAX_ANGULAR_BIASES = Vec3(*[MAX_LINEAR_BIAS] * 3), Vec3(*[MAX_ANGULAR_BIAS] * 3)
 
 
-def apply(joint: Workspace, a: Moving, b: Moving, impulse: Vec3, turn: Vec3) -> tuple[Moving, Moving]:
+def apply(joint: Workspace, a: Velocity, b: Velocity, impulse: Vec3, turn: Vec3) -> tuple[Velocity, Velocity]:
     """Give A an impulse at the anchor and an angular impulse, and B their opposites."""
     return (
-        a.pushed(joint.inverse_mass_a, joint.inverse_inertia_a, impulse, turn.plus_cross(joint.arm_a, impulse)),
-        b.pulled(joint.inverse_mass_b, joint.inverse_inertia_b, impulse, turn.plus_cross(joint.arm_b, impulse)),
+        a.plus_impulse(joint.inverse_mass_a, joint.inverse_inertia_a, impulse, turn.plus_cross(joint.arm_a, impulse)),
+        b.minus_impulse(joint.inverse_mass_b, joint.inverse_inertia_b, impulse, turn.plus_cross(joint.arm_b, impulse)),
     )
 
 
@@ -40,36 +46,36 @@ def reaction(joint: Workspace) -> Vec3:
     return (joint.speed_impulse + joint.friction_impulse).plus_product(joint.angular_axes, joint.angular_impulse)
 
 
-def _correction(bias: Vec3, leak: Vec3, most: Vec3) -> Vec3:
-    """Return the bias, cut to what offsets the leak and `most` besides.
+def _correction(bias: Vec3, decay: Vec3, most: Vec3) -> Vec3:
+    """Return the bias, cut to what offsets the decay and `most` besides.
 
-    So a joint bears any load, but one that was torn wide open is not shut fast enough to throw its bodies.
+    So a joint bears any load, but one that was forced wide open is not shut fast enough to throw its bodies.
     """
-    return Vec3(*(clamp(part, -bound, bound) for part, bound in zip(bias, abs(leak) + most, strict=True)))
+    return Vec3(*(clamp(part, -bound, bound) for part, bound in zip(bias, abs(decay) + most, strict=True)))
 
 
-def _solve_rows(joint: Workspace, spin: Vec3, anchor_leak: Vec3, soft: Softness, world: Constants) -> Vec3:
+def _solve_rows(joint: Workspace, spin: Vec3, anchor_decay: Vec3, soft: Softness, world: Constants) -> Vec3:
     """Return the change in the impulses of the twist, outward and side rows: t, o and s.
 
     The rows take turns, but a locked row is eliminated from the others as in L·D·Lᵀ. So a hinge's stop
-    meets the inertia about the hinge, and is exact in one sweep however the principal axes lie.
-    Rows that are solved together do not feel each other's leak, or the block would be stiffer than is stable.
-    For the same reason, the spin that the anchor's leak took is given back.
+    meets the inertia about the hinge, and is exact in one iteration however the principal axes lie.
+    Rows that are solved together do not feel each other's decay, or the block would be stiffer than is stable.
+    For the same reason, the spin that the anchor's decay took is given back.
     """
     t, o, s = axes = joint.angular_axes
     moved_t, moved_o, moved_s = (joint.angular_response @ axis for axis in axes)
     tt, oo, ss, to, ts, os = map(Vec3.dot, (t, o, s, t, t, o), (moved_t, moved_o, moved_s, moved_o, moved_s, moved_s))
-    rates, leaks = axes.transposed() @ (spin + anchor_leak), joint.angular_impulse * soft.leak
+    rates, decays = axes.transposed() @ (spin + anchor_decay), joint.angular_impulse * soft.impulse_scale
     if soft.bias:
         bias = joint.angular_error * (soft.bias * world.substep_rate)
         rates = rates + select_lazily(
-            abs(bias).largest() > CLOSING_SPIN,
+            abs(bias).largest() > MAX_ANGULAR_BIAS,
             lambda: _correction(
-                bias, Sym3(tt, oo, ss, to, ts, os) @ leaks + axes.transposed() @ anchor_leak, _CLOSING_SPINS
+                bias, Sym3(tt, oo, ss, to, ts, os) @ decays + axes.transposed() @ anchor_decay, _MAX_ANGULAR_BIASES
             ),
             bias,
         )
-    (rate_t, rate_o, rate_s), (leak_t, leak_o, leak_s) = rates, leaks
+    (rate_t, rate_o, rate_s), (decay_t, decay_o, decay_s) = rates, decays
     bounds = speeds_allowed(joint.angular_impulse, joint.angular_min_speed, joint.angular_max_speed, soft)
     row_t, row_o, row_s = zip(joint.angular_impulse, *bounds, strict=True)
     locked_t, locked_o, locked_s = locked_rows(joint)
@@ -79,12 +85,12 @@ def _solve_rows(joint: Workspace, spin: Vec3, anchor_leak: Vec3, soft: Softness,
         impulse, low, high = row
         return bounded_impulse(impulse, rate, low, high, mass, soft) - impulse
 
-    def felt(step: Lanes, leak: Lanes, locked: Mask) -> Lanes:
-        return step + select(locked, leak, 0.0) if soft.leak else step
+    def felt(step: Lanes, decay: Lanes, locked: Mask) -> Lanes:
+        return step + select(locked, decay, 0.0) if soft.impulse_scale else step
 
     mass_s = reciprocal(ss)
     side = change(row_s, rate_s, mass_s)
-    felt_s = felt(side, leak_s, locked_s)
+    felt_s = felt(side, decay_s, locked_s)
     rate_t, rate_o = plus_times(rate_t, ts, felt_s), plus_times(rate_o, os, felt_s)
     s_per_t, s_per_o = select(locked_s, (ts * mass_s, os * mass_s), (0.0, 0.0))
     tt, to, oo = (
@@ -95,16 +101,16 @@ def _solve_rows(joint: Workspace, spin: Vec3, anchor_leak: Vec3, soft: Softness,
 
     def foreseeing_locked_swing() -> tuple[Lanes, Lanes]:
         mass_o = reciprocal(maximum(oo, least_o))
-        return rate_t + to * plus(change(row_o, rate_o, mass_o), leak_o), maximum(tt - to * to * mass_o, least_t)
+        return rate_t + to * plus(change(row_o, rate_o, mass_o), decay_o), maximum(tt - to * to * mass_o, least_t)
 
     rate_t, tt = select_lazily(locked_o & ~locked_t, foreseeing_locked_swing, (rate_t, tt))
     mass_t = reciprocal(tt)
     twist = change(row_t, rate_t, mass_t)
     t_per_o = select(locked_t, to * mass_t, 0.0)
-    rate_o = plus_times(rate_o, to, felt(twist, leak_t, locked_t | locked_o))
+    rate_o = plus_times(rate_o, to, felt(twist, decay_t, locked_t | locked_o))
     outward = change(row_o, rate_o, reciprocal(maximum(minus_times(oo, t_per_o, to), least_o)))
-    twist = minus_times(twist, t_per_o, plus(outward, leak_o))
-    return Vec3(twist, outward, side - (s_per_t * plus(twist, leak_t) + s_per_o * plus(outward, leak_o)))
+    twist = minus_times(twist, t_per_o, plus(outward, decay_o))
+    return Vec3(twist, outward, side - (s_per_t * plus(twist, decay_t) + s_per_o * plus(outward, decay_o)))
 
 
 def _solve_resistances(joint: Workspace, spin: Vec3) -> tuple[Vec3, Vec3]:
@@ -131,7 +137,7 @@ def _fade(half_turn: Vec3) -> Lanes:
     return maximum(1.0 - half_turn.dot(half_turn) * (4.0 / (CHORD_TURN * CHORD_TURN)), 0.0)
 
 
-def _chord(body: Moving, arm: Vec3, substep: Lanes) -> Vec3:
+def _chord(body: Velocity, arm: Vec3, substep: Lanes) -> Vec3:
     """Return a point's mean velocity over the substep. It goes round its body, not along the tangent.
 
     Without this term a swinging limb stretches outwards and loses energy.
@@ -140,49 +146,56 @@ def _chord(body: Moving, arm: Vec3, substep: Lanes) -> Vec3:
     return body.velocity + tangent.plus_cross(half * _fade(half), tangent)
 
 
-def solve_pinned(joint: Workspace, a: Moving, b: Moving, sweep: Sweep, world: Constants) -> tuple[Moving, Moving]:
+def solve_pinned(
+    joint: Workspace, a: Velocity, b: Velocity, iteration: Iteration, world: Constants
+) -> tuple[Velocity, Velocity]:
     """Solve a joint whose three linear axes are locked, as one block.
 
     C = (xa + ra) − (xb + rb).  The anchor's impulse is kept as Lᵀ·λ until the angular rows have had their turn.
 
-    Only the part of it that moves the anchor leaks. The rest is paired with the angular impulse, and on a
+    Only the part of it that moves the anchor decays. The rest is paired with the angular impulse, and on a
     small body far from its anchor, leaking one without the other overshoots until the joint blows up.
     """
-    factors, coupling, soft = joint.linear_factors, joint.coupling, sweep.linear
+    factors, coupling, soft = joint.linear_factors, joint.coupling, iteration.linear
     rate = _chord(a, joint.arm_a, world.substep) - _chord(b, joint.arm_b, world.substep)
-    pull, leak = factors.forward(rate).each_times(factors.pivots), ZERO
+    pull, decay = factors.forward(rate).each_times(factors.pivots), ZERO
     if soft.bias:
         paired = (coupling.transposed() @ (reaction(joint) + joint.drive_impulse)).each_times(factors.pivots)
-        leak = (factors.upper(joint.linear_impulse) + paired) * soft.leak
+        decay = (factors.upper(joint.linear_impulse) + paired) * soft.impulse_scale
         bias = factors.forward(joint.linear_error * (soft.bias * world.substep_rate)).each_times(factors.pivots)
-        pull = (pull + _correction(bias, leak, factors.pivots * CLOSING_SPEED)) * soft.mass_scale + leak
+        pull = (pull + _correction(bias, decay, factors.pivots * MAX_LINEAR_BIAS)) * soft.mass_scale + decay
     spin, turn = _solve_resistances(joint, (a.spin - b.spin).plus_product(coupling, -pull))
-    change = _solve_rows(joint, spin, coupling @ leak, sweep.angular, world)
+    change = _solve_rows(joint, spin, coupling @ decay, iteration.angular, world)
     joint.angular_impulse, turn = joint.angular_impulse + change, turn.plus_product(joint.angular_axes, change)
     impulse = -factors.backward(pull + (coupling.transposed() @ turn).each_times(factors.pivots))
     joint.linear_impulse = joint.linear_impulse + impulse
     return apply(joint, a, b, impulse, turn)
 
 
-def _slide(a: Moving, b: Moving, joint: Workspace, substep: Lanes) -> Vec3:
+def _slide(a: Velocity, b: Velocity, joint: Workspace, substep: Lanes) -> Vec3:
     """Return the anchor's mean velocity over the substep, as seen from B, whose axes turn meanwhile."""
     rate = _chord(a, joint.arm_a, substep) - _chord(b, joint.arm_b, substep)
     return rate.plus_cross(rate, b.spin * (substep * _fade(b.spin * (0.5 * substep))))
 
 
-def solve_sliding(joint: Workspace, a: Moving, b: Moving, sweep: Sweep, world: Constants) -> tuple[Moving, Moving]:
+def solve_sliding(
+    joint: Workspace, a: Velocity, b: Velocity, iteration: Iteration, world: Constants
+) -> tuple[Velocity, Velocity]:
     """Solve a joint with a limited or free linear axis: its three linear and three angular rows, as one block."""
     a, b = apply(joint, a, b, ZERO, _solve_resistances(joint, a.spin - b.spin)[1])
-    soft, linear, angular = sweep.linear, joint.linear_rotation.axes(), joint.angular_axes
+    soft, linear, angular = iteration.linear, joint.linear_rotation.axes(), joint.angular_axes
     response, carried = _sliding_response(joint, linear), linear.transposed() @ joint.linear_impulse
     sliding = linear.transposed() @ _slide(a, b, joint, world.substep)
     turning = angular.transposed() @ (a.spin - b.spin)
     if soft.bias:
-        urgency, leaked = soft.bias * world.substep_rate, (carried * soft.leak, joint.angular_impulse * soft.leak)
-        leaks = [Vec3(*row[:3]).dot(leaked[0]) + Vec3(*row[3:]).dot(leaked[1]) for row in response]
+        urgency, decayed = (
+            soft.bias * world.substep_rate,
+            (carried * soft.impulse_scale, joint.angular_impulse * soft.impulse_scale),
+        )
+        decays = [Vec3(*row[:3]).dot(decayed[0]) + Vec3(*row[3:]).dot(decayed[1]) for row in response]
         bias = linear.transposed() @ (joint.linear_error * urgency)
-        sliding = sliding + _correction(bias, Vec3(*leaks[:3]), _CLOSING_SPEEDS)
-        turning = turning + _correction(joint.angular_error * urgency, Vec3(*leaks[3:]), _CLOSING_SPINS)
+        sliding = sliding + _correction(bias, Vec3(*decays[:3]), _MAX_LINEAR_BIASES)
+        turning = turning + _correction(joint.angular_error * urgency, Vec3(*decays[3:]), _MAX_ANGULAR_BIASES)
     bounds = speeds_allowed(joint.angular_impulse, joint.angular_min_speed, joint.angular_max_speed, soft)
     rows = [
         *map(Bounded, carried, sliding, joint.linear_min_speed, joint.linear_max_speed),

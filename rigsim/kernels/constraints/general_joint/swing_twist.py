@@ -13,14 +13,10 @@ from math import pi, tau
 from typing import NamedTuple
 
 from rigsim.kernels.data.joints import OPEN, JointSettings
+from rigsim.kernels.data.tuning import SMALL_ANGLE, TWIST_POLE
 from rigsim.kernels.lanes.core import Lanes, Mask, clamp, maximum, select, select_lazily, sqrt
 from rigsim.kernels.lanes.trig import atan2, unwrapped
 from rigsim.kernels.lanes.vectors import Quat, Vec3, Y, plus_times
-
-_POLE = 0.03
-"""1 + cos θ at 166° of swing. From here to 180°, where twist has no meaning, its limits open."""
-_ASKEW = 0.05
-"""Up to here an angle and its sine differ by 0.001°."""
 
 
 class Row(NamedTuple):
@@ -82,7 +78,7 @@ def _hinge(settings: JointSettings, a: Vec3, angle: Lanes) -> Swing:
         x, z = level.direction()
         return atan2(a.y, level.length()), Vec3(-z, 0.0, x)
 
-    side, axis = select_lazily((settings.is_hinge > 0.5) & (abs(a.y) > _ASKEW), side_angle, (a.y, a.cross(Y)))
+    side, axis = select_lazily((settings.is_hinge > 0.5) & (abs(a.y) > SMALL_ANGLE), side_angle, (a.y, a.cross(Y)))
     outward = Row(angle, settings.angular_min.y, settings.angular_max.y, Y)
     return Swing(outward, Row(side, 0.0, 0.0, axis), Flat(1.0, 0.0))
 
@@ -142,8 +138,8 @@ def angular_rows(settings: JointSettings, relative: Quat, last_twist: Lanes, las
     low, high = settings.angular_min.x, settings.angular_max.x
     counts_turns = is_hinge | (high - low > tau)
     twist = unwrapped(twist, select(counts_turns, last_twist, 0.5 * (low + high)))
-    near_pole = is_cone & (closeness < _POLE)
-    opening = select(near_pole, tau - closeness * (tau / _POLE), 0.0)
+    near_pole = is_cone & (closeness < TWIST_POLE)
+    opening = select(near_pole, tau - closeness * (tau / TWIST_POLE), 0.0)
     opening = select(opening > pi, OPEN, opening)
     return Angular(Row(twist, low - opening, high + opening, axis), swing, near_pole)
 

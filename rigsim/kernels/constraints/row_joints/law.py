@@ -19,20 +19,20 @@ from rigsim.kernels.lanes.trig import rotation_vector
 from rigsim.kernels.lanes.vectors import ZERO, Quat, Vec3, X, Y, Z
 
 
-class Duty(Enum):
+class RowType(Enum):
     LOCKED = "value = 0, solved in one block with the other locked rows"
     BOUNDED = "low ≤ value ≤ high"
     RATE = "low ≤ its rate ≤ high, under a cap"
     SPRING = "a force in proportion to value − low"
 
 
-class Role(NamedTuple):
-    duty: Duty
+class RowSpec(NamedTuple):
+    type: RowType
     angular: bool = False
 
 
-PINNED = (Role(Duty.LOCKED),) * 3
-LOCKED_TURN = Role(Duty.LOCKED, angular=True)
+PINNED = (RowSpec(RowType.LOCKED),) * 3
+LOCKED_TURN = RowSpec(RowType.LOCKED, angular=True)
 
 
 class Term(NamedTuple):
@@ -74,7 +74,7 @@ class End:
         return Term(self.index, ZERO, axis)
 
 
-class Scope(NamedTuple):
+class LawInputs(NamedTuple):
     """All that a law may read."""
 
     ends: Sequence[End]
@@ -84,7 +84,7 @@ class Scope(NamedTuple):
     origin: Vec3
     """Where in the world the ends' positions are measured from."""
     settings: JointSettings
-    answers: Sequence[Lanes]
+    user_outputs: Sequence[Lanes]
     """What code outside the lanes has worked out for this law."""
 
 
@@ -93,15 +93,15 @@ class Law(ABC):
     """Equal laws share their compiled code, so whatever shapes that code must be a field."""
 
     parameters: ClassVar[int] = 0
-    answers: ClassVar[int] = 0
+    user_outputs: ClassVar[int] = 0
 
     @property
     @abstractmethod
-    def roles(self) -> tuple[Role, ...]:
+    def specs(self) -> tuple[RowSpec, ...]:
         """What each row is for. Locked rows come first; of the others, the last has the last word."""
 
     @abstractmethod
-    def rows(self, scope: Scope) -> list[Row]: ...
+    def rows(self, inputs: LawInputs) -> list[Row]: ...
 
 
 def coincide(a: End, b: End) -> list[Row]:

@@ -10,25 +10,25 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rigsim.kernels.constraints.general_joint.block import bounded_impulse
-from rigsim.kernels.constraints.row_joints.law import Duty
-from rigsim.kernels.data.rows import RowWords
-from rigsim.kernels.data.tuning import RELAXING, Softness
+from rigsim.kernels.constraints.row_joints.law import RowType
+from rigsim.kernels.data.rows import RowWorkspace
+from rigsim.kernels.data.tuning import UNBIASED, Softness
 from rigsim.kernels.lanes.core import Lanes, clamp, maximum, reciprocal, sqrt
 from rigsim.kernels.lanes.records import Cells
 
 
-class Firmness(NamedTuple):
-    """Δλ = −mass_scale · A⁻¹ · (rate + share · bias) − leak · λ"""
+class RowSoftness(NamedTuple):
+    """Δλ = −mass_scale · A⁻¹ · (rate + share · bias) − impulse_scale · λ"""
 
     mass_scale: Lanes
-    leak: Lanes
+    impulse_scale: Lanes
     share: Lanes
 
 
 class Block:
-    def __init__(self, rows: Sequence[RowWords], duties: Sequence[Duty], cells: Cells) -> None:
-        self.rows, self.duties, self._cells = rows, duties, cells
-        self.locked = list(duties).count(Duty.LOCKED)
+    def __init__(self, rows: Sequence[RowWorkspace], types: Sequence[RowType], cells: Cells) -> None:
+        self.rows, self.types, self._cells = rows, types, cells
+        self.locked = list(types).count(RowType.LOCKED)
 
     def _at(self, i: int, j: int) -> int:
         """Under the diagonal is L in the locked columns, and what is left of A in the others."""
@@ -50,42 +50,44 @@ class Block:
             else:
                 self._cells[self._at(i, j)] = value
 
-    def _one(self, index: int, rate: Lanes, firm: Firmness) -> Lanes:
+    def _one(self, index: int, rate: Lanes, soft: RowSoftness) -> Lanes:
         """Return the new impulse of a row that is not locked."""
-        row, duty = self.rows[index], self.duties[index]
-        if duty is Duty.SPRING:  # λ = −bias − gain · (the rate that results)
+        row, row_type = self.rows[index], self.types[index]
+        if row_type is RowType.SPRING:  # λ = −bias − gain · (the rate that results)
             return row.impulse - (row.impulse + row.bias + row.gain * rate) / (1.0 + row.gain * row.response)
         mass = reciprocal(row.response)
-        if duty is Duty.RATE:
-            new = bounded_impulse(row.impulse, rate, row.min_speed, row.max_speed, mass, RELAXING.linear)
+        if row_type is RowType.RATE:
+            new = bounded_impulse(row.impulse, rate, row.min_speed, row.max_speed, mass, UNBIASED.linear)
             return clamp(new, -row.gain, row.gain)
         return bounded_impulse(
-            row.impulse, rate + row.bias * firm.share, row.min_speed, row.max_speed, mass, Softness(0.0, *firm[:2])
+            row.impulse, rate + row.bias * soft.share, row.min_speed, row.max_speed, mass, Softness(0.0, *soft[:2])
         )
 
-    def solve(self, rates: Sequence[Lanes], firm: Firmness, cap: Lanes | None) -> list[Lanes]:
+    def solve(self, rates: Sequence[Lanes], soft: RowSoftness, cap: Lanes | None) -> list[Lanes]:
         """Return each row's change of impulse. `cap` bounds the size of all but a motor's."""
         rows, cells, count, locked = self.rows, self._cells, len(self.rows), self.locked
         rates, changes = [rate + row.drift for rate, row in zip(rates, rows, strict=True)], []
-        wanted = [rates[i] + rows[i].bias * firm.share for i in range(locked)]
+        wanted = [rates[i] + rows[i].bias * soft.share for i in range(locked)]
         for pivot in range(locked):  # in terms of Lᵀ·λ, whose rows do not affect each other
             held = rows[pivot].impulse
             for i in range(pivot + 1, count):
                 held = held + cells[self._at(i, pivot)] * rows[i].impulse
-            changes.append(-firm.mass_scale * wanted[pivot] * reciprocal(rows[pivot].response) - firm.leak * held)
+            changes.append(
+                -soft.mass_scale * wanted[pivot] * reciprocal(rows[pivot].response) - soft.impulse_scale * held
+            )
             for i in range(pivot + 1, locked):
                 wanted[i] = wanted[i] - cells[self._at(i, pivot)] * wanted[pivot]
             for i in range(locked, count):
                 rates[i] = rates[i] + cells[self._at(i, pivot)] * (rows[pivot].response * changes[pivot])
         for index in range(locked, count):
-            changes.append(self._one(index, rates[index], firm) - rows[index].impulse)
+            changes.append(self._one(index, rates[index], soft) - rows[index].impulse)
             for i in range(index + 1, count):
                 rates[i] = rates[i] + cells[self._at(i, index)] * changes[index]
         for pivot in reversed(range(locked)):
             for i in range(pivot + 1, count):
                 changes[pivot] = changes[pivot] - cells[self._at(i, pivot)] * changes[i]
         if cap is not None:
-            new = {i: rows[i].impulse + changes[i] for i in range(count) if self.duties[i] is not Duty.RATE}
+            new = {i: rows[i].impulse + changes[i] for i in range(count) if self.types[i] is not RowType.RATE}
             size: Lanes = 0.0
             for impulse in new.values():
                 size = size + impulse * impulse

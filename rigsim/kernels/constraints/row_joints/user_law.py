@@ -6,29 +6,29 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from rigsim.kernels.constraints.row_joints.batch import Plan
-from rigsim.kernels.constraints.row_joints.laws.registered import Registered, asking
-from rigsim.kernels.constraints.row_joints.phases import Linked
-from rigsim.kernels.dynamics.constraint import PREPARE
+from rigsim.kernels.constraints.row_joints.batch import JointSignature
+from rigsim.kernels.constraints.row_joints.laws.registered import Registered, user_law_phase
+from rigsim.kernels.constraints.row_joints.phases import RowJoint
+from rigsim.kernels.data.tables import PREPARE
 from rigsim.kernels.jit.loader import address_in_process, address_of
 
 
-class Asked(Linked):
-    def __init__(self, plan: Plan, error: Callable[..., Any], jacobian: Callable[..., Any]) -> None:
-        super().__init__(plan)
+class UserLawJoint(RowJoint):
+    def __init__(self, signature: JointSignature, error: Callable[..., Any], jacobian: Callable[..., Any]) -> None:
+        super().__init__(signature)
         self._functions, self._prepare = (error, jacobian), 0
 
-    def addresses(self, bounces: bool) -> list[int]:
-        addresses, batch, law = super().addresses(bounces), self.measured, self.plan.law
+    def addresses(self, has_restitution: bool) -> list[int]:
+        addresses, batch, law = super().addresses(has_restitution), self.measured, self.signature.law
         if not self._prepare and isinstance(law, Registered):
-            places = batch.parameters.row, batch.shown.row, batch.answers.row
+            places = batch.parameters.row, batch.user_poses.row, batch.user_outputs.row
             self._prepare = address_in_process(
-                asking(law, *self._functions, address_of(self.show), addresses[PREPARE], places)
+                user_law_phase(law, *self._functions, address_of(self.export_poses), addresses[PREPARE], places)
             )
         addresses[PREPARE] = self._prepare
         return addresses
 
 
 @cache
-def asked_kind(plan: Plan, error: Callable[..., Any], jacobian: Callable[..., Any]) -> Asked:
-    return Asked(plan, error, jacobian)
+def user_law_kind(signature: JointSignature, error: Callable[..., Any], jacobian: Callable[..., Any]) -> UserLawJoint:
+    return UserLawJoint(signature, error, jacobian)

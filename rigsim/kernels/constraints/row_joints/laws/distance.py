@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from rigsim.kernels.constraints.row_joints.law import Duty, Law, Role, Row, Scope, distance
+from rigsim.kernels.constraints.row_joints.law import Law, LawInputs, Row, RowSpec, RowType, distance
 
 
 @dataclass(frozen=True)
 class Distance(Law):
-    roles = (Role(Duty.BOUNDED),)
+    specs = (RowSpec(RowType.BOUNDED),)
 
-    def rows(self, scope: Scope) -> list[Row]:
-        a, b = scope.ends
+    def rows(self, inputs: LawInputs) -> list[Row]:
+        a, b = inputs.ends
         return [distance(a, b)]
 
 
 @dataclass(frozen=True)
 class Spring(Distance):
-    roles = (Role(Duty.SPRING),)
+    specs = (RowSpec(RowType.SPRING),)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from rigsim.kernels.constraints.row_joints.law import Duty, Law, Role, Row, Scope, Term
+from rigsim.kernels.constraints.row_joints.law import Law, LawInputs, Row, RowSpec, RowType, Term
 from rigsim.kernels.lanes.core import Lanes, Mask, maximum, select, sqrt
 from rigsim.kernels.lanes.trig import atan2, from_rotation_vector, unwrapped
 from rigsim.kernels.lanes.vectors import Vec3, X, Y, Z, plus, times
@@ -92,33 +92,33 @@ class Expressions(Law):
         return self.parameter_count
 
     @property
-    def roles(self) -> tuple[Role, ...]:
-        return (Role(Duty.LOCKED if self.locked else Duty.BOUNDED),) * len(self.results)
+    def specs(self) -> tuple[RowSpec, ...]:
+        return (RowSpec(RowType.LOCKED if self.locked else RowType.BOUNDED),) * len(self.results)
 
-    def rows(self, scope: Scope) -> list[Row]:
+    def rows(self, inputs: LawInputs) -> list[Row]:
         values: list[Dual] = []
         for operation, *operands in self.steps:
             if operation in _OPERATIONS:
                 values.append(_OPERATIONS[operation](*(values[step] for step in operands)))
             else:
-                values.append(_leaf(scope, operation, *operands))
-        return [Row(values[step].value, _terms(scope, values[step].gradient)) for step in self.results]
+                values.append(_leaf(inputs, operation, *operands))
+        return [Row(values[step].value, _terms(inputs, values[step].gradient)) for step in self.results]
 
 
-def _leaf(scope: Scope, kind: str, which: Any, coordinate: int = 0, axis: int = 0) -> Dual:
+def _leaf(inputs: LawInputs, kind: str, which: Any, coordinate: int = 0, axis: int = 0) -> Dual:
     if kind == "number":  # as lanes, so that it is rounded and divided the same way compiled or not
-        return Dual(select(scope.origin.x > 0.0, float(which), float(which)), {})
+        return Dual(select(inputs.origin.x > 0.0, float(which), float(which)), {})
     if kind == "parameter":
-        return Dual(scope.parameters[which], {})
-    end, unit = scope.ends[which], (X, Y, Z)[coordinate]
+        return Dual(inputs.parameters[which], {})
+    end, unit = inputs.ends[which], (X, Y, Z)[coordinate]
     if kind == "position":
-        value, term = (scope.origin + end.position).dot(unit), end.along(unit)
+        value, term = (inputs.origin + end.position).dot(unit), end.along(unit)
     else:
         direction = list(end.frame.axes())[axis]
         value, term = direction.dot(unit), end.about(direction.cross(unit))
     return Dual(value, {(which, place): rate for place, rate in enumerate((*term.linear, *term.angular))})
 
 
-def _terms(scope: Scope, gradient: Gradient) -> list[Term]:
-    parts = [[gradient.get((end.index, place), 0.0) for place in range(6)] for end in scope.ends]
+def _terms(inputs: LawInputs, gradient: Gradient) -> list[Term]:
+    parts = [[gradient.get((end.index, place), 0.0) for place in range(6)] for end in inputs.ends]
     return [Term(index, Vec3(*rates[:3]), Vec3(*rates[3:])) for index, rates in enumerate(parts)]

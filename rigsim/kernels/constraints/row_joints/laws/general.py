@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from rigsim.kernels.constraints.general_joint.swing_twist import angular_rows
-from rigsim.kernels.constraints.row_joints.law import Duty, Law, Role, Row, Scope, travel, turning
+from rigsim.kernels.constraints.row_joints.law import Law, LawInputs, Row, RowSpec, RowType, travel, turning
 
 
 @dataclass(frozen=True)
@@ -15,14 +15,17 @@ class General(Law):
     pinned: bool
 
     @property
-    def roles(self) -> tuple[Role, ...]:
-        return (*[Role(Duty.LOCKED if self.pinned else Duty.BOUNDED)] * 3, *[Role(Duty.BOUNDED, angular=True)] * 3)
+    def specs(self) -> tuple[RowSpec, ...]:
+        return (
+            *[RowSpec(RowType.LOCKED if self.pinned else RowType.BOUNDED)] * 3,
+            *[RowSpec(RowType.BOUNDED, angular=True)] * 3,
+        )
 
-    def rows(self, scope: Scope) -> list[Row]:
-        (a, b), settings = scope.ends, scope.settings
+    def rows(self, inputs: LawInputs) -> list[Row]:
+        (a, b), settings = inputs.ends, inputs.settings
         axes = zip((b.body * settings.linear_rotation_b).axes(), settings.linear_min, settings.linear_max, strict=True)
         linear = [travel(a, b, axis)._replace(limits=(low, high)) for axis, low, high in axes]
-        angular = angular_rows(settings, b.frame.inverse() * a.frame, scope.last[3], scope.last[4]).rows
+        angular = angular_rows(settings, b.frame.inverse() * a.frame, inputs.last[3], inputs.last[4]).rows
         turns = [
             turning(a, b, row.value, b.frame.rotate(row.axis))._replace(limits=(row.low, row.high)) for row in angular
         ]

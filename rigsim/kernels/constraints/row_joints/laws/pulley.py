@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from rigsim.kernels.constraints.row_joints.law import Duty, Law, Role, Row, Scope, distance
+from rigsim.kernels.constraints.row_joints.law import Law, LawInputs, Row, RowSpec, RowType, distance
 
 
 @dataclass(frozen=True)
 class Pulley(Law):
-    roles, parameters = (Role(Duty.BOUNDED),), 1
+    specs, parameters = (RowSpec(RowType.BOUNDED),), 1
 
-    def rows(self, scope: Scope) -> list[Row]:
-        a, b, fixed_a, fixed_b = scope.ends
-        first, second = distance(a, fixed_a), distance(b, fixed_b, scope.parameters[0])
+    def rows(self, inputs: LawInputs) -> list[Row]:
+        a, b, fixed_a, fixed_b = inputs.ends
+        first, second = distance(a, fixed_a), distance(b, fixed_b, inputs.parameters[0])
         return [Row(first.value + second.value, [*first.terms, *second.terms])]

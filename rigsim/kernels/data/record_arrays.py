@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from math import prod
 
 import numpy as np
 
+from rigsim.kernels.data.array_field import ArrayField
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.lanes.core import Array
+from rigsim.maths.arrays import Array
 
 
 def stack(tables: Iterable[Array], dtype: np.dtype[np.void]) -> Array:
@@ -16,8 +18,8 @@ def stack(tables: Iterable[Array], dtype: np.dtype[np.void]) -> Array:
 
 
 def fill(w: Arrays, name: str, parts: Iterable[Array]) -> Array:
-    """Give a slot a new array that holds the parts in order."""
-    values = stack(parts, Arrays.slots[name].dtype)
+    """Make a named array anew, holding the parts in order."""
+    values = stack(parts, Arrays.fields[name].dtype)
     w.allocate(**{name: len(values)})
     w.held[name].view(np.uint8)[:] = values.view(np.uint8)
     return w.held[name]
@@ -25,7 +27,20 @@ def fill(w: Arrays, name: str, parts: Iterable[Array]) -> Array:
 
 def words(table: Array) -> Array:
     """Return records as a row of raw 32-bit words each."""
-    return table.view(np.uint32).reshape(len(table), table.dtype.itemsize // 4)
+    return table.view(np.uint32).reshape(len(table), table.dtype.itemsize * prod(table.shape[1:]) // 4)
+
+
+def copied(table: Array) -> Array:
+    """Copy records as plain words, which is many times faster."""
+    return words(table).copy().view(table.dtype).reshape(table.shape)
+
+
+def copy_rows(field: ArrayField, source: Array, rows: Array, target: Array, to_rows: Array) -> None:
+    """Copy rows between two arrays of one field: whole, or the parts that it lists as `only`."""
+    if not field.only:
+        words(target)[to_rows] = words(source)[rows]
+    for name in field.only:
+        target[name][to_rows] = source[name][rows]
 
 
 def runs(table: Array, name: str, lengths: Iterable[int] | Array, first: int = 0) -> Array:
@@ -34,3 +49,10 @@ def runs(table: Array, name: str, lengths: Iterable[int] | Array, first: int = 0
     table[f"last_{name}"] = first + np.cumsum(counts)
     table[f"first_{name}"] = table[f"last_{name}"] - counts
     return counts
+
+
+def read_only(array: Array) -> Array:
+    """Return a copy that cannot be written, so that an edit fails instead of being lost."""
+    copy = np.array(array)
+    copy.flags.writeable = False
+    return copy

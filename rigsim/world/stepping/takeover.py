@@ -1,0 +1,19 @@
+"""Letting an edited scene take over a recorded run."""
+
+from rigsim.world.packing.characters import write_strengths
+from rigsim.world.packing.state import WorldState
+
+
+def redirect(state: WorldState, recorded: WorldState) -> None:
+    """Strengths and targets are part of the state, which would hide an edit to them. Give them today's at once."""
+    w = state.arrays
+    for name, character in state.packed.characters.items():
+        today, then = character.control, recorded.packed.characters[name].control
+        if today.joint_strengths(character.rig) != then.joint_strengths(character.rig):
+            write_strengths(w, character, 0)
+        if (today.clip, today.speed, today.follows) != (then.clip, then.speed, then.follows):
+            clock = w.clocks[character.number]
+            clock.blend, clock.blended, clock.rebase = 0, 0, 1
+            state.animate(character)
+        if today != then:
+            state.wake(character)
