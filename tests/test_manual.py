@@ -87,7 +87,7 @@ def test_examples_run(page, cli):
     names = {}
     for language, text in BLOCK.findall(PAGES[page]):
         path = save(text)
-        if language == "yaml" and not (path and f"$ rigsim run {path}\n{path}:" in PAGES[page]):  # wrong on purpose
+        if language == "yaml":
             if path is None:
                 (path := Path("example.yaml")).write_text(text, encoding="utf-8")
             if path.stem == "example" or "format" in yaml.safe_load(path.read_bytes()):

@@ -19,7 +19,7 @@ TEXTS = {f"{kind} {name}": path.read_text("utf-8") for kind in KINDS for name, p
     f"{page.name} {number}": text
     for page in sorted((Path(__file__).parents[2] / "docs").glob("*.md"))
     for number, text in enumerate(re.findall(r"```yaml\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
-    if re.search("^format: (rig|scene|clip)/", text, re.MULTILINE) and not text.startswith("# slips.yaml")
+    if re.search("^format: (rig|scene|clip)/", text, re.MULTILINE)
 }
 
 

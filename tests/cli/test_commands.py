@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import rigsim
 from rigsim.model.files import bundled
 
 BALL = "format: scene/1\nground: true\nbodies:\n  '%s': {position: [0, 0, %s], shapes: [{type: sphere, radius: 0.1}]}\n"
@@ -25,6 +26,12 @@ def test_the_demo(cli):
     replayed = cli("replay", "drop.rigrec")
     assert replayed.status == 0 and replayed.out.startswith("identical: 300 frames, 6,600 joint states")
     assert json.loads(cli("replay", "drop.rigrec", "--from", 250, "--to", 259, "--json").out)["frames"] == 10
+
+
+def test_run_and_trials_agree_on_when_things_are_at_rest(cli):
+    frame = json.loads(cli("run", "drop", "--json").out)["rest_frame"]
+    (row,) = rigsim.sweep(rigsim.load_scene("drop"), {"rate": [60]}, ["settle_time"]).rows
+    assert row["settle_time"] == pytest.approx(frame / 60)
 
 
 def test_the_report_gives_the_landing_and_the_worst_joint(cli):

@@ -10,6 +10,7 @@ from rigsim.kernels.data.arrays import Arrays
 from rigsim.world import load_snapshot, parse_snapshot
 
 FRAMES = 70
+SOFT = rigsim.Softness(frequency=10, damping_ratio=1)
 SCENE = Scene(
     ground=True,
     characters={
@@ -22,10 +23,13 @@ SCENE = Scene(
         "bob": rod(position=(-7, 0, 2), velocity=(0, 2, 0)),
     },
     joints={
-        "hook": rigsim.Distance(body_a="hanger", body_b="world", anchor_b=(-5, 0, 2)),
+        "hook": rigsim.Distance(body_a="hanger", body_b="world", anchor_b=(-5, 0, 2), softness=SOFT),
         "cord": rigsim.Distance(body_a="bob", body_b="world", anchor_a=(-0.2, 0, 0), anchor_b=(-8, 0, 3)),
     },
-    timeline=[rigsim.Cue(frame=0, character="walker", clip="idle", blend=1.0)],
+    timeline=[
+        rigsim.Cue(frame=5, character="walker", clip="walk", clip_speed=0.5, blend=0.5),
+        rigsim.Cue(frame=5, character="faller", clip="walk", clip_speed=0, blend=0.1),
+    ],
 )
 
 
