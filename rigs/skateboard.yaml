@@ -4,7 +4,7 @@
 # The top of the deck is at z = 0.1, so place a rider's origin 0.1 above the board's.
 # Give the board `mode: normal`. Its bushings are drives, which are slack in ragdoll mode.
 # Like a real board, it gets speed wobbles unless the weight is forward. At 60 frames a second, a rigid 75 kg load
-# 5 cm ahead of the middle runs true at 10 m/s, or 20 m/s with `substeps: 32`. In the middle, at 6 and 10 m/s.
+# runs true at 10 m/s in the middle, and at 20 m/s when it is 5 cm ahead.
 format: rig/1
 
 # Trucks and wheels have several times their real inertia, except about a wheel's axle, so that their joints stay

@@ -46,6 +46,7 @@ from .model import Softness as Softness
 from .model import SpeedMotor as SpeedMotor
 from .model import Sphere as Sphere
 from .model import Spring as Spring
+from .model import Tolerance as Tolerance
 from .model import Weld as Weld
 from .model import load_clip as load_clip
 from .model import load_rig as load_rig
@@ -69,4 +70,6 @@ from .world.live.slot import Slot as Slot
 from .world.live.world import Contact as Contact
 from .world.live.world import World as World
 from .world.packing.user_laws import register_law as register_law
+from .world.stepping.accuracy import Intervention as Intervention
+from .world.stepping.accuracy import Miss as Miss
 from .world.stepping.slot_measures import SlotMeasures as SlotMeasures

@@ -32,7 +32,7 @@ _MOVED: dict[str, dict[str, str]] = {
     "model.source": {"*": "documents.positions"},
     "replay.blocks": {"*": "replay.container"},
     "replay.checks": {},
-    "replay.comparison": {"*": "replay.report"},
+    "replay.comparison": {"Tolerance": "replay.report:DriftBounds", "*": "replay.report"},
     "replay.edits": {"*": "replay.scene_diff"},
     "replay.roster": {"Roster": "replay.manifest:Manifest", "*": "replay.manifest"},
     "trials.batch": {},
@@ -52,7 +52,7 @@ _MOVED: dict[str, dict[str, str]] = {
     "world.world": {},
 }
 """Each module that a released pickle can name and that has gone, and where its private classes are now: one by its
-old name, or `*` for those that kept theirs. Public names need no entry."""
+old name, or `*` for those that kept theirs. Public names need no entry, unless a private class had one first."""
 
 
 def _is_public(name: str) -> bool:
@@ -60,10 +60,10 @@ def _is_public(name: str) -> bool:
 
 
 def _find_moved(places: dict[str, str], name: str) -> Any:
-    if _is_public(name):
-        return resolve_name(f"rigsim:{name}")
     if name in places:
         return resolve_name(f"rigsim.{places[name]}")
+    if _is_public(name):
+        return resolve_name(f"rigsim:{name}")
     if "*" in places and not name.startswith("__"):
         return resolve_name(f"rigsim.{places['*']}:{name}")
     raise AttributeError(name)

@@ -17,7 +17,7 @@ from rigsim.maths.arrays import Array
 from rigsim.model import Scene
 from rigsim.model.loading import scene_of
 from rigsim.model.output_files import PathLike
-from rigsim.world import NameMap, SlotMeasures, checked_targets, measure_slots
+from rigsim.world import NameMap, SlotMeasures, checked_targets, measure_slots, missed
 
 _MOST_COPIES = 60_000
 """Past this, the broad phase runs out of room to keep scenes apart, and slows down."""
@@ -123,6 +123,19 @@ class Batch:
     def failed(self) -> Array:
         """(copies,) booleans: which have blown up. Their state is NaN until they are reset."""
         return read_only(~self._simulation.is_running)
+
+    @property
+    def substeps(self) -> Array:
+        """(copies,): the most that any body of each took in the last frame."""
+        simulation, counts = self._simulation, np.zeros(len(self), np.int64)
+        np.maximum.at(counts, simulation.cluster_owners[1:], simulation.state.arrays.clusters["substeps"][1:])
+        return read_only(counts)
+
+    @property
+    def misses(self) -> Array:
+        """(copies,): how many of each one's stiff joints are outside the scene's tolerance."""
+        simulation = self._simulation
+        return read_only(np.bincount(simulation.joint_owners[missed(simulation.state.arrays)], minlength=len(self)))
 
     @property
     def errors(self) -> dict[int, str]:

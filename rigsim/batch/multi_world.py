@@ -15,7 +15,7 @@ from rigsim.model import WORLD, Body, Custom, Model, Scene
 from rigsim.world import Breaker, Command, WorldState, apply_commands, commands_by_frame, describe_failure
 
 M = TypeVar("M", bound=Model)
-_SETTINGS = ("rate", "substeps", "ground", "sleep", "dimension")
+_SETTINGS = ("rate", "substeps", "tolerance", "max_substeps", "ground", "sleep", "dimension")
 _NAMING_KEYS = ("body_a", "body_b", "fixed_body_a", "fixed_body_b", "character", "body", "joint")
 
 

@@ -10,20 +10,28 @@ from typing import Any
 
 import numpy as np
 
+from rigsim.kernels.constraints.general_joint.drive import error_within_limits
+from rigsim.kernels.constraints.general_joint.swing_twist import angular_rows
 from rigsim.kernels.data.animation import FROM_CLIP, GIVEN, GIVEN_BEFORE, JointAim, RootAim, Track
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.joints import DriveTarget
+from rigsim.kernels.data.joints import DriveTarget, JointSettings
 from rigsim.kernels.data.tables import BodyState
 from rigsim.kernels.dynamics.constraint import constants
 from rigsim.kernels.dynamics.scalar_vectors import ORIGIN, Vec3d, along, axes_of, vec3d
 from rigsim.kernels.jit.decorators import lane_kernel, scalar_kernel
-from rigsim.kernels.lanes.core import WIDTH, Lanes, bits, consecutive, select
+from rigsim.kernels.lanes.core import WIDTH, Lanes, bits, consecutive, select, select_lazily
 from rigsim.kernels.lanes.trig import from_rotation_vector, rotation_vector
-from rigsim.kernels.lanes.vectors import ZERO, Quat
+from rigsim.kernels.lanes.vectors import ZERO, Quat, Vec3
 
 
 def sample(track: Track, since_key: Lanes) -> Quat:
     return from_rotation_vector(track.spin * since_key) * track.rotation
+
+
+def _lead(settings: JointSettings, aim: Quat, clip: Quat) -> Vec3:
+    """Return the rotation from the clip to the target, by the way that the joint can go."""
+    middle = (settings.angular_min + settings.angular_max) * 0.5
+    return error_within_limits(settings, aim, clip, angular_rows(settings, aim, middle.x, middle.y))
 
 
 @lane_kernel
@@ -33,7 +41,8 @@ def _aim_joints(w: Arrays, first: int, last: int, track: int, since_key: Lanes, 
     aim, target = JointAim.gather(w.joint_aims, rows), DriveTarget.gather(w.drive_targets, rows)
     clip = sample(Track.gather(w.tracks, consecutive(track, track + (last - first))), since_key)
     new = from_rotation_vector(aim.lead * weight) * clip
-    turn = rotation_vector(select(rebasing, aim.aim * clip.inverse(), new * aim.aim.inverse()))
+    turn = rotation_vector(new * aim.aim.inverse())
+    turn = select_lazily(rebasing, lambda: _lead(JointSettings.gather(w.joint_settings, rows), aim.aim, clip), turn)
     target.rotation, target.spin = aim.aim, turn * (1.0 / constants(w).frame_time)
     aim.aim, aim.lead = select(rebasing, (aim.aim, turn), (new, aim.lead))
     aim.scatter(w.joint_aims, rows, blocks=1)

@@ -63,6 +63,8 @@ def _of_joint(w: Arrays, kind: int, row: int) -> Any:
 
 @scalar_kernel
 def _of_body(w: Arrays, kind: int, row: int) -> Any:
+    if kind == m.SUBSTEPS:
+        return np.float64(w.clusters[w.body_topology[row].cluster].substeps)
     if kind == m.DEPTH:
         return w.gauges[row].depth
     if kind == m.ACCELERATION:
@@ -95,6 +97,19 @@ def _broken(w: Arrays, probe: Any) -> tuple[float, int]:
 
 
 @scalar_kernel
+def _misses(w: Arrays, probe: Any) -> tuple[float, int]:
+    """Count them, and name the worst."""
+    count, where = 0.0, -1
+    for place in range(probe.first_row, probe.last_row):
+        row = w.probed[place]
+        if w.joint_ends[row].kind >= 0 and w.joint_states[row].error > 1.0:
+            count += 1.0
+            if where < 0 or w.joint_states[row].error > w.joint_states[where].error:
+                where = row
+    return count, where
+
+
+@scalar_kernel
 def _energy(w: Arrays, probe: Any) -> float:
     """E = Σ m·(v²/2 − g·x) + ω·Iω/2"""
     total = 0.0
@@ -122,6 +137,8 @@ def _centre(w: Arrays, probe: Any) -> float:
 def _read(w: Arrays, probe: Any) -> tuple[float, int]:
     if probe.kind == m.BROKEN:
         return _broken(w, probe)
+    if probe.kind == m.MISSES:
+        return _misses(w, probe)
     if probe.kind == m.CENTRE:
         return _centre(w, probe), -1
     if probe.kind == m.ORIGIN:

@@ -23,6 +23,7 @@ from rigsim.kernels.dynamics.constraint import Kind
 from rigsim.kernels.islands import plan_frame
 from rigsim.kernels.jit.loader import runner
 from rigsim.kernels.lanes.core import WIDTH
+from rigsim.kernels.paces import PACES_PER_COUNT
 
 KINDS: dict[int, Kind] = {
     constraint.PINNED: Pinned(),
@@ -54,8 +55,10 @@ class Solver:
     def __init__(self, arrays: Arrays, threads: int) -> None:
         w = self.arrays = arrays
         clusters = len(w.clusters)
-        w.allocate(kinds=len(KINDS), pair_functions=SHAPE_TYPES, blank_contact=1)
-        w.allocate(sweep=clusters, pairs=4 * clusters, groups=clusters)
+        w.allocate(kinds=len(KINDS), pair_functions=SHAPE_TYPES, blank_contact=1, blank_errors=1)
+        w.allocate(sweep=clusters, pairs=4 * clusters, groups=clusters, obstacles=clusters)
+        w.allocate(attempts=clusters, errors=clusters, joint_errors=len(w.joint_ends))
+        w.allocate(open_groups=PACES_PER_COUNT * (max(w.options[0].substeps, w.options[0].max_substeps) + 1))
         w.allocate(body_bounds=len(w.bodies), authored=len(w.bodies), joint_reports=len(w.joint_ends))
         w.sweep[:] = np.arange(clusters)
         self._workers = [w] + [Arrays() for _ in range(threads - 1)]
@@ -77,7 +80,7 @@ class Solver:
             row[IS_CONTACT], row[MEASURES_ITSELF] = kind.is_contact, kind.measures_itself
         for number in load_pair_functions(w) + np.unique(w.joint_ends["kind"]).tolist():
             if number >= 0:
-                addresses = kinds[number].addresses(bool(w.options[0].has_restitution))
+                addresses = kinds[number].addresses(w.options[0])
                 w.kinds[number, : len(addresses)] = addresses
         self.share()
 
@@ -96,6 +99,9 @@ class Solver:
         worker.allocate(counts=1, nowhere=1, pending_pairs=4, speculative_distance=1, polygon=32, pool=4096)
         worker.allocate(cluster_rows=clusters, group_clusters=clusters)
         worker.allocate(solver_bodies=bodies, motions=bodies, poses=bodies, inertias=bodies, colours=bodies)
+        constants = w.constants
+        worker.allocate(travels=bodies, constants=len(constants))
+        worker.constants[:] = constants
         worker.allocate(world_shapes=shapes, shape_bounds=shapes, first_cached=len(w.shapes))
         self._make_room(worker, 256)
 
@@ -103,6 +109,7 @@ class Solver:
         constraints = contacts + len(self.arrays.joint_ends)
         worker.allocate(
             contacts=contacts,
+            contact_errors=contacts,
             constraints=constraints,
             batches=constraints,
             indices=5 * constraints + 2 * len(self.arrays.more_bodies),

@@ -1,16 +1,23 @@
-"""One frame of one group: find its constraints, run every substep while it is in cache, and write it back."""
+"""One frame of one group: find its constraints, run every substep while it is in cache, and keep that or try again."""
 
 from __future__ import annotations
 
+from typing import Any
+
+import numpy as np
+
 from rigsim.kernels.collision.broad_phase import ID_MASK
 from rigsim.kernels.collision.contact_cache import index_contact_cache, store_contact_cache
+from rigsim.kernels.collision.margins import may_reach
 from rigsim.kernels.collision.narrow_phase import collide_clusters, collide_ground, place_shapes
+from rigsim.kernels.control.judge import judge_attempt
+from rigsim.kernels.control.units import begin_units, is_due, next_pace, split_units
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import (
     DYNAMIC,
-    INDEX_ROWS,
     IS_CONTACT,
     LOAD,
+    MEASURE,
     PREPARE,
     RECORD_APPROACH,
     RELAX,
@@ -18,7 +25,7 @@ from rigsim.kernels.data.tables import (
     SOLVE,
     STORE,
 )
-from rigsim.kernels.data.tuning import GROUP_BODIES, RESTITUTION_ITERATIONS
+from rigsim.kernels.data.tuning import RESTITUTION_ITERATIONS
 from rigsim.kernels.dynamics.colouring import (
     INDEX_ROW,
     KIND,
@@ -32,15 +39,18 @@ from rigsim.kernels.dynamics.integration import (
     integrate_positions,
     integrate_velocities,
     load_bodies,
+    measure_travel,
     store_bodies,
 )
 from rigsim.kernels.dynamics.planar import keep_in_plane
-from rigsim.kernels.islands import NONE, update_sleep
+from rigsim.kernels.islands import NONE
 from rigsim.kernels.jit.decorators import call, prefetch, scalar_kernel
 from rigsim.kernels.lanes.core import WIDTH
+from rigsim.kernels.paces import set_pace, substeps_at
+from rigsim.kernels.sleep import update_sleep
 
-DONE, NOT_FINITE, MORE_CONTACTS, MORE_POOL, MORE_CACHE = range(5)
-"""How a group ends. One that asks for more room has changed nothing, and is tried again."""
+DONE, NOT_FINITE, MORE_CONTACTS, MORE_POOL, MORE_CACHE, _SPLIT = range(6)
+"""How a group ends. One that asks for more room goes on from the same attempt."""
 _NEIGHBOURS, _SELF, _JOINTS, _STATIC, _GROUND = range(5)
 """The order of an iteration. Each part is coloured by itself, so a near miss reorders nothing else."""
 
@@ -62,6 +72,12 @@ def _add_joints(w: Arrays, number: int) -> None:
 
 
 @scalar_kernel
+def _collide(w: Arrays, number: int, other: int) -> None:
+    place_shapes(w, other)
+    collide_clusters(w, number, other)
+
+
+@scalar_kernel
 def _add_part(w: Arrays, number: int, part: int) -> None:
     cluster = w.clusters[number]
     if part == _JOINTS:
@@ -69,18 +85,24 @@ def _add_part(w: Arrays, number: int, part: int) -> None:
     elif part == _GROUND:
         if w.options[0].has_ground:
             collide_ground(w, number)
+    elif part == _STATIC and w.attempts[number].widenings:  # the broad phase's pairs no longer cover its margin
+        for place in range(w.options[0].obstacles):
+            if may_reach(cluster, w.clusters[w.obstacles[place]], np.float64(cluster.margin)):
+                _collide(w, number, w.obstacles[place])
+    elif part == _SELF:
+        _collide(w, number, number)
     else:
-        first, last = (0, 1) if part == _SELF else (cluster.first_pair, cluster.last_pair)
-        for place in range(first, last):
-            other = number if part == _SELF else w.pairs[place] & ID_MASK
-            if (w.clusters[other].motion != DYNAMIC) == (part == _STATIC):
-                place_shapes(w, other)
-                collide_clusters(w, number, other)
+        for place in range(cluster.first_pair, cluster.last_pair):
+            other = w.pairs[place] & ID_MASK
+            is_dynamic, attempt = w.clusters[other].motion == DYNAMIC, w.attempts[other]
+            is_neighbour = is_dynamic and attempt.is_pending and attempt.unit == w.attempts[number].unit
+            if is_neighbour if part == _NEIGHBOURS else not is_dynamic:
+                _collide(w, number, other)
 
 
 @scalar_kernel
 def _gather_group(w: Arrays, first: int) -> int:
-    """Fill this worker's arrays with a group's bodies and batches."""
+    """Fill this worker's arrays with the bodies and batches of a group's units that are due."""
     counts = w.counts[0]
     for place in range(counts.clusters):
         w.cluster_rows[w.group_clusters[place]].taken = 0
@@ -88,8 +110,9 @@ def _gather_group(w: Arrays, first: int) -> int:
     counts.bodies = 1
     number = first
     while number != NONE:
-        place_shapes(w, number)
-        index_contact_cache(w, w.clusters[number])
+        if is_due(w, number):
+            place_shapes(w, number)
+            index_contact_cache(w, w.clusters[number])
         number = w.clusters[number].next
     counts.own = counts.clusters
     if w.clusters[first].motion == DYNAMIC:
@@ -98,6 +121,10 @@ def _gather_group(w: Arrays, first: int) -> int:
             for place in range(counts.own):
                 _add_part(w, w.group_clusters[place], part)
             schedule_constraints(w)
+            if part == _NEIGHBOURS:
+                counts.neighbour_contacts = counts.contacts
+                if counts.contacts < len(w.contacts) - 1 and split_units(w, first):
+                    return _SPLIT
     counts.body_row, counts.body_batches = counts.pool, (counts.bodies + WIDTH - 2) // WIDTH
     for spare in range(
         counts.bodies, 1 + counts.body_batches * WIDTH
@@ -114,26 +141,14 @@ def _gather_group(w: Arrays, first: int) -> int:
 
 
 @scalar_kernel
-def _aim_ahead(w: Arrays, number: int) -> None:
-    """Choose the group whose records `_fetch_ahead` brings in. Past the last there is none."""
-    counts = w.counts[0]
-    counts.ahead = 0
-    if number < w.options[0].groups:
-        cluster = w.clusters[w.groups[number].first_cluster]
-        counts.joint_ahead, counts.body_ahead, counts.ahead = cluster.first_joint, cluster.first_body, GROUP_BODIES
-        counts.shape_ahead = cluster.first_shape
-
-
-@scalar_kernel
 def _fetch_ahead(w: Arrays) -> None:
-    """Prefetch a little of the next group while this one computes. Its records mostly lie in runs."""
+    """Prefetch a little of the next group while this one computes."""
     counts = w.counts[0]
-    counts.ahead -= 1
-    joint, body, shape = (
-        counts.joint_ahead + counts.ahead,
-        counts.body_ahead + counts.ahead,
-        counts.shape_ahead + counts.ahead,
-    )
+    cluster, row = w.clusters[counts.cluster_ahead], counts.row_ahead
+    joint, body, shape = cluster.first_joint + row, cluster.first_body + row, cluster.first_shape + row
+    counts.row_ahead += 1
+    if body + 1 >= cluster.last_body:
+        counts.cluster_ahead, counts.row_ahead = cluster.next, 0
     prefetch(w.joint_ends, joint, joint + 1)
     prefetch(w.joint_settings, joint, joint + 1)
     prefetch(w.joint_states, joint, joint + 1)
@@ -148,7 +163,7 @@ def _fetch_ahead(w: Arrays) -> None:
 @scalar_kernel
 def _iterate(w: Arrays, phase: int) -> None:
     for batch in range(w.counts[0].batches):
-        if phase == SOLVE and w.counts[0].ahead:
+        if phase == SOLVE and w.counts[0].cluster_ahead != NONE:
             _fetch_ahead(w)
         address = w.kinds[w.batches[batch, KIND], phase]
         if address:
@@ -161,7 +176,7 @@ def _run_substeps(w: Arrays) -> None:
     for batch in range(batches):
         load_bodies(w, row, batch)
     _iterate(w, LOAD)
-    for _ in range(options.substeps):
+    for _ in range(substeps_at(w.counts[0].pace)):
         if options.has_restitution:
             _iterate(w, RECORD_APPROACH)
         for batch in range(batches):
@@ -178,40 +193,40 @@ def _run_substeps(w: Arrays) -> None:
 
 
 @scalar_kernel
-def _spare_sleepers(w: Arrays) -> None:
-    """Keep the joints that slept through the frame from being stored."""
-    for batch in range(w.counts[0].batches):
-        index_row = w.batches[batch, INDEX_ROW]
-        for lane in range(WIDTH):
-            dynamic = 0
-            for target in range(index_row + 2, index_row + w.kinds[w.batches[batch, KIND], INDEX_ROWS], 2):
-                dynamic = max(dynamic, w.indices[target, lane])
-            if not w.clusters[w.body_topology[w.solver_bodies[dynamic].body].cluster].active:
-                w.indices[index_row, lane] = -1
+def _choose_rows(w: Arrays, number: int) -> None:
+    """Say where a cluster's results go. A workspace is the first attempt's, so it depends only on the state before."""
+    cluster, attempt, first_row = w.clusters[number], w.attempts[number], w.cluster_rows[number].body_row
+    for place in range(cluster.first_joint, cluster.last_joint):
+        record = w.joint_order[place]
+        w.joint_errors[record].state_row = record if attempt.is_kept else -1
+        w.joint_errors[record].workspace_row = record if attempt.is_judged and attempt.judged == 1 else -1
+    if attempt.is_kept:
+        cluster.cached = 0
+        for body in range(cluster.first_body, cluster.last_body):
+            w.solver_bodies[first_row + body].home = body
+            for axis in range(3 if cluster.asleep else 0):
+                w.motions[first_row + body].velocity[axis] = w.motions[first_row + body].spin[axis] = 0.0
 
 
 @scalar_kernel
-def _store_group(w: Arrays, first: int) -> None:
+def _finish_attempt(w: Arrays, first: int) -> None:
     counts = w.counts[0]
-    sleeps = w.options[0].sleep_frames > 0 and w.clusters[first].motion == DYNAMIC
     _store_batches(w, False)
-    if sleeps and update_sleep(w, first):
-        _spare_sleepers(w)
-    _store_batches(w, True)
+    _iterate(w, MEASURE)
+    for batch in range(counts.body_batches):
+        measure_travel(w, counts.body_row, batch)
+    judge_attempt(w)
+    if w.options[0].sleep_frames > 0 and w.clusters[first].motion == DYNAMIC:
+        update_sleep(w)
     for place in range(counts.own):
-        cluster, rows = w.clusters[w.group_clusters[place]], w.cluster_rows[w.group_clusters[place]]
-        cluster.active |= not sleeps
-        if cluster.active:
-            cluster.cached = 0
-            for body in range(cluster.first_body, cluster.last_body):
-                w.solver_bodies[rows.body_row + body].home = body
-                for axis in range(3 if cluster.asleep else 0):
-                    w.motions[rows.body_row + body].velocity[axis] = w.motions[rows.body_row + body].spin[axis] = 0.0
+        _choose_rows(w, w.group_clusters[place])
+    _store_batches(w, True)
     store_contact_cache(w)
     for batch in range(counts.body_batches):
-        failed = store_bodies(w, counts.body_row, batch)
-        if failed:
-            w.options[0].failed = 1
+        unsound = store_bodies(w, counts.body_row, batch)
+        for lane in range(WIDTH if unsound else 0):
+            if unsound >> lane & 1 and w.solver_bodies[1 + batch * WIDTH + lane].home >= 0:
+                w.options[0].failed = 1
 
 
 @scalar_kernel
@@ -223,17 +238,33 @@ def _store_batches(w: Arrays, joints: bool) -> None:
 
 
 @scalar_kernel
+def _step_group(w: Arrays, group: Any) -> int:
+    """Make attempts until every cluster of a group has one that is kept."""
+    if not group.has_begun:
+        begin_units(w, group.first_cluster)
+        group.has_begun = 1
+    while True:
+        pace = next_pace(w, group.first_cluster)
+        if not pace:
+            return DONE
+        set_pace(w, pace)
+        outcome = _gather_group(w, group.first_cluster)
+        if outcome == DONE:
+            _run_substeps(w)
+            _finish_attempt(w, group.first_cluster)
+        elif outcome != _SPLIT:
+            return outcome
+
+
+@scalar_kernel
 def step_groups(w: Arrays, worker: int, workers: int) -> int:
     """Step this worker's share of the dynamic groups. With `workers` = −n, step all n groups in order."""
     last = -workers if workers < 0 else w.options[0].groups
     for number in range(worker, last, max(workers, 1)):
-        group = w.groups[number]
-        if not group.done:
-            outcome = _gather_group(w, group.first_cluster)
-            if outcome != DONE:
-                return outcome
-            _aim_ahead(w, number + max(workers, 1))
-            _run_substeps(w)
-            _store_group(w, group.first_cluster)
-            group.done = 1
+        group, following = w.groups[number], number + max(workers, 1)
+        w.counts[0].cluster_ahead = w.groups[following].first_cluster if following < w.options[0].groups else NONE
+        w.counts[0].row_ahead = 0
+        outcome = _step_group(w, group)
+        if outcome != DONE:
+            return outcome
     return NOT_FINITE if w.options[0].failed else DONE

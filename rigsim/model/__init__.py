@@ -34,6 +34,7 @@ from rigsim.model.joints.references import WORLD
 from rigsim.model.loading import load_clip, load_rig, load_scene
 from rigsim.model.scene import Scene
 from rigsim.model.timeline import Cue
+from rigsim.model.tolerance import Tolerance
 
 __all__ = [
     "SWING_MODES",
@@ -76,6 +77,7 @@ __all__ = [
     "SpeedMotor",
     "Sphere",
     "Spring",
+    "Tolerance",
     "Weld",
     "load_clip",
     "load_rig",

@@ -30,6 +30,8 @@ QUANTITIES = {
     "joint_torque": Quantity("N·m", _OF_JOINTS),
     "tracking_error": Quantity("rad", ("slot",)),
     "broken_joints": Quantity("", _OF_JOINTS),
+    "misses": Quantity("", _OF_JOINTS),
+    "substeps": Quantity("", _OF_BODIES),
     "penetration": Quantity("m", _OF_BODIES),
     "jitter": Quantity("m/s", _OF_BODIES),
     "peak_acceleration": Quantity("m/s²", _OF_BODIES),

@@ -24,6 +24,7 @@ from rigsim.model.joints.catalogue import AnyJoint, read_joint
 from rigsim.model.joints.local_frames import resolve_all
 from rigsim.model.joints.references import WORLD, check_instance_name, check_joint, check_references, entries_of
 from rigsim.model.timeline import Cue, check_timeline, resolve_timeline, review_overrides
+from rigsim.model.tolerance import DEFAULT_MAX_SUBSTEPS, Tolerance
 
 _WORLD_BODY = Body(motion="static")
 
@@ -66,7 +67,13 @@ class Scene(FileModel):
 
     rate: Annotated[float, numbers(*bounds.RATE)] = setting(60.0, "Frames a second.", "Hz")
     substeps: Annotated[int, whole_numbers(1, bounds.SUBSTEPS)] | None = setting(
-        None, "Solver steps in each frame. Left out, the solver chooses."
+        None, "A fixed count of solver steps in each frame, in place of a tolerance."
+    )
+    tolerance: Annotated[Tolerance, PlainValidator(Tolerance.read)] | None = setting(
+        None, "How far any stiff joint may be from met as a frame ends. Left out, {gap: 0.003, angle: 3deg}."
+    )
+    max_substeps: Annotated[int, whole_numbers(1, bounds.SUBSTEPS)] | None = setting(
+        None, f"The most solver steps that meeting the tolerance may take. Left out, {DEFAULT_MAX_SUBSTEPS}."
     )
     frames: Annotated[int, whole_numbers(0, bounds.FRAMES)] = setting(300, "How many frames a run has by default.")
     gravity: Annotated[Vector, vectors(-bounds.SPEED, bounds.SPEED)] = setting(
@@ -114,6 +121,9 @@ class Scene(FileModel):
 
     def _check(self) -> Iterator[Fault]:
         yield from _check_parts(self.bodies, self.characters, self.joints, self.no_collide)
+        for key in ("tolerance", "max_substeps"):
+            if self.substeps is not None and getattr(self, key) is not None:
+                yield Fault((key,), "has no effect, as `substeps` fixes the count. Remove one of the two.", True)
         if self.dimension == "2d":
             yield from check_flat(self)
             for section in ("bodies", "characters"):

@@ -9,7 +9,7 @@ import numpy as np
 from rigsim.kernels.data.joints import FRAME_WORD_COUNT, JointSettings, JointState, Workspace
 from rigsim.kernels.data.record_arrays import words
 from rigsim.kernels.data.rows import ROW_WORD_NAMES, RowWorkspace
-from rigsim.kernels.data.tables import BodyState, Cluster
+from rigsim.kernels.data.tables import CLUSTER_WORDS, BodyState, Cluster
 from rigsim.kernels.lanes.records import Record
 from rigsim.maths.arrays import Array
 from rigsim.replay.frames import Chunk
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from rigsim.world import WorldView
 
 CHUNK_FRAMES, _CHUNK_BYTES = 120, 8 << 20
-_SLEEP_WORDS = slice(Cluster.still_frames.start, Cluster.asleep.start + 1)
 
 
 def _names(table: type[Record]) -> list[str]:
@@ -42,7 +41,7 @@ WORD_NAMES = {
     WORKSPACES: _names(Workspace),
     BODIES: _names(BodyState),
     CARRIED: _names(JointState),
-    SLEEP: Cluster.names[_SLEEP_WORDS],
+    SLEEP: Cluster.names[CLUSTER_WORDS],
 }
 
 
@@ -73,7 +72,7 @@ class Capture:
             WORKSPACES: words(w.workspaces),
             BODIES: words(w.bodies)[1:],
             CARRIED: words(w.joint_states),
-            SLEEP: words(w.clusters)[1:, _SLEEP_WORDS],
+            SLEEP: words(w.clusters)[1:, CLUSTER_WORDS],
         }
         self._hasher = Hasher(manifest, self._live) if hashes else None
         shapes = {name: manifest.shape(name) for name in ([HASHES] if hashes else self._live)}

@@ -15,26 +15,26 @@ from rigsim.errors import UsageError
 from rigsim.maths.arrays import Array
 from rigsim.replay.frames import ByFrame, Chunk
 from rigsim.replay.manifest import BODIES, COMPARED, FRAME_WORDS, HASHES, PADDING, WORKSPACES, Row, shared
-from rigsim.replay.report import Affected, Comparison, Difference, Drift, Peak, Tolerance, Value, counted
+from rigsim.replay.report import Affected, Comparison, Difference, Drift, DriftBounds, Peak, Value, counted
 from rigsim.replay.scene_diff import Edit, find_edits
 
-ACROSS_REVISIONS = Tolerance(mm=1.0, deg=1.0)
+ACROSS_REVISIONS = DriftBounds(mm=1.0, deg=1.0)
 _SIGN = 1 << 31
 _FAR = float(np.finfo(np.float32).max)
 
 
-def tolerance_of(mm: object, degrees: object, rebuild: bool) -> Tolerance | None:
+def tolerance_of(mm: object, degrees: object, rebuild: bool) -> DriftBounds | None:
     """Check the tolerances that a user gave."""
     bounds: list[float | None] = []
-    for instance, given in (("mm", mm), ("degrees", degrees)):
+    for unit, given in (("mm", mm), ("degrees", degrees)):
         if given is not None and not (isinstance(given, Real) and 0 <= float(given) < math.inf):
-            raise UsageError(f"The tolerance in {instance} must be a finite number, 0 or more, not {given!r}.")
+            raise UsageError(f"The tolerance in {unit} must be a finite number, 0 or more, not {given!r}.")
         bounds.append(float(given) if isinstance(given, Real) else None)
     if bounds == [None, None]:
         return None
     if rebuild:
         raise UsageError("Rebuilt frames start from recorded states and never drift, so leave the tolerance out.")
-    return Tolerance(*bounds)
+    return DriftBounds(*bounds)
 
 
 def _value(bits: int) -> Value:
@@ -106,7 +106,7 @@ class _Words:
 class Comparer:
     """Is shown the same frames of a recorded run and a current one, in order, and then gives its verdict."""
 
-    def __init__(self, revisions: tuple[int, int], tolerance: Tolerance | None, rebuilt: bool) -> None:
+    def __init__(self, revisions: tuple[int, int], tolerance: DriftBounds | None, rebuilt: bool) -> None:
         self._solver_changed, self._rebuilt = revisions[0] != revisions[1], rebuilt
         self._tolerance = tolerance or (ACROSS_REVISIONS if self._solver_changed and not rebuilt else None)
         self._frames = self._joint_states = self._words = self._hashes = 0

@@ -84,7 +84,7 @@ class Drift:
 
 
 @dataclass(frozen=True)
-class Tolerance:
+class DriftBounds:
     """How far bodies may drift. None sets no bound."""
 
     mm: float | None
@@ -96,7 +96,7 @@ class Tolerance:
 
     def __str__(self) -> str:
         bounds = ((self.mm, "mm"), (self.deg, "deg"))
-        return " and ".join(f"{most:g} {instance}" for most, instance in bounds if most is not None)
+        return " and ".join(f"{most:g} {unit}" for most, unit in bounds if most is not None)
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -130,7 +130,7 @@ class Comparison:
     edits: tuple[Edit, ...]
     """The fields of the scene, and the first frame's commands, that differ; those of the blamed joint come first."""
     drift: Drift | None
-    tolerance: Tolerance | None
+    tolerance: DriftBounds | None
     affected: tuple[Affected, ...]
     """Every joint that differs. It is filled only when workspaces are rebuilt from recorded states."""
     rebuilt: bool

@@ -14,6 +14,10 @@ from rigsim.replay.report import Peak, counted
 from rigsim.world import World, view_of
 
 
+def _some(texts: list[str]) -> str:
+    return ", ".join(texts[:3]) + (f", and {len(texts) - 3:,} more" if len(texts) > 3 else "")
+
+
 @dataclass
 class Summary:
     """Filled in by `step`, a frame at a time."""
@@ -27,6 +31,14 @@ class Summary:
     """Spent on stepping, and on recording if any; not on taking these measures."""
     joint_gap_mm: Peak | None = None
     limit_excess_deg: Peak | None = None
+    mean_substeps: float = 0.0
+    most_substeps: int = 0
+    missed_frames: int = 0
+    """How many ended with a joint outside the tolerance."""
+    misses: dict[str, int] = field(default_factory=dict)
+    """The first such frame of each joint."""
+    interventions: dict[str, dict[str, int]] = field(default_factory=dict)
+    """For each kind, in how many frames each character or body had it."""
     rest_frame: int | None = None
     """The frame since which nothing has moved."""
     outputs: dict[str, str] = field(default_factory=dict)
@@ -44,6 +56,7 @@ class Summary:
         world.step()
         self.seconds += perf_counter() - start
         self.frames += 1
+        self._note_accuracy(world)
         state = view_of(world).state
         w = state.arrays
         if state.count_moving():
@@ -65,6 +78,16 @@ class Summary:
         self.joint_gap_mm = worst(self.joint_gap_mm, "gap", 1000)
         self.limit_excess_deg = worst(self.limit_excess_deg, "excess", degrees(1))
 
+    def _note_accuracy(self, world: World) -> None:
+        substeps, misses = world.substeps, world.misses
+        self.mean_substeps += (substeps - self.mean_substeps) / self.frames
+        self.most_substeps, self.missed_frames = max(self.most_substeps, substeps), self.missed_frames + bool(misses)
+        for miss in misses:
+            self.misses.setdefault(miss.joint, world.frame)
+        for name, kind in world.interventions:
+            frames = self.interventions.setdefault(kind, {})
+            frames[name] = frames.get(name, 0) + 1
+
     @property
     def frames_per_second(self) -> float | None:
         return self.frames / self.seconds if self.seconds else None
@@ -83,11 +106,19 @@ class Summary:
     def _rows(self) -> Iterator[tuple[str, str]]:
         if speed := self.frames_per_second:
             yield "speed", f"{speed:,.0f} frames a second, {speed / self.rate:,.1f} times real time"
+        if self.most_substeps:
+            yield "substeps", f"{self.mean_substeps:.3g} a frame on average, and at most {self.most_substeps}"
         peaks = (("joint gap", self.joint_gap_mm, "mm"), ("limit excess", self.limit_excess_deg, "deg"))
-        for label, peak, instance in peaks:
+        for label, peak, unit in peaks:
             if peak:
-                worst = f"at most {peak.amount:,.2f} {instance} ({peak.name}, frame {peak.frame})"
+                worst = f"at most {peak.amount:,.2f} {unit} ({peak.name}, frame {peak.frame})"
                 yield label, worst if peak.amount else "none"
+        if self.misses:
+            joints = _some([f"{joint} from frame {frame}" for joint, frame in self.misses.items()])
+            yield "misses", f"outside the tolerance in {counted(self.missed_frames, 'frame')}: {joints}"
+        for kind, frames in self.interventions.items():
+            names = _some([f"{name} in {counted(count, 'frame')}" for name, count in frames.items()])
+            yield "intervened", f"{kind.replace('_', ' ')}: {names}"
         if self.rest_frame is not None:
             yield "at rest", f"from frame {self.rest_frame} ({self.rest_frame / self.rate:.2f} s)"
         elif self.frames:

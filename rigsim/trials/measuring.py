@@ -28,6 +28,8 @@ _KINDS = {
     "joint_torque": m.TORQUE,
     "tracking_error": m.TRACKING,
     "broken_joints": m.BROKEN,
+    "misses": m.MISSES,
+    "substeps": m.SUBSTEPS,
     "penetration": m.DEPTH,
     "jitter": m.SPEED,
     "peak_acceleration": m.ACCELERATION,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from rigsim.maths import tuples as g
 from rigsim.maths.pose import Pose
 from rigsim.maths.tuples import DEGREE, Quaternion, Vector
-from rigsim.model import WORLD, Body, Box, Character, Cue, Expectation, Pivot, Rig, Scene, mass_frame
+from rigsim.model import WORLD, Body, Box, Character, Cue, Expectation, Pivot, Rig, Scene, Tolerance, mass_frame
 from rigsim.model.bodies.overlap import solids
 from rigsim.model.characters.overrides import angular_in
 from rigsim.model.characters.posture import REST
@@ -18,6 +18,8 @@ NAME = "rig"
 """Of the character in each scene."""
 _RATE, _GRAVITY, _HUMAN = 60, 9.81, 1.8
 _STEPS = 8
+_HANGING_SUBSTEPS = 64
+"""A rig that needs more merely to bear its own weight has a body that is far too light."""
 
 
 class Trial(NamedTuple):
@@ -75,10 +77,19 @@ class _Subject:
     def angle(self, degrees: float) -> float:
         return round(degrees / min(self.pace, 1)) * DEGREE
 
+    def scene(self, **keys: Any) -> Scene:
+        """A small rig gets a tolerance in proportion."""
+        usual = Tolerance()
+        return Scene(tolerance=usual.replace(gap=min(usual.gap, _tidy(usual.gap * self.size / _HUMAN))), **keys)
+
     def joints_hold(self, gap: float, excess: float, **keys: Any) -> Iterator[Expectation]:
         if self.rig.joints:
             yield Expectation(measure="joint_gap", max=self.length(gap), **keys)
             yield Expectation(measure="limit_excess", max=self.angle(excess), **keys)
+
+    def meets_tolerance(self) -> Iterator[Expectation]:
+        if self.rig.joints:
+            yield Expectation(measure="misses", max=0)
 
     def gains_no_energy(self) -> Expectation:
         return Expectation(
@@ -89,12 +100,13 @@ class _Subject:
         """Return a trial in which it hits something, holds together, and comes to rest."""
         expect = [
             *self.joints_hold(0.03, 20),
+            *self.meets_tolerance(),
             Expectation(measure="penetration", statistic="p99", max=self.length(0.01)),
             *more,
         ]
         if not self.rolls:
             expect.append(Expectation(measure="settle_time", max=self.frames(8) / _RATE))
-        scene = Scene(
+        scene = self.scene(
             ground=not self.is_fixed, frames=self.frames(10), characters={NAME: character}, expect=expect, **keys
         )
         return Trial(name, scene, "it may roll for ever, so settling is not checked" * self.rolls)
@@ -146,11 +158,12 @@ def _hang(subject: _Subject) -> Iterator[Trial]:
     frames = subject.frames(4)
     expect = [
         *subject.joints_hold(0.005, 5, statistic="mean", frames=(frames // 2, frames)),
+        Expectation(measure="substeps", statistic="mean", max=round(_HANGING_SUBSTEPS / min(subject.pace, 1))),
         Expectation(measure="broken_joints", max=0),
         subject.gains_no_energy(),
     ]
     characters = {NAME: Character(rig=subject.rig, rotation=turn)}
-    yield Trial("hang", Scene(frames=frames, characters=characters, joints={"grip": grip}, expect=expect))
+    yield Trial("hang", subject.scene(frames=frames, characters=characters, joints={"grip": grip}, expect=expect))
 
 
 def _hold(subject: _Subject) -> Iterator[Trial]:
@@ -165,7 +178,7 @@ def _hold(subject: _Subject) -> Iterator[Trial]:
     for pose in (REST, *subject.rig.poses):
         characters = {NAME: Character(rig=subject.rig, rotation=slant, mode="normal", root=root, pose=pose)}
         name = "hold" if pose == REST else f"hold {pose}"
-        yield Trial(name, Scene(frames=frames, sleep=False, characters=characters, expect=expect))
+        yield Trial(name, subject.scene(frames=frames, sleep=False, characters=characters, expect=expect))
 
 
 def standard_trials(rig: Rig) -> list[Trial]:

@@ -9,6 +9,9 @@ from .packing.instances import Instance as Instance
 from .packing.state import WorldState as WorldState
 from .packing.state import describe_failure as describe_failure
 from .packing.tracks import pack_clip as pack_clip
+from .stepping.accuracy import Intervention as Intervention
+from .stepping.accuracy import Miss as Miss
+from .stepping.accuracy import missed as missed
 from .stepping.breaking import Breaker as Breaker
 from .stepping.simulation import Simulation as Simulation
 from .stepping.slot_measures import SlotMeasures as SlotMeasures

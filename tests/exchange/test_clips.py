@@ -143,7 +143,7 @@ def test_a_skin_is_baked_with_its_loose_bones():
     placed = Glb("fall.glb").world
     assert worst_miss("fall.rigrec", gaps, placed) < 0.002
     apart = np.linalg.norm((placed["DEF-breast.L"] - placed["DEF-spine.003"])[:, :3, 3], axis=1)
-    assert apart == pytest.approx(np.hypot(0.1, 0.08), abs=1e-3)
+    assert apart == pytest.approx(np.hypot(0.1, 0.08), abs=float(np.max([*gaps.values()])) + 1e-4)
     validate("fall.glb")
 
 

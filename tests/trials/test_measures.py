@@ -18,7 +18,7 @@ norm = np.linalg.norm
 
 @cache
 def busy_scene():
-    """A driven figure falls over a step, among props that hit each other, and one of its wrists breaks."""
+    """A driven figure falls over a step, among props that hit each other. A wrist breaks, and a shin is kicked."""
     figure = rigsim.Character(
         "humanoid",
         position=(0, 0, 0.6),
@@ -36,7 +36,10 @@ def busy_scene():
         "bob": ball(position=(-4, 0, 0.6), velocity=(0, 0, -3)),
     }
     joints = {"rope": {"type": "distance", "body_a": "bob", "body_b": "world", "anchor_b": (-4, 0, 1), "length": 0.4}}
-    return rigsim.Scene(ground=True, frames=FRAMES, bodies=bodies, characters={"rider": figure}, joints=joints)
+    kick = [{"frame": 110, "body": "rider.shin_r", "impulse": (0, 0, 5)}]
+    return rigsim.Scene(
+        ground=True, frames=FRAMES, bodies=bodies, characters={"rider": figure}, joints=joints, timeline=kick
+    )
 
 
 def depths(world):
@@ -132,7 +135,7 @@ def test_every_frame_agrees(measure, keys, key, slack):
     assert every_frame(measure, **keys) == pytest.approx(series(key), rel=1e-5, abs=slack)
 
 
-@pytest.mark.parametrize("body", ["crate", "rod", "table", "step", "rider.chest", "rider.foot_l", "rider.thigh_r"])
+@pytest.mark.parametrize("body", ["crate", "rod", "table", "step", "rider.chest", "rider.foot_r", "rider.thigh_r"])
 def test_penetration_is_the_depth_between_whole_shapes(body):
     wanted = [frame["penetration"][body] for frame in history()]
     assert max(wanted) > 2e-5

@@ -68,12 +68,12 @@ def test_a_weak_drive_fails_only_the_poses():
 
 def test_a_light_hand_fails_only_the_hang():
     found = failures(rigsim.run_trials(lightened("hand", 20)))
-    assert found in [{("hang", "joint_gap"): beside_the_hand} for beside_the_hand in ("rig.wrist_l", "grip")]
+    assert list(found) == [("hang", "substeps")]
 
 
-def test_a_light_neck_comes_apart_in_every_fall():
-    found = failures(rigsim.run_trials(lightened("neck", 100)))
-    assert all("neck" in found[name, "joint_gap"] for name in ("drop", "stairs", "shove"))
+def test_a_neck_that_no_count_of_substeps_holds_is_named():
+    found = failures(rigsim.run_trials(lightened("neck", 3000)))
+    assert "neck" in found["stairs", "misses"]
 
 
 def test_a_brittle_joint_breaks_in_the_hang():
@@ -147,14 +147,14 @@ def test_chaos_alone_is_no_change(cli):
 
 
 def test_variations_depend_only_on_the_seed(cli):
-    name = write("{measure: joint_gap, max: 0.012}")
+    name = write("{measure: joint_gap, max: 0.0025}")
 
     def check(*options):
         return json.loads(cli(name, "--json", *options)[1])["files"][0]["trials"][0]["checks"][0]
 
     many = check("--variations", 12, "--seed", 3)
     assert len(set(many["values"])) == 12
-    assert 0 < many["pass_rate"] == sum(value <= 0.012 for value in many["values"]) / 12 < 1
+    assert 0 < many["pass_rate"] == sum(value <= 0.0025 for value in many["values"]) / 12 < 1
     assert many["worst"]["value"] == max(many["values"]) == many["values"][many["worst"]["variation"]]
     assert check("--variations", 4, "--seed", 3, "--threads", 2)["values"] == many["values"][:4]
     assert check()["values"] == many["values"][:1] == check("--variations", 2)["values"][:1]

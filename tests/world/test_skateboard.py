@@ -82,7 +82,10 @@ def wobble_after_a_nudge(speed, ahead, substeps):
     return max(spins[240:])
 
 
-@pytest.mark.parametrize(("speed", "ahead", "substeps"), [(10, 0.05, 16), (20, 0.05, 32), (10, 0, 32)])
+@pytest.mark.parametrize(
+    ("speed", "ahead", "substeps"),
+    [(2, 0.05, None), (4, 0.05, None), (10, 0.05, None), (20, 0.05, None), (10, 0, None), (10, 0.05, 16)],
+)
 def test_it_runs_true_at_speed(speed, ahead, substeps):
     assert wobble_after_a_nudge(speed, ahead, substeps) < 0.05
 

@@ -1,7 +1,7 @@
 """rigsim beside Box3D at its defaults, on one workload in one run. Prints a table, or JSON.
 
     python tools/benchmark                       every scene
-    python tools/benchmark crowd --substeps 4
+    python tools/benchmark crowd --tolerance 10  or a fixed count, as --substeps 16
     python tools/benchmark sweep                 1,000 drops as a sweep, against the crowd
 
 It needs the `bench` extra. Speeds are ragdoll-frames per second of stepping. They drift on a busy
@@ -53,7 +53,10 @@ def main():
     parser.add_argument("scene", nargs="?", choices=[*SCENES, "sweep"])
     parser.add_argument("--only", choices=["box3d", "rigsim"])
     parser.add_argument("--json", action="store_true")
-    for option in ("--seed", "--substeps", "--threads"):
+    accuracy = parser.add_mutually_exclusive_group()
+    accuracy.add_argument("--tolerance", type=float, help="in mm, and as many degrees")
+    accuracy.add_argument("--substeps", type=int)
+    for option in ("--seed", "--threads"):
         parser.add_argument(option, type=int)
     options = {key: value for key, value in vars(parser.parse_args()).items() if value is not None}
     names, as_json = [options.pop("scene")] if "scene" in options else SCENES, options.pop("json")

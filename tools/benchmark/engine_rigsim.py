@@ -93,9 +93,12 @@ def write(scene, folder, **settings):
 
 
 class Rigsim:
-    def __init__(self, scene, threads=1, **settings):
+    def __init__(self, scene, threads=1, tolerance=None, **settings):
+        """`tolerance` is in millimetres, and as many degrees."""
         import rigsim
 
+        if tolerance:
+            settings["tolerance"] = {"gap": tolerance / 1000, "angle": f"{tolerance}deg"}
         with tempfile.TemporaryDirectory() as folder:
             self.world = rigsim.World(rigsim.load_scene(write(scene, Path(folder), **settings)), threads=threads)
         prefixes = [f"c{i}." for i in range(scene.count)] if scene.self_collision else [""]

@@ -1,4 +1,4 @@
-"""Error against cost, for rigsim and Box3D at several numbers of substeps, with MuJoCo's cost beside them.
+"""Error against cost, for rigsim at several tolerances and for fixed counts of substeps, with MuJoCo's cost beside.
 
     python tools/benchmark/tradeoff.py docs/error_against_cost.png
 
@@ -24,8 +24,12 @@ def stiffened_box3d(scene, substeps):
     return Box3D(scene, substeps, hertz=15 * substeps)
 
 
-SERIES = {"rigsim": (Rigsim, [4, 8, 16, 32], "#1565c0"), "Box3D": (stiffened_box3d, [4, 8, 16], "#e65100")}
-PANELS = {"sep_p99_mm": "joint gap, 99th percentile (mm)", "limit_p99_deg": "past a limit, 99th percentile (°)"}
+SERIES = {
+    "rigsim, tolerance (mm)": (lambda scene, mm: Rigsim(scene, tolerance=mm), [30, 10, 3, 1], "#1565c0"),
+    "rigsim, substeps": (lambda scene, count: Rigsim(scene, substeps=count), [4, 8, 16, 32], "#90a4ae"),
+    "Box3D, substeps": (stiffened_box3d, [4, 8, 16], "#e65100"),
+}
+PANELS = {"sep_max_mm": "joint gap, the worst (mm)", "sep_p99_mm": "joint gap, 99th percentile (mm)"}
 
 
 def run():
@@ -33,13 +37,11 @@ def run():
     scene.count, scene.state = RAGDOLLS, scene.state[:RAGDOLLS]
     scene.spec["instances"] = scene.spec["instances"][:RAGDOLLS]
     builders = {
-        (name, count): partial(engine, scene, substeps=count)
-        for name, (engine, counts, _) in SERIES.items()
-        for count in counts
+        (name, count): partial(engine, scene, count) for name, (engine, counts, _) in SERIES.items() for count in counts
     }
     seconds, paths = race(scene, builders | {("MuJoCo", 8): partial(Mujoco, scene)})
     return {
-        key: {"cost": seconds[key] / seconds["Box3D", 4], "speed": FRAMES * RAGDOLLS / seconds[key]}
+        key: {"cost": seconds[key] / seconds["Box3D, substeps", 4], "speed": FRAMES * RAGDOLLS / seconds[key]}
         | metrics.measure(scene, paths[key])
         for key in seconds
     }
@@ -60,16 +62,16 @@ def draw(results, path):
         axes.xaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_major_formatter("{x:g}")
         axes.grid(alpha=0.3, which="both")
-    panels[0].legend(loc="lower right")
-    figure.supxlabel("cost, where Box3D's default is 1; each point is labelled with its substeps", size="medium")
+    panels[0].legend(loc="lower right", fontsize="small")
+    figure.supxlabel("cost, where Box3D's default is 1; each point is labelled with its setting", size="medium")
     figure.savefig(path, dpi=100)
 
 
 if __name__ == "__main__":
     found = run()
-    columns = ["speed", "cost", *PANELS, "sep_max_mm", "pen_max_mm"]
-    print(f"{'':<12}" + "".join(f"{column:>15}" for column in columns))
-    for (engine, substeps), row in found.items():
-        print(f"{engine:<8}{substeps:>4}" + "".join(f"{row[column]:>15.4g}" for column in columns))
+    columns = ["speed", "cost", *PANELS, "limit_max_deg", "limit_p99_deg", "pen_max_mm"]
+    print(f"{'':<28}" + "".join(f"{column:>15}" for column in columns))
+    for (engine, setting), row in found.items():
+        print(f"{engine:<24}{setting:>4}" + "".join(f"{row[column]:>15.4g}" for column in columns))
     if sys.argv[1:]:
         draw(found, sys.argv[1])

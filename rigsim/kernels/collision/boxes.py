@@ -11,7 +11,7 @@ from rigsim.kernels.collision.contact_cache import add_contact
 from rigsim.kernels.collision.narrow_phase import ROW_A, ROW_B, SHAPE_A, SHAPE_B
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import GROUND
-from rigsim.kernels.data.tuning import BOX_SLOP, PARALLEL_EDGES, SECOND_FACE_SLOP
+from rigsim.kernels.data.tuning import BOX_SLOP, PARALLEL_EDGES, SECOND_FACE_SLOP, SPECULATIVE_MARGIN, TUMBLING_REACH
 from rigsim.kernels.dynamics.constraint import BALL_BOX, BOX_EDGE, BOX_FACE, FLOOR
 from rigsim.kernels.dynamics.scalar_vectors import (
     ORIGIN,
@@ -156,15 +156,23 @@ def _clip(w: Arrays, count: int, plane: int, k: int, bound: float) -> int:
 
 
 @scalar_kernel
-def _face_contacts(w: Arrays, m: BoxPair, face: int, time: float) -> None:
-    """Clip A's nearest face to a face of B, as they will stand at that share of the frame."""
-    centre = along(m.centre, m.travel, time)
-    side, facing = sign(centre[face]), 0
+def _nearest_face(m: BoxPair, face: int, side: float) -> tuple[int, float]:
+    """Return the axis and the side of A's face that is turned most squarely to a face of B."""
+    facing = 0
     for k in range(1, 3):
         if abs(m.axes[k][face]) > abs(m.axes[facing][face]):
             facing = k
+    return facing, -side * sign(m.axes[facing][face])
+
+
+@scalar_kernel
+def _face_contacts(w: Arrays, m: BoxPair, face: int, time: float) -> None:
+    """Clip A's nearest face to a face of B, as they will stand at that share of the frame."""
+    centre = along(m.centre, m.travel, time)
+    side = sign(centre[face])
+    facing, towards = _nearest_face(m, face, side)
     i, j = (facing + 1) % 3, (facing + 2) % 3
-    middle = along(centre, m.axes[facing], -side * sign(m.axes[facing][face]) * m.half_a[facing])
+    middle = along(centre, m.axes[facing], towards * m.half_a[facing])
     for corner in range(4):
         point = along(middle, m.axes[i], m.half_a[i] if corner in (1, 2) else -m.half_a[i])
         point = along(point, m.axes[j], m.half_a[j] if corner >= 2 else -m.half_a[j])
@@ -200,6 +208,30 @@ def _edge_contact(w: Arrays, m: BoxPair, number: int, time: float) -> None:
 
 
 @scalar_kernel
+def _corner_contacts(w: Arrays, m: BoxPair, taken: int) -> None:
+    """Add those of A's corners that may swing round onto the face of B that is turned to them.
+
+    `taken` is the face of B that already has the contacts of A's nearest face, if any.
+    """
+    face, widest = 0, -np.inf
+    for k in range(3):
+        gap = abs(m.centre[k]) - _separating_axis(m, k)[1]
+        if gap > widest:
+            face, widest = k, gap
+    side, (facing, towards) = sign(m.centre[face]), _nearest_face(m, face, sign(m.centre[face]))
+    for corner in range(8):
+        own, point = ORIGIN, m.centre
+        for k in range(3):
+            step = m.half_a[k] if corner >> k & 1 else -m.half_a[k]
+            own, point = along(own, UNIT[k], step), along(point, m.axes[k], step)
+        span = narrowed((0.0, 1.0), point[face], m.travel[face], m.half_b[face] + m.reach)
+        for k in ((face + 1) % 3, (face + 2) % 3):
+            span = span if abs(point[k] + 0.5 * m.travel[k]) < m.half_b[k] - BOX_SLOP else (1.0, 0.0)
+        if span[0] <= span[1] and not (face == taken and sign(own[facing]) == towards):
+            _add(w, m, BOX_FACE, 512 + 8 * face + corner, own, along(ORIGIN, UNIT[face], side), m.half_b[face])
+
+
+@scalar_kernel
 def _box_and_box(w: Arrays, m: BoxPair, lane: int) -> None:
     """Find when in the frame the boxes first meet, or else pass closest, and take the contacts of that moment."""
     near = hit = (0.0, 1.0)
@@ -220,6 +252,9 @@ def _box_and_box(w: Arrays, m: BoxPair, lane: int) -> None:
         _face_contacts(w, _pair_of(w, lane, best >= 3), best % 3, time)
     else:
         _edge_contact(w, m, best, time)
+    if m.reach > TUMBLING_REACH * min(min(m.half_a), min(m.half_b)) + SPECULATIVE_MARGIN:
+        _corner_contacts(w, m, best)
+        _corner_contacts(w, _pair_of(w, lane, True), best - 3)
 
 
 @scalar_kernel

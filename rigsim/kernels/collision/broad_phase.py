@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
+from rigsim.kernels.collision.margins import may_reach
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import DYNAMIC, STATIC, Aabb, BodyMass, BodyState, Constants
 from rigsim.kernels.data.tuning import SPECULATIVE_MARGIN, STATIC_MARGIN_SCALE
@@ -24,14 +23,6 @@ _FRAME_TIME = Constants.frame_time.start
 @scalar_kernel
 def frame_time(w: Arrays) -> float:
     return np.float64(w.constants[_FRAME_TIME, 0])
-
-
-@scalar_kernel
-def swept_margin(w: Arrays, cluster: Any) -> float:
-    """Return how far any point of a cluster may go in this frame, in any direction."""
-    return STATIC_MARGIN_SCALE * np.float64(cluster.speed_bound) * frame_time(w) + np.float64(
-        w.scene_parameters[cluster.scene_id].fall
-    )
 
 
 @lane_kernel
@@ -67,8 +58,8 @@ def bound_clusters(w: Arrays) -> None:
             speed = max(speed, bounds.speed)
         cluster.low[0], cluster.low[1], cluster.low[2] = x0, y0, z0
         cluster.high[0], cluster.high[1], cluster.high[2] = x1, y1, z1
-        cluster.speed = cluster.speed_bound = speed
-        cluster.margin = 0.0 if cluster.motion == STATIC else swept_margin(w, cluster) + SPECULATIVE_MARGIN
+        reach = STATIC_MARGIN_SCALE * np.float64(speed) * frame_time(w) + w.scene_parameters[cluster.scene_id].fall
+        cluster.speed, cluster.margin = speed, 0.0 if cluster.motion == STATIC else reach + SPECULATIVE_MARGIN
 
 
 @scalar_kernel
@@ -108,16 +99,8 @@ def _cell(place: float, scene_id: int) -> int:
 
 
 @scalar_kernel
-def _overlap(a: Any, b: Any) -> bool:
-    margin, apart = np.float64(a.margin) + np.float64(b.margin), a.scene_id != b.scene_id
-    for axis in range(3):
-        apart |= (a.low[axis] > b.high[axis] + margin) | (b.low[axis] > a.high[axis] + margin)
-    return not apart
-
-
-@scalar_kernel
-def _sweep(w: Arrays) -> int:
-    """Fill `pairs`, each with a dynamic cluster in its high bits, and return how many; −1 if they do not fit."""
+def find_cluster_pairs(w: Arrays) -> int:
+    """Fill `pairs` in order, each with a dynamic cluster in its high bits. Return how many; −1 if too many."""
     axis, count, found = _widest_axis(w), len(w.sweep), 0
     for place in range(count):
         number = w.sweep[place] & ID_MASK
@@ -133,31 +116,11 @@ def _sweep(w: Arrays) -> int:
                 break
             j = w.sweep[later] & ID_MASK
             b = w.clusters[j]
-            if _overlap(a, b) and (a.motion == DYNAMIC or b.motion == DYNAMIC):
+            if may_reach(a, b, np.float64(a.margin)) and (a.motion == DYNAMIC or b.motion == DYNAMIC):
                 if found == len(w.pairs):
                     return -1
                 leads = a.motion == DYNAMIC and (b.motion != DYNAMIC or i < j)
                 w.pairs[found] = i << ID_BITS | j if leads else j << ID_BITS | i
                 found += 1
-    return found
-
-
-@scalar_kernel
-def find_cluster_pairs(w: Arrays) -> int:
-    """Fill `pairs` in order, and return how many there are; −1 if they do not fit.
-
-    A cluster at rest can be knocked through a wall within one frame, so it looks as far as its fastest neighbour.
-    """
-    found = 0
-    for second in (False, True):
-        found, again = _sweep(w), False
-        for place in range(0 if second else found):
-            a, b = w.clusters[w.pairs[place] >> ID_BITS], w.clusters[w.pairs[place] & ID_MASK]
-            for slow, fast in ((a, b), (b, a)):
-                if slow.motion == DYNAMIC and fast.speed > slow.speed_bound:
-                    slow.speed_bound, again = fast.speed, True
-                    slow.margin = swept_margin(w, slow) + SPECULATIVE_MARGIN
-        if not again:
-            break
     _sort(w.pairs, found)
     return found

@@ -7,10 +7,13 @@ from typing import Any
 import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.tables import DYNAMIC
+from rigsim.kernels.data.tables import DYNAMIC, Constants
+from rigsim.kernels.data.tuning import HUGE
 from rigsim.kernels.dynamics.colouring import add_constraint
 from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.maths.arrays import Array
+
+_SUBSTEP = Constants.substep.start
 
 
 def lay_out_cache(w: Arrays, room: Array) -> None:
@@ -44,7 +47,7 @@ def cluster_of(w: Arrays, shape: int) -> Any:
 
 
 @scalar_kernel
-def _owner(w: Arrays, contact: Any) -> int:
+def owner_of(w: Arrays, contact: Any) -> int:
     """Return the shape whose cluster caches a contact."""
     return contact.shape_a if cluster_of(w, contact.shape_a).motion == DYNAMIC else contact.shape_b
 
@@ -56,8 +59,17 @@ def index_contact_cache(w: Arrays, cluster: Any) -> None:
     for shape in range(cluster.first_shape, cluster.last_shape):
         w.first_cached[shape] = -1
     for place in range(cluster.first_cached, cluster.first_cached + cluster.cached):
-        owner = _owner(w, w.cache[place])
+        owner = owner_of(w, w.cache[place])
         w.cache[place].next, w.first_cached[owner] = w.first_cached[owner], place
+
+
+@scalar_kernel
+def _force_cap(a: Any, b: Any) -> float:
+    """Return the most that a contact between two clusters pushes with."""
+    cap = HUGE
+    for cluster in (a, b):
+        cap = min(cap, np.float64(cluster.force_cap)) if cluster.yielding >> min(a.motion, b.motion) & 1 else cap
+    return cap
 
 
 @scalar_kernel
@@ -72,7 +84,7 @@ def add_contact(w: Arrays, kind: int, shape_a: int, shape_b: int, feature: int) 
         return contact
     w.contacts[counts.contacts] = w.blank_contact[0]
     contact.kind, contact.shape_a, contact.shape_b, contact.feature = kind, shape_a, shape_b, feature
-    owner = _owner(w, contact)
+    owner = owner_of(w, contact)
     cluster_of(w, owner).wanted += 1
     place = w.first_cached[owner]
     while place >= 0:
@@ -82,6 +94,7 @@ def add_contact(w: Arrays, kind: int, shape_a: int, shape_b: int, feature: int) 
             contact.was_touching = 1
             break
         place = old.next
+    contact.force_cap = _force_cap(cluster_of(w, shape_a), cluster_of(w, shape_b))
     add_constraint(w, kind, counts.contacts, w.shapes[shape_a].body, w.shapes[shape_b].body, contact.was_touching)
     counts.contacts += 1
     return contact
@@ -93,9 +106,10 @@ def store_contact_cache(w: Arrays) -> None:
     for place in range(w.counts[0].contacts):
         contact = w.contacts[place]
         if contact.total > 0.0:
-            cluster = cluster_of(w, _owner(w, contact))
-            if cluster.active:
-                contact.next = contact.was_touching = 0
+            number = w.body_topology[w.shapes[owner_of(w, contact)].body].cluster
+            if w.attempts[number].is_kept:
+                cluster = w.clusters[number]
+                contact.next, contact.was_touching, contact.substep = 0, 0, w.constants[_SUBSTEP, 0]
                 w.cache[cluster.first_cached + cluster.cached] = contact
                 cluster.cached += 1
 

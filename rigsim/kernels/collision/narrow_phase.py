@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from rigsim.kernels.collision.broad_phase import frame_time, swept_margin
+from rigsim.kernels.collision.broad_phase import frame_time
 from rigsim.kernels.collision.contact_cache import add_contact
 from rigsim.kernels.constraints.contacts.manifolds import direction_of, nearest_on_segments
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import DYNAMIC, GROUND, PLANE, BodyState, Shape, WorldShape
-from rigsim.kernels.data.tuning import ALWAYS_GROUND_SPEED, DYNAMIC_MARGIN_SCALE, SPECULATIVE_MARGIN
+from rigsim.kernels.data.tuning import DYNAMIC_MARGIN_SCALE, SPECULATIVE_MARGIN
 from rigsim.kernels.dynamics.colouring import add_solver_bodies
 from rigsim.kernels.dynamics.constraint import CAPSULES, FLOOR, constants
 from rigsim.kernels.jit.decorators import call, lane_kernel, lowest_bit, scalar_kernel
@@ -140,7 +140,7 @@ def _speculative_distance(w: Arrays, i: int, j: int) -> float:
     """Return how far apart two shapes may be, beyond what their present velocities close, and get a contact."""
     a, b = w.clusters[i], w.clusters[j]
     if b.motion != DYNAMIC:
-        return SPECULATIVE_MARGIN + swept_margin(w, a)
+        return np.float64(a.margin)
     return SPECULATIVE_MARGIN + DYNAMIC_MARGIN_SCALE * frame_time(w) * np.float64(max(a.speed, b.speed))
 
 
@@ -199,7 +199,7 @@ def collide_ground(w: Arrays, number: int) -> None:
     """Add a placed cluster's contacts with the ground."""
     cluster = w.clusters[number]
     count = cluster.last_shape - cluster.first_shape
-    height = np.inf if cluster.speed_bound > ALWAYS_GROUND_SPEED else SPECULATIVE_MARGIN + swept_margin(w, cluster)
+    height = np.float64(cluster.margin)
     for block in range(0, count, WIDTH):
         low = _lower_than(w, w.cluster_rows[number].shape_row + block, height) & _first_lanes(count - block)
         while low:

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import ctypes
 from typing import Any, ClassVar
 
 import numpy as np
 
-from rigsim.kernels.data import animation, joints, rows, tables
+from rigsim.kernels.data import animation, control, joints, rows, tables
 from rigsim.kernels.data.array_field import ArrayField, Owner, Use
 from rigsim.kernels.data.probes import GAUGE, PROBE, SAMPLE, JointMiss
 from rigsim.kernels.lanes.core import WIDTH
 from rigsim.maths.arrays import Array
 
-_CACHED_FIELDS = tuple(name for name in tables.Contact.fields if name != "next")
+_CACHED_FIELDS = tuple(name for name in tables.Contact.fields if name not in ("next", "force_cap"))
+_CLUSTER_STATE = ("cached", *tables.Cluster.names[tables.CLUSTER_WORDS])
 
 
 class Arrays:
@@ -32,7 +32,7 @@ class Arrays:
     row_states = ArrayField(rows.RowState.dtype, Owner.ROW, Use.STATE)
     end_states = ArrayField(rows.EndState.dtype, Owner.END, Use.STATE)
     cache = ArrayField(tables.Contact.dtype, Owner.CONTACT, Use.STATE, only=_CACHED_FIELDS)
-    clusters = ArrayField(tables.Cluster.dtype, Owner.CLUSTER, Use.STATE, only=("cached", "still_frames", "asleep"))
+    clusters = ArrayField(tables.Cluster.dtype, Owner.CLUSTER, Use.STATE, only=_CLUSTER_STATE)
 
     masses = ArrayField(tables.BodyMass.dtype, Owner.BODY, Use.SETTINGS)
     joint_ends = ArrayField(tables.JointEnds.dtype, Owner.JOINT, Use.SETTINGS)
@@ -42,10 +42,10 @@ class Arrays:
     row_parameters = ArrayField(np.float32, Owner.PARAMETER, Use.SETTINGS, WIDTH)
     playbacks = ArrayField(animation.PLAYBACK, Owner.CHARACTER, Use.SETTINGS)
 
-    constants = ArrayField(np.float32, Owner.WORLD, Use.FIXED, WIDTH)
     options = ArrayField(tables.Options.dtype, Owner.WORLD, Use.FIXED)
     scene_parameters = ArrayField(tables.SceneParameters.dtype, Owner.WORLD, Use.FIXED)
     frame_seconds = ArrayField(np.float64, Owner.WORLD, Use.FIXED)
+    frame_rate = ArrayField(np.float64, Owner.WORLD, Use.FIXED)
     body_topology = ArrayField(tables.BodyTopology.dtype, Owner.BODY, Use.FIXED)
     serials = ArrayField(np.int64, Owner.BODY, Use.FIXED)
     self_collision_mask = ArrayField(np.int64, Owner.BODY, Use.FIXED)
@@ -56,6 +56,7 @@ class Arrays:
     keys = ArrayField(animation.KEY, Owner.WORLD, Use.FIXED)
     tracks = ArrayField(animation.Track.dtype, Owner.WORLD, Use.FIXED)
     blank_contact = ArrayField(tables.Contact.dtype, Owner.WORLD, Use.FIXED)
+    blank_errors = ArrayField(control.Errors.dtype, Owner.WORLD, Use.FIXED)
     kinds = ArrayField(np.int64, Owner.WORLD, Use.FIXED, tables.KIND_COLUMNS)
     pair_functions = ArrayField(np.int64, Owner.WORLD, Use.FIXED, tables.SHAPE_TYPES)
 
@@ -64,6 +65,11 @@ class Arrays:
     sweep = ArrayField(np.int64, Owner.WORLD, Use.SCRATCH)
     pairs = ArrayField(np.int64, Owner.WORLD, Use.SCRATCH)
     groups = ArrayField(tables.Group.dtype, Owner.WORLD, Use.SCRATCH)
+    open_groups = ArrayField(np.int32, Owner.WORLD, Use.SCRATCH)
+    obstacles = ArrayField(np.int32, Owner.WORLD, Use.SCRATCH)
+    attempts = ArrayField(control.Attempt.dtype, Owner.CLUSTER, Use.SCRATCH)
+    errors = ArrayField(control.Errors.dtype, Owner.CLUSTER, Use.SCRATCH)
+    joint_errors = ArrayField(control.JointError.dtype, Owner.JOINT, Use.SCRATCH)
     authored = ArrayField(tables.BodyPose.dtype, Owner.BODY, Use.SCRATCH)
     touching = ArrayField(np.int64, Owner.WORLD, Use.SCRATCH)
     touching_totals = ArrayField(np.float32, Owner.WORLD, Use.SCRATCH)
@@ -79,6 +85,7 @@ class Arrays:
     broken_at = ArrayField(np.int64, Owner.JOINT, Use.SCRATCH)
 
     # One group at a time.
+    constants = ArrayField(np.float32, Owner.WORKER, Use.SCRATCH, WIDTH)
     counts = ArrayField(tables.GroupCounts.dtype, Owner.WORKER, Use.SCRATCH)
     nowhere = ArrayField(joints.Workspace.dtype, Owner.WORKER, Use.SCRATCH)
     cluster_rows = ArrayField(tables.ClusterRows.dtype, Owner.WORKER, Use.SCRATCH)
@@ -87,6 +94,7 @@ class Arrays:
     motions = ArrayField(tables.Motion.dtype, Owner.WORKER, Use.SCRATCH)
     poses = ArrayField(tables.Pose.dtype, Owner.WORKER, Use.SCRATCH)
     inertias = ArrayField(tables.Inertia.dtype, Owner.WORKER, Use.SCRATCH)
+    travels = ArrayField(control.BodyTravel.dtype, Owner.WORKER, Use.SCRATCH)
     world_shapes = ArrayField(tables.WorldShape.dtype, Owner.WORKER, Use.SCRATCH)
     shape_bounds = ArrayField(np.float32, Owner.WORKER, Use.SCRATCH, WIDTH)
     first_cached = ArrayField(np.int32, Owner.WORKER, Use.SCRATCH)
@@ -94,6 +102,7 @@ class Arrays:
     speculative_distance = ArrayField(np.float64, Owner.WORKER, Use.SCRATCH)
     polygon = ArrayField(np.float64, Owner.WORKER, Use.SCRATCH, 4)
     contacts = ArrayField(tables.Contact.dtype, Owner.WORKER, Use.SCRATCH)
+    contact_errors = ArrayField(control.ContactError.dtype, Owner.WORKER, Use.SCRATCH)
     constraints = ArrayField(tables.PendingConstraint.dtype, Owner.WORKER, Use.SCRATCH)
     colours = ArrayField(np.int64, Owner.WORKER, Use.SCRATCH, 2)
     buckets = ArrayField(np.int32, Owner.WORKER, Use.SCRATCH, 4)
@@ -107,8 +116,6 @@ class Arrays:
         """The kinds of constraint that follow the built-in ones in `kinds`."""
         self.directory = np.zeros((len(self.fields), 2), np.int64)
         self.address = self.directory.ctypes.data
-        self.outcome = (ctypes.c_int64 * 2)()
-        """Where a compiled kernel leaves its result, and any exception."""
 
     @classmethod
     def used_as(cls, *uses: Use) -> list[ArrayField]:

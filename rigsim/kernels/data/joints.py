@@ -96,8 +96,12 @@ class JointState(Record):
     linear_total = Field(Vec3, "N·s", "on A, over the frame")
     angular_total = Field(Vec3, "N·m·s", "on A about its anchor, over the frame, without the drive")
     drive_total = Field(Vec3, "N·m·s")
-    gap = Field(float, "m", "of a joint built from rows: the size of their linear errors in the last substep")
-    excess = Field(float, "rad", "and of their angular ones")
+    gap = Field(float, "m", "as the frame ended; 0 for a general joint under a fixed count")
+    excess = Field(float, "rad")
+    error = Field(float, "", "the larger of those, as a share of its tolerance and without what is exempt")
+    substep = Field(float, "s", "that the impulses are for; 0 if there are none")
+    linear_forgiven = Field(float, "m", "error that a finer substep has left over, and that is taken up slowly")
+    angular_forgiven = Field(float, "rad")
 
 
 class DriveTarget(Record):

@@ -5,7 +5,8 @@ from __future__ import annotations
 from rigsim.kernels.data.animation import records
 from rigsim.kernels.lanes.records import Field, Record
 
-GAP, EXCESS, FORCE, TORQUE, TRACKING, BROKEN, DEPTH, SPEED, ACCELERATION, SETTLING, ENERGY, ORIGIN, CENTRE = range(13)
+GAP, EXCESS, FORCE, TORQUE, TRACKING, BROKEN, MISSES = range(7)
+DEPTH, SPEED, ACCELERATION, SETTLING, ENERGY, ORIGIN, CENTRE, SUBSTEPS = range(7, 15)
 """What a probe reads. Those before DEPTH are of joints, and the rest of bodies."""
 
 

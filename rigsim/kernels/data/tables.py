@@ -11,19 +11,24 @@ CAPSULE, BOX, PLANE = range(SHAPE_TYPES)
 """The types of shape. A sphere is a capsule of no length."""
 GROUND = 0
 """Shape 0 stands for the ground plane. Body 0 and cluster 0 are the fixed world."""
-LOAD, PREPARE, SOLVE, RELAX, STORE, RECORD_APPROACH, RESTITUTION = range(7)
+LOAD, PREPARE, SOLVE, RELAX, STORE, MEASURE, RECORD_APPROACH, RESTITUTION = range(8)
 """The first columns of `kinds`: the address of each phase."""
-KIND_COLUMNS = 11
-POOL_ROWS, INDEX_ROWS, IS_CONTACT, MEASURES_ITSELF = range(7, KIND_COLUMNS)
+KIND_COLUMNS = 12
+POOL_ROWS, INDEX_ROWS, IS_CONTACT, MEASURES_ITSELF = range(8, KIND_COLUMNS)
 """The rest: a batch's size, and the flags of `Kind`."""
 
 
 class Constants(Record):
-    """The same in every lane."""
+    """The same in every lane. Each worker sets the substep for the attempt that it is making."""
 
     frame_time = Field(float, "s")
     substep = Field(float, "s")
     substep_rate = Field(float, "1/s")
+    is_guarded = Field(float, "", "1 if overloaded bodies are given inertia")
+    is_gentle = Field(float, "", "1 if joints close their gaps slowly")
+    gap_tolerance = Field(float, "m")
+    angle_tolerance = Field(float, "rad")
+    depth_tolerance = Field(float, "m")
 
 
 class SceneParameters(Record):
@@ -45,6 +50,8 @@ class BodyState(Record):
     spin = Field(Vec3, "rad/s")
     force = Field(Vec3, "N", "applied for the next frame")
     torque = Field(Vec3, "N·m")
+    inertia_floor = Field(float, "kg·m²", "the least inertia that bears its joints' last loads; 0 unless guarded")
+    raised_inertia = Field(float, "kg·m²", "the floor that it had in the last substep, if that acted")
 
 
 class BodyMass(Record):
@@ -115,6 +122,8 @@ class Contact(Record):
     point = Field(Vec3, "m", "with `direction` and `extent`: which part of a box is meant; see each kind")
     direction = Field(Vec3)
     extent = Field(float)
+    substep = Field(float, "s", "that the impulses are for; 0 if there are none")
+    force_cap = Field(float, "N")
     shape_a = Field(int)
     shape_b = Field(int)
     feature = Field(int, "", "tells apart the contacts of one pair")
@@ -155,14 +164,23 @@ class Cluster(Record):
     last_shape = Field(int)
     first_joint = Field(int, "", "its run of `joint_order`")
     last_joint = Field(int)
+    has_outer_joints = Field(int, "", "whether one of those holds a body of another cluster")
     first_cached = Field(int, "", "its room in `cache`")
     last_cached = Field(int)
     cached = Field(int, "", "how many contacts it has cached")
     wanted = Field(int, "", "how many it may have to cache")
     still_frames = Field(int)
     asleep = Field(int)
+    next_substeps = Field(int, "", "how many it asks for")
+    recent_substeps = Field(float, "", "the most that it has needed lately, which fades")
+    steady_frames = Field(int, "", "for how long it has asked for very many")
+    missed_frames = Field(int, "", "for how long a joint has missed")
+    excused = Field(float, "", "the error that is put up with, since refining did not help; otherwise 0")
+    yielding = Field(int, "", "which of its contacts give way")
+    force_cap = Field(float, "N", "the most that each of those pushes with")
+    substeps = Field(int, "", "how many it took in the last frame; 0 if it was not solved")
+    interventions = Field(int, "", "what was done to it in the last frame")
     speed = Field(float, "m/s", "of its fastest point")
-    speed_bound = Field(float, "m/s", "of the fastest point that could hit it")
     margin = Field(float, "m", "how far beyond its bounds it may get in this frame")
     low = Field(Vec3)
     high = Field(Vec3)
@@ -170,21 +188,35 @@ class Cluster(Record):
     next = Field(int, "", "in its island, then in its group")
     tail = Field(int)
     island_bodies = Field(int)
+    island_pace = Field(int)
     active = Field(int)
     can_sleep = Field(int)
     first_pair = Field(int)
     last_pair = Field(int)
 
 
+CLUSTER_WORDS = slice(Cluster.still_frames.start, Cluster.interventions.start + 1)
+"""What a cluster carries from frame to frame, apart from its contacts."""
+
+
 class Group(Record):
     """Whole islands, few enough to stay in cache for all of a frame's substeps."""
 
     first_cluster = Field(int)
-    done = Field(int)
+    last_cluster = Field(int)
+    bodies = Field(int)
+    pace = Field(int, "", "that its islands ask for as the frame begins")
+    has_begun = Field(int)
 
 
 class Options(Record):
-    substeps = Field(int)
+    substeps = Field(int, "", "0 unless the count is fixed")
+    max_substeps = Field(int)
+    least_substeps = Field(int)
+    typical_error = Field(float, "", "what a character's worst joint is steered to, as a share of the tolerance")
+    prop_substeps = Field(int, "", "the least for a body on its own, or a joint that is not stiff")
+    depth_tolerance = Field(float, "m")
+    obstacles = Field(int, "", "how many are listed for this frame")
     has_ground = Field(int)
     has_restitution = Field(int)
     is_planar = Field(int)
@@ -209,16 +241,16 @@ class GroupCounts(Record):
     bodies = Field(int)
     shapes = Field(int)
     contacts = Field(int)
+    neighbour_contacts = Field(int, "", "the first of those, which are between dynamic clusters")
+    pace = Field(int)
     constraints = Field(int)
     batches = Field(int)
     body_batches = Field(int)
     body_row = Field(int, "", "where they start in the pool")
     pool = Field(int)
     indices = Field(int)
-    ahead = Field(int, "", "how many of the next group's records are still to be prefetched")
-    joint_ahead = Field(int, "", "where they start")
-    body_ahead = Field(int)
-    shape_ahead = Field(int)
+    cluster_ahead = Field(int, "", "the cluster of the next group whose records are being prefetched, or −1")
+    row_ahead = Field(int, "", "how far that has got")
 
 
 class PendingConstraint(Record):

@@ -26,21 +26,79 @@ class Iteration(NamedTuple):
     angular: Softness
 
 
-DEFAULT_SUBSTEPS = 16
+# Error control. An error is a share of its tolerance.
+
+LEAST_SUBSTEPS = 4
+USUAL_SUBSTEPS = 16
+"""For what has no error to steer by: a first frame, a kinematic body, and joints that cannot be met. It is also the
+least for a spring or a body on its own, whose flight, bounce and rest have errors that no joint shows."""
+STEERED_SUBSTEPS = 64
+"""Only a joint that misses takes the count past this."""
+LEAST_REFINEMENT, MOST_REFINEMENT = 1.5, 8.0
+AIM_WORST, AIM_TYPICAL = 0.8, 1 / 6
+"""The errors that the count is steered to: of the worst joint, and the mean of each character's worst."""
+MOST_LOOSENESS = 2.0
+"""A tolerance that is k² times the default raises AIM_TYPICAL by k, and lowers LEAST_SUBSTEPS by k, up to this k.
+Whoever loosens it wants speed, and needs less room for the frames in which a limb lands."""
+AIM_STIFFENING, MOST_STIFFENING = 0.5, 2.0
+"""(ω·h)² of the wobble that its joints' loads give a body: what is steered to, and what is done again."""
+AIM_TURN, MOST_TURN = 0.2, 0.25
+"""rad: the same for how far a body turns in a substep."""
+SLENDERNESS = 10.0
+"""A body whose moments of inertia differ by more than this should turn less. The relax iteration uses the inertia from
+before the turn, so spin that it gives about the light axis would land on a heavy one, and make energy."""
+AIM_COARSER = 0.8
+"""A count comes down only if the errors would then be under this share of their aims, so that it does not flicker."""
+LARGE_SET, AIM_LARGE = 128, 0.9
+"""A set of this many bodies, such as a pile, takes the second for AIM_WORST of its joints and for AIM_COARSER: all of
+it pays for one joint. It fills its own lanes, so its count need not be a rung."""
+MOST_RISE = 1.2
+"""Steering multiplies a count by no more than this. The peak of an impact has passed by the next frame."""
+MEMORY, CALM_MEMORY, CALM_SPEED = 0.6, 0.97, 0.3
+"""The share of a needed count that is remembered a frame later, and the same for what hangs, or moves as one to within
+the third, in m/s. A count that rose and fell in time with a load's bounce would keep that going."""
+DEPTH_TOLERANCE, DEPTH_TOLERANCE_RANGE, DYNAMIC_DEPTH_SCALE = 1.5, (0.002, 0.015), 2.0
+"""How deep a contact may sink, in gap tolerances; the range of that in metres; and its scale between dynamic bodies."""
+FORGIVEN_MOST, FORGIVEN_RATE = 0.8, 1.0
+"""The most error that a finer substep forgives, and how much of that is taken up in a second."""
+YIELDING_SUBSTEPS = 32
+"""Contacts give only once this many have failed. With fewer, a hard landing would go through the floor."""
+LEAST_CAP_SHARE, CAP_RELEASE = 0.05, 4.0
+"""A cap falls at most to this share in one attempt. It is lifted once it is that many times the force."""
+BYSTANDER_SHARE, CAUSE_SHARE = 0.25, 0.02
+"""Contacts are not made to give if their force is under the first share of another kind's. Their cap is not lowered
+further once it is under the second share of the joints' load."""
+SQUEEZE, CRUSH = 3.0, 10.0
+"""Contacts give only if their impulse is the first times what the bodies' momentum changed by: it is no impact.
+At the second, a kinematic body's give with no further proof that they are the cause."""
+HELPED = 0.8
+"""A lower cap has helped if it left no more than this share of the error."""
+USUAL_ARM = 0.1
+"""m: puts torques beside forces."""
+MOST_ATTEMPTS = 10
+PROBE_FRAMES = 8
+"""How often a very high count is tried against a lower one."""
+EXCUSE, EXCUSED_FRAMES = 1.5, 64
+"""A miss that nothing helps is put up with until it changes by this factor, or for that many frames."""
 
 # Joints
 
 BIASED = Iteration(linear=Softness(0.8, 1.0, 0.3), angular=Softness(0.8, 1.0, 0.3))
 """A load opens a row by impulse_scale / bias · h · λ / m. Unless impulse_scale > bias / (2 + bias), a mode that
 converges slowly, such as a light body between heavy ones, grows. So a high bias gives the stiffest stable joint."""
-ROW_BIASED = Softness(0.3, 1.0, 0.14)
-"""For row joints. It is gentler, since a rope's direction flips as it runs out."""
 UNBIASED = Iteration(linear=Softness(0.0, 1.0, 0.0), angular=Softness(0.0, 1.0, 0.0))
 """The relax iteration, which takes back the speed that the bias added."""
 MAX_LINEAR_BIAS, MAX_ANGULAR_BIAS = 3.0, 20.0
 """m/s and rad/s: the most that correcting a joint's error adds. It bounds no motion of the bodies' own."""
-CHORD_TURN = 0.25
-"""rad: a body that turns this far in one substep is too fast for the second-order term, which fades out."""
+GENTLE_SPEED, GENTLE_RATE = 0.1, 10.0
+"""After a miss, or where refining has run out, a gap closes at the first, in m/s, or at the second times itself a
+second. A chain that snapped its gaps shut would fling what hangs from it."""
+CHORD_TURN = 0.35
+"""rad: a joint's second-order term fades with the square of a body's turn in one substep, and is gone at this.
+Taken in full, it would leave an error of the fourth order that makes energy; this way the error loses some."""
+KINK = 0.9
+"""A row that keeps less than this share of its direction through a substep has met a corner, such as a length that
+passes through zero. It gets no second-order term."""
 STICKING_SPIN = 1e-3
 """rad/s: slower than this, friction with strength to spare is rigid. Otherwise rounding would make a joint creep."""
 TWIST_POLE = 0.03
@@ -67,14 +125,11 @@ DEFAULT_BLEND = 0.25
 
 INERTIA_FLOOR_ONSET, INERTIA_FLOOR_TURN = 0.5, 0.25
 """rad: a body whose joints' loads could turn it by the first in one substep is given inertia to make it the second."""
-INERTIA_FLOOR_FIRST_ONSET = 3.0
-"""rad: the onset in a frame's first substep, whose workspaces are reported and should hold a body's own inertia."""
+INERTIA_FLOOR_RELEASE = 0.9
+"""The share of added inertia that lasts to the next substep. A row's stiffness goes with its mass, so inertia that came
+and went in time with a wobble would pump energy in."""
 INERTIA_FLOOR_NEGLIGIBLE = 0.5
 """A floor under this share of a body's inertia is left out, so that most batches write nothing."""
-SPEED_LIMIT_LOAD_GAP = 0.005
-"""m: speed limits count towards the floor only in a joint this far open. In a closed one they may stop a body dead."""
-WARM_START_FADE_GAP, WARM_START_FADE = 0.05, 0.5
-"""A joint that is open by the first, in metres, warm-starts its speed limits with only the second's share."""
 SLIDE_FADE_ONSET, SLIDE_FADE_RANGE = 0.03, 0.2
 """m: when a slide swings its anchor this far in one substep, its warm start begins to fade, over the second."""
 
@@ -93,6 +148,10 @@ SOFT_DEPTH, LOADED_IMPULSE_SCALE = 0.001, 0.02
 """Deeper than this many metres a contact is stiffer, so that a hard landing does not sink."""
 MAX_DEPENETRATION_SPEED = 1.0
 """m/s: the fastest that overlapping shapes are moved apart."""
+PARTING_SPEED, PARTING_SHARE = 0.1, 0.75
+"""A contact that is parting faster than the first, in m/s, sheds the second's share of its impulse in a substep."""
+CURVED_CONTACT_TURN = 0.03
+"""rad: contacts allow for the curve of a body's points if it turns this far in a substep."""
 RESTITUTION_THRESHOLD = 0.25
 """m/s: slower impacts do not bounce."""
 RESTITUTION_ITERATIONS = 8
@@ -107,12 +166,14 @@ DYNAMIC_MARGIN_SCALE = 0.25
 """The share of its speed that a moving shape is expected to gain towards another in one frame."""
 STATIC_MARGIN_SCALE = 1.5
 """The same against the ground and static or kinematic bodies, where a miss would let a limb through."""
-ALWAYS_GROUND_SPEED = 20.0
-"""m/s: past this, a joint can fling a light body by any amount, so ground contacts are made at any height."""
+MARGIN_GROWTH, MOST_WIDENINGS = 2.0, 4
+"""A frame in which a body outran its margin is done again with this many times its travel, at most so many times."""
 BOX_SLOP = 1e-3
 """m: overlaps this thin are not hits, so a box slides over a seam and equal boxes stack on four corners."""
 SECOND_FACE_SLOP = 0.25 * BOX_SLOP
 """m: a face of box A must separate by this much more than one of B to be chosen, so that the choice is steady."""
+TUMBLING_REACH = 0.5
+"""Boxes that may move this share of their least half-size get contacts at their other corners too."""
 PARALLEL_EDGES = 1e-2
 """The sine below which two edges of boxes give no separating axis."""
 PARALLEL_SEGMENTS = 1e-3

@@ -8,14 +8,17 @@ A batch that is not full repeats its first lane, which writes the same bits to t
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import BodyState, Constants, Inertia, Motion, Pose, SceneParameters
+from rigsim.kernels.data.tuning import CHORD_TURN, MOST_TURN
 from rigsim.kernels.jit.decorators import Entry
 from rigsim.kernels.jit.loader import address_of
-from rigsim.kernels.lanes.core import Bundle, Lanes, Rows, lookup, rows_at
-from rigsim.kernels.lanes.vectors import ZERO, Sym3, Vec3
+from rigsim.kernels.lanes.core import Bundle, Lanes, Rows, clamp, lookup, maximum, rows_at
+from rigsim.kernels.lanes.vectors import ZERO, Sym3, Vec3, minus_times
 
 PINNED, SLIDING, FLOOR, CAPSULES, BALL_BOX, BOX_EDGE, BOX_FACE = range(7)
 """The first rows of `kinds`, in the order of solving within a colour. A world numbers its other kinds from there."""
@@ -30,14 +33,14 @@ class Kind(ABC):
     is_contact = False
     """Whether its records are rows of `contacts`, and not joints."""
     measures_itself = False
-    """Whether it leaves a joint's gap and excess in `joint_states` as it is solved."""
+    """Whether it leaves a joint's gap and excess in `joint_states` under a fixed count too."""
 
     def __str__(self) -> str:
         return type(self).__name__
 
     @abstractmethod
     def load(self, w: Arrays, row: int, index_row: int) -> None:
-        """Once a frame: copy the records into the pool."""
+        """Once an attempt: copy the records into the pool."""
 
     @abstractmethod
     def prepare(self, w: Arrays, row: int, index_row: int) -> None:
@@ -53,13 +56,19 @@ class Kind(ABC):
 
     @abstractmethod
     def store(self, w: Arrays, row: int, index_row: int) -> None:
-        """Once a frame: copy back. A lane whose record is −1 stays asleep."""
+        """After the last substep: copy back. A joint writes only the rows that its `JointError` names."""
 
-    def phases(self, has_restitution: bool) -> list[Entry]:
-        return [self.load, self.prepare, self.solve, self.relax, self.store]
+    @abstractmethod
+    def measure(self, w: Arrays, row: int, index_row: int) -> None:
+        """After the last substep, for error control: find how far from met the constraints are."""
 
-    def addresses(self, has_restitution: bool) -> list[int]:
-        return [address_of(phase) for phase in self.phases(has_restitution)]
+    def phases(self, options: Any) -> list[Entry | None]:
+        """Return each phase that a world with these `Options` needs."""
+        measure = self.measure if self.measures_itself or not options.substeps else None
+        return [self.load, self.prepare, self.solve, self.relax, self.store, measure]
+
+    def addresses(self, options: Any) -> list[int]:
+        return [address_of(phase) if phase else 0 for phase in self.phases(options)]
 
 
 def parameters_of(w: Arrays, bodies: Rows) -> SceneParameters:
@@ -68,8 +77,25 @@ def parameters_of(w: Arrays, bodies: Rows) -> SceneParameters:
     )
 
 
+def rows_to_store(w: Arrays, index_row: int) -> tuple[Rows, Rows]:
+    """Return where a batch of joints keeps its states and its workspaces: −1 for nowhere."""
+    records = rows_at(w.indices, index_row)
+    return lookup(w.joint_errors, "state_row", records), lookup(w.joint_errors, "workspace_row", records)
+
+
 def constants(w: Arrays) -> Constants:
     return Constants.at(w.constants, 0)
+
+
+def chord_fade(half_turn: Vec3) -> Lanes:
+    """Return how much of the second-order term counts at a joint, for a body that turns twice this far in a substep."""
+    return maximum(minus_times(1.0, half_turn.dot(half_turn), 4.0 / (CHORD_TURN * CHORD_TURN)), 0.0)
+
+
+def contact_fade(half_turn: Vec3) -> Lanes:
+    """Return the same for a contact, which makes energy if the term falls short. So it counts in full while it can."""
+    onset, end = MOST_TURN * MOST_TURN, CHORD_TURN * CHORD_TURN
+    return clamp(minus_times(end / (end - onset), half_turn.dot(half_turn), 4.0 / (end - onset)), 0.0, 1.0)
 
 
 @dataclass(frozen=True)
@@ -81,6 +107,19 @@ class Velocity(Bundle):
 
     def at(self, arm: Vec3) -> Vec3:
         return self.velocity.plus_cross(self.spin, arm)
+
+    def chord(self, arm: Vec3, substep: Lanes) -> Vec3:
+        """Return a point's mean velocity over the substep. It goes round its body, not along the tangent.
+
+        Without this term a swinging limb stretches outwards and loses energy.
+        """
+        tangent, half = self.spin.cross(arm), self.spin * (0.5 * substep)
+        return self.velocity + tangent.plus_cross(half * chord_fade(half), tangent)
+
+    def bend(self, arm: Vec3, substep: Lanes, fade: Callable[[Vec3], Lanes] = chord_fade) -> Vec3:
+        """Return what a point's chord has beyond its tangent."""
+        half = self.spin * (0.5 * substep)
+        return (half * fade(half)).cross(self.spin.cross(arm))
 
     def plus_impulse(self, inverse_mass: Lanes, inverse_inertia: Sym3, impulse: Vec3, moment: Vec3) -> Velocity:
         """The sums are not fused: a product too small for a float would leave −0, which no velocity may be."""

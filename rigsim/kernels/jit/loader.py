@@ -11,7 +11,8 @@ import hashlib
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -22,11 +23,11 @@ import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.jit import cache as disk
+from rigsim.kernels.jit import float_mode
 from rigsim.kernels.jit.decorators import UNCOMPILED, Entry
 from rigsim.kernels.jit.target import processor, target_machine
 
-# Numba's calling convention: a status comes back, and the result and any exception go through pointers.
-_NATIVE = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 3, ctypes.c_int64, ctypes.c_int64)
+_NATIVE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
 _lock = threading.RLock()
 _addresses: dict[Entry, int] = {}
 
@@ -37,7 +38,26 @@ def _flag(name: str) -> bool:
 
 @cache
 def _engine() -> Any:
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+    machine = target_machine()
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(float_mode.assembly(machine.triple)), machine)
+    engine.finalize_object()
+    return engine
+
+
+@cache
+def _mode_swapper() -> Callable[[int], int]:
+    with _lock:
+        return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(_engine().get_function_address(float_mode.SWAP))
+
+
+@contextmanager
+def standard_float_mode() -> Iterator[None]:
+    """For NumPy code that writes the solver's state. It also serves as a decorator."""
+    before = _mode_swapper()(0)
+    try:
+        yield
+    finally:
+        _mode_swapper()(before)
 
 
 @cache
@@ -106,17 +126,18 @@ def runner(entry: Entry) -> Callable[[Arrays, int, int], int]:
     address = address_of(entry)
 
     def run_uncompiled(w: Arrays, first: int, second: int) -> int:
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), standard_float_mode():
             return entry(w, first, second) or 0
 
     if address in UNCOMPILED:
         return run_uncompiled
-    native = _NATIVE(address)
+    with _lock:
+        native = _NATIVE(_engine().get_function_address(float_mode.CALL))
 
     def run(w: Arrays, first: int, second: int) -> int:
-        start = ctypes.addressof(w.outcome)
-        if native(start, start + 8, w.address, first, second):
+        result: int = native(address, w.address, first, second)
+        if result == float_mode.RAISED:
             raise IndexError(f"{entry.__name__} indexed an array out of bounds")
-        return w.outcome[0]
+        return result
 
     return run

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from rigsim.errors import UsageError
+from rigsim.kernels.jit.loader import standard_float_mode
 from rigsim.world.commands import bodies, characters, topology
 from rigsim.world.commands.command import Command
 from rigsim.world.packing.state import WorldState
@@ -36,6 +37,7 @@ def _handle(state: WorldState, command: Command) -> None:
     HANDLERS[command.kind](state, command.target, **command.values)
 
 
+@standard_float_mode()
 def apply_commands(state: WorldState, *commands: Command) -> None:
     """Apply commands as if in order, but with one repack for all that add and remove.
 

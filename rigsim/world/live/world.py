@@ -25,6 +25,7 @@ from rigsim.world.live.joint_map import JointMap
 from rigsim.world.live.name_map import NameMap
 from rigsim.world.live.read_only import ReadOnlyKeys
 from rigsim.world.stepping import snapshots
+from rigsim.world.stepping.accuracy import Intervention, Miss, interventions_of, misses_of
 from rigsim.world.stepping.contact_events import WATCHED, ContactSnapshot
 from rigsim.world.stepping.simulation import Simulation
 from rigsim.world.stepping.start_warnings import warn_about_start
@@ -243,6 +244,21 @@ class World(Emitter, ReadOnlyKeys, PickledByPublicName):
         names = self._simulation.state.packed.body_names
         touching = ContactSnapshot(self._simulation.state.packed)
         return [Contact(names[a], names[b], total) for (a, b), total in touching.impulses(touching.pairs()).items()]
+
+    @property
+    def substeps(self) -> int:
+        """The most that any body took in the last frame; 0 if none was solved."""
+        return int(self._simulation.state.arrays.clusters["substeps"].max())
+
+    @property
+    def misses(self) -> list[Miss]:
+        """Each stiff joint that is outside the scene's tolerance. With a fixed count of substeps, there is none."""
+        return misses_of(self._simulation.state.packed)
+
+    @property
+    def interventions(self) -> list[Intervention]:
+        """Where the last frame added inertia, or let contacts give way."""
+        return interventions_of(self._simulation.state.packed)
 
     def snapshot(self) -> bytes:
         """Return everything that the coming frames depend on."""

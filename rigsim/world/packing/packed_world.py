@@ -17,7 +17,7 @@ from rigsim.kernels.collision.narrow_phase import mask_self_collisions
 from rigsim.kernels.data import tables
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.record_arrays import fill, runs
-from rigsim.kernels.data.tuning import DEFAULT_SUBSTEPS, SLEEP_TIME
+from rigsim.kernels.data.tuning import SLEEP_TIME, USUAL_SUBSTEPS
 from rigsim.maths import tuples as g
 from rigsim.maths.pose import Pose
 from rigsim.model import WORLD, AnyJoint, Body, Character, MassFrame, Rig, Scene
@@ -34,6 +34,7 @@ from rigsim.world.packing.general_joints import fresh_states, joint_kinds
 from rigsim.world.packing.instances import CharacterInstance, Instance, RigTemplate, SceneJoint
 from rigsim.world.packing.scene_joints import pack_scene_joints
 from rigsim.world.packing.templates import Template, mass_pose, scene_parameters, shape_row
+from rigsim.world.packing.tolerance import pack_tolerance
 from rigsim.world.packing.tracks import Tracks
 
 _ABSENT = "is not in its world: it has been removed, or joins at the next step."
@@ -179,6 +180,7 @@ class PackedWorld:
         w.allocate(clusters=len(instances), body_topology=len(w.bodies))
         clusters = w.clusters
         clusters["motion"] = [instance.template.motion for instance in instances]
+        clusters["next_substeps"] = USUAL_SUBSTEPS
         body_counts = runs(clusters, "body", [len(instance.template.masses) for instance in instances])
         shape_counts = runs(clusters, "shape", [len(instance.template.shapes) for instance in instances], first=1)
         shapes["body"][1:] += np.repeat(clusters["first_body"], shape_counts)
@@ -241,6 +243,8 @@ class PackedWorld:
             owners[row] = max(more, key=lambda cluster: w.clusters["motion"][cluster], default=owners[row])
         w.joint_order[:] = np.argsort(owners, kind="stable")
         runs(w.clusters, "joint", np.bincount(owners, minlength=len(w.clusters)))
+        is_outer = (cluster_a != cluster_b) | (w.joint_ends["last_more"] > w.joint_ends["first_more"])
+        w.clusters["has_outer_joints"] = np.bincount(owners[is_outer], minlength=len(w.clusters)) > 0
         listed = [pair for pair in self.scene.no_collide if all(map(self.has_own, pair))]
         pairs = np.concatenate(
             [
@@ -256,13 +260,13 @@ class PackedWorld:
 
     def _pack_options(self) -> None:
         w, scene = self.arrays, self.scene
-        w.frame_seconds = np.array([1 / scene.rate])
+        w.frame_seconds, w.frame_rate = np.array([1 / scene.rate]), np.array([scene.rate], np.float64)
         w.allocate(options=1, constants=tables.Constants.size)
         options, constants = w.options[0], tables.Constants.at(w.constants, 0)
-        options.substeps, options.has_ground = scene.substeps or DEFAULT_SUBSTEPS, scene.ground
+        options.has_ground = scene.ground
         options.is_planar = scene.dimension == "2d"
         options.has_restitution = bool(scene.restitution) or w.shapes["restitution"].any()
         options.sleep_frames = ceil(SLEEP_TIME * scene.rate) if scene.sleep else 0
-        constants.substep_rate = rate = scene.rate * int(options.substeps)
-        constants.frame_time, constants.substep = 1 / scene.rate, 1 / rate
+        constants.frame_time = 1 / scene.rate
+        pack_tolerance(scene, options, constants)
         w.scene_parameters = scene_parameters([scene])

@@ -12,10 +12,11 @@ from rigsim.kernels.constraints.general_joint.phases import measure_joints
 from rigsim.kernels.data.animation import GIVEN
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.joints import OPEN
+from rigsim.kernels.data.record_arrays import words
 from rigsim.kernels.data.tables import DYNAMIC
 from rigsim.kernels.data.tuning import HUGE, UNIT_TOLERANCE
 from rigsim.kernels.dynamics.integration import find_authored_frames
-from rigsim.kernels.jit.loader import runner
+from rigsim.kernels.jit.loader import runner, standard_float_mode
 from rigsim.kernels.lanes.vectors import Quat, Vec3
 from rigsim.kernels.rest import measure_speeds
 from rigsim.kernels.solver import Solver
@@ -30,6 +31,7 @@ from rigsim.world.packing.templates import SURFACE, scene_parameters
 class WorldState:
     """Command handlers change it, and everything that reports on a run reads it. It has no queue and no timeline."""
 
+    @standard_float_mode()
     def __init__(self, scene: Scene, threads: int) -> None:
         self.scene, self.threads, self.frame = scene, threads, 0
         self.packed = PackedWorld(scene)
@@ -107,6 +109,7 @@ class WorldState:
         """Follow a change of the clocks as a whole."""
         self._is_animating = bool(self.arrays.clocks["busy"].any())
 
+    @standard_float_mode()
     def aim_drives(self, characters: int | Array, joints: slice | Array, rotation: Array, spin: Array) -> None:
         """Give some characters' joints their targets, a row for each."""
         w = self.arrays
@@ -187,10 +190,10 @@ class WorldState:
 
 def describe_failure(bodies: Array, names: Sequence[str], frame: int) -> str:
     """Name the first of some bodies that is no longer finite."""
-    words = np.hstack([bodies[field] for field in bodies.dtype.names or ()])
-    sizes = np.nan_to_num(abs(words), nan=np.inf, posinf=np.inf).max(axis=1)
+    numbers = words(bodies).view(np.float32)
+    sizes = np.nan_to_num(abs(numbers), nan=np.inf, posinf=np.inf).max(axis=1)
     first = int(np.argmax(sizes >= min(sizes.max(), HUGE)))
     return (
         f"The state of {names[first]} stopped being finite in frame {frame}. "
-        "Look for an extreme force, speed or mass ratio there, or raise `substeps`."
+        "Look for an extreme force, speed or mass ratio there, or allow more substeps."
     )

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from rigsim.documents import bounds
 from rigsim.documents.faults import ValidationFailure
 from rigsim.errors import DefinitionError, RigsimError, SnapshotError
 from rigsim.kernels import SOLVER_REVISION
@@ -18,6 +19,7 @@ from rigsim.kernels.collision.contact_cache import cached_rows, fill_cache
 from rigsim.kernels.data.animation import FROM_CLIP, GIVEN_BEFORE
 from rigsim.kernels.data.array_field import Owner, Use
 from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.control import DYNAMIC_CONTACTS, KINEMATIC_CONTACTS, STATIC_CONTACTS
 from rigsim.kernels.data.tables import DYNAMIC
 from rigsim.maths.arrays import Array
 from rigsim.model import Cue, Scene
@@ -37,6 +39,10 @@ _RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("clocks.time", "clocks.blend", "clocks.blended"), (0, 1e15)),
     **dict.fromkeys(("clocks.rebase", "clocks.busy", "clusters.asleep"), (0, 1)),
     **dict.fromkeys(("clusters.cached", "clusters.still_frames"), (0, np.inf)),
+    **dict.fromkeys(("clusters.next_substeps", "clusters.recent_substeps", "clusters.substeps"), (0, bounds.SUBSTEPS)),
+    **dict.fromkeys(("clusters.steady_frames", "clusters.missed_frames", "clusters.excused"), (0, np.inf)),
+    **dict.fromkeys(("clusters.force_cap", "joint_states.substep", "cache.substep"), (0, np.inf)),
+    "clusters.yielding": (0, STATIC_CONTACTS | KINEMATIC_CONTACTS | DYNAMIC_CONTACTS),
     "clocks.source": (FROM_CLIP, GIVEN_BEFORE),
 }
 

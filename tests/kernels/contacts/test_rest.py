@@ -24,9 +24,10 @@ def test_a_dropped_humanoid_lies_still_with_its_weight_on_the_floor(seed):
 
 
 def test_a_drop_a_kilometre_away_is_as_tight_and_as_still():
+    """The count is fixed, or one rounding could change it, and the gaps with it."""
     figures = []
     for place in (0, 1000):
-        world, gaps = world_of(ground=True, characters={"c": tumbling(3, place, -place)}), []
+        world, gaps = world_of(ground=True, characters={"c": tumbling(3, place, -place)}, substeps=16), []
         for _ in range(360):
             world.step()
             gaps.append(worst_gap(world))

@@ -36,6 +36,8 @@ def test_a_jacobian_is_the_slope_of_its_value(law):
         rotations[1] = rotations[0]
     if isinstance(law, pivot.Hinge):
         rotations[1] = rotations[0] * Quat(np.sin(turn := random.uniform(-1.2, 1.2, 8)), 0.0, 0.0, np.cos(turn))
+    if isinstance(law, pivot.Pivot | pivot.Weld | pivot.Hinge):  # both bodies are pushed at A's anchor
+        centres[1] = centres[0] + rotations[0].rotate(anchors[0]) - rotations[1].rotate(anchors[1])
 
     def rows(time):
         ends = []

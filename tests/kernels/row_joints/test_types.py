@@ -297,3 +297,10 @@ def test_in_two_dimensions_nothing_leaves_the_plane():
     assert world.positions[:, 1].tolist() == pytest.approx([0.3, 0.25], abs=1e-6)
     assert rotate(world.rotations[0], across) == pytest.approx(Y, abs=1e-5)
     assert world.positions[0, 2] < 0.4
+
+
+@pytest.mark.parametrize("substeps", [None, 16])
+def test_a_rope_shorter_than_a_substeps_travel_gains_no_energy(make, substeps):
+    bodies = {"a": ball(0.1, 5, velocity=(1, 0, 0.5)), "b": ball(0.01, None, motion="static", collide=False)}
+    world = make(bodies, Distance, {"length": (0, 0.001)}, substeps=substeps)
+    assert trace(world, 120, lambda: abs(world.velocities).max()).max() < 1.12

@@ -10,8 +10,9 @@ from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 from rigsim.kernels.data.tuning import LEAST_RESPONSE, SLIDING_BLOCK_ROUNDING, Softness
-from rigsim.kernels.lanes.core import Lanes, maximum, minimum, reciprocal, select
-from rigsim.kernels.lanes.vectors import Vec3, minus, plus, plus_times, times
+from rigsim.kernels.dynamics.soft_step import bounded_impulse
+from rigsim.kernels.lanes.core import Lanes, maximum, reciprocal, select
+from rigsim.kernels.lanes.vectors import Vec3, minus, plus, times
 
 
 class Bounded(NamedTuple):
@@ -34,12 +35,6 @@ def speeds_allowed(impulse: Vec3, low: Vec3, high: Vec3, soft: Softness) -> tupl
         Vec3(*(select(push > 0.0, 0.0, bound) for push, bound in zip(impulse, low, strict=True))),
         Vec3(*(select(push < 0.0, 0.0, bound) for push, bound in zip(impulse, high, strict=True))),
     )
-
-
-def bounded_impulse(impulse: Lanes, rate: Lanes, low: Lanes, high: Lanes, mass: Lanes, soft: Softness) -> Lanes:
-    """Return the impulse that keeps low ≤ rate ≤ high. It serves a locked, a limited and a free row alike."""
-    kept, scaled = times(impulse, 1.0 - soft.impulse_scale), times(mass, soft.mass_scale)
-    return maximum(plus_times(kept, scaled, low - rate), 0.0) + minimum(plus_times(kept, scaled, high - rate), 0.0)
 
 
 def solve_block(rows: Sequence[Bounded], response: Sequence[Sequence[Lanes]], soft: Softness) -> list[Lanes]:

@@ -4,16 +4,23 @@ from __future__ import annotations
 
 from rigsim.kernels.constraints.general_joint import prepare
 from rigsim.kernels.constraints.general_joint.drive import build_drive, start_drive
-from rigsim.kernels.constraints.general_joint.inertia_floor import add_inertia_floors
 from rigsim.kernels.constraints.general_joint.solve import apply, reaction, solve_pinned, solve_sliding
-from rigsim.kernels.constraints.general_joint.swing_twist import against_limits, angular_limits, angular_rows, place
+from rigsim.kernels.constraints.general_joint.swing_twist import (
+    Placement,
+    against_limits,
+    angular_limits,
+    angular_rows,
+    place,
+)
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.joints import DriveTarget, JointReport, JointSettings, JointState, Workspace
-from rigsim.kernels.data.tables import MEASURES_ITSELF, BodyState
+from rigsim.kernels.data.tables import MEASURES_ITSELF, BodyState, Pose
 from rigsim.kernels.data.tuning import BIASED, UNBIASED, Iteration
-from rigsim.kernels.dynamics.constraint import Kind, constants, ends
+from rigsim.kernels.dynamics.constraint import End, Kind, constants, ends, rows_to_store
+from rigsim.kernels.dynamics.inertia_floor import Load, add_inertia_floors
+from rigsim.kernels.dynamics.joint_errors import joint_error, stiffening
 from rigsim.kernels.jit.decorators import lane_kernel, scalar_kernel
-from rigsim.kernels.lanes.core import WIDTH, consecutive, lookup, minimum, only_if, rows_at, select
+from rigsim.kernels.lanes.core import WIDTH, Lanes, consecutive, lookup, maximum, minimum, only_if, rows_at, select
 from rigsim.kernels.lanes.records import Field, Layout, Record
 from rigsim.kernels.lanes.trig import atan2
 from rigsim.kernels.lanes.vectors import ZERO, Vec3
@@ -34,6 +41,9 @@ class _Batch:
         self.target = layout.take(DriveTarget)
         self.first = layout.take(Workspace)
 
+    def placed(self, a: Pose, b: Pose) -> Placement:
+        return place(self.settings, self.start.offset + (a.shift - b.shift), a.rotation, b.rotation)
+
 
 def _centre_offset(settings: JointSettings, a: BodyState, b: BodyState) -> Vec3:
     """Return A's centre minus B's. The world's centre is moved to its anchor, which may be far from the origin."""
@@ -41,6 +51,12 @@ def _centre_offset(settings: JointSettings, a: BodyState, b: BodyState) -> Vec3:
     offset = select(on_a, settings.anchor_a, a.position) - select(on_b, settings.anchor_b, b.position)
     settings.anchor_a, settings.anchor_b = select(on_a, ZERO, settings.anchor_a), select(on_b, ZERO, settings.anchor_b)
     return offset + (a.position_rest - b.position_rest)
+
+
+def _guard(joint: Workspace, a: End, b: End, substep: Lanes) -> None:
+    pull, turn = joint.linear_impulse.dot(joint.linear_impulse), joint.angular_impulse.dot(joint.angular_impulse)
+    on_a, on_b = (a, joint.arm_a, joint.inverse_inertia_a), (b, joint.arm_b, joint.inverse_inertia_b)
+    add_inertia_floors([Load(*on_a, pull, turn), Load(*on_b, pull, turn)], substep)
 
 
 class Pinned(Kind):
@@ -57,21 +73,17 @@ class Pinned(Kind):
         batch.start.offset, batch.start.is_first = _centre_offset(batch.settings, a.start(), b.start()), 1.0
         prepare.start_frame(batch.joint, batch.settings, batch.state, constants(w))
         start_drive(batch.joint, batch.settings, batch.state, batch.target.strength, constants(w).substep)
-        placed = place(batch.settings, batch.start.offset, a.pose().rotation, b.pose().rotation)
-        prepare.build_ends(batch.joint, placed, a.inertia(), b.inertia())
-        batch.joint.linear_rotation = placed.linear_rotation
-        add_inertia_floors(batch.joint, a, b, constants(w).substep)
+        batch.joint.linear_rotation = b.pose().rotation * batch.settings.linear_rotation_b
 
     def prepare(self, w: Arrays, row: int, index_row: int) -> None:
         batch, world, (a, b) = _Batch(w, row), constants(w), ends(w, index_row)
         joint, settings, state = batch.joint, batch.settings, batch.state
-        pose_a, pose_b = a.pose(), b.pose()
-        placed = place(settings, batch.start.offset + (pose_a.shift - pose_b.shift), pose_a.rotation, pose_b.rotation)
+        placed = batch.placed(a.pose(), b.pose())
         prepare.build_masses(joint, placed, a.inertia(), b.inertia(), self.slides)
         prepare.build_linear(joint, settings, state, placed, world, self.slides)
         angular, frame_b = angular_rows(settings, placed.relative, state.twist, state.hinge), placed.frame_b.axes()
         prepare.build_angular(joint, state, angular, frame_b, world)
-        build_drive(joint, settings, batch.target, placed.relative, frame_b, world.substep)
+        build_drive(joint, settings, batch.target, placed.relative, angular, frame_b, world.substep)
         moved = apply(joint, a.velocity(), b.velocity(), joint.linear_impulse, reaction(joint) + joint.drive_impulse)
         a.set_velocity(moved[0])
         b.set_velocity(moved[1])
@@ -97,16 +109,32 @@ class Pinned(Kind):
         batch = _Batch(w, row)
         joint, state = batch.joint, batch.state
         self._iterate(w, joint, index_row, UNBIASED)
-        add_inertia_floors(joint, *ends(w, index_row), constants(w).substep)
+        only_if(constants(w).is_guarded > 0.5, lambda: _guard(joint, *ends(w, index_row), constants(w).substep))
         state.linear_total = state.linear_total + joint.linear_impulse
         state.angular_total = state.angular_total + reaction(joint)
         state.drive_total = state.drive_total + joint.drive_impulse
 
+    def measure(self, w: Arrays, row: int, index_row: int) -> None:
+        batch, world, (a, b) = _Batch(w, row), constants(w), ends(w, index_row)
+        joint, settings, state = batch.joint, batch.settings, batch.state
+        placed = batch.placed(a.pose(), b.pose())
+        gap = against_limits(placed.travel, settings.linear_min, settings.linear_max).error
+        excess = angular_limits(angular_rows(settings, placed.relative, state.twist, state.hinge)).error
+        state.gap, state.excess = gap.length(), abs(excess).largest()
+        gap, excess = prepare.eased(gap, state.linear_slack, 0.0)[0], prepare.eased(excess, state.angular_slack, 0.0)[0]
+        errors = joint_error(state, gap.length(), abs(excess).largest(), world)
+        errors.stiffening = maximum(
+            stiffening(joint.linear_impulse, joint.arm_a, joint.inverse_inertia_a, world.substep),
+            stiffening(joint.linear_impulse, joint.arm_b, joint.inverse_inertia_b, world.substep),
+        )
+        errors.is_anchored = select(minimum(joint.inverse_mass_a, joint.inverse_mass_b) > 0.0, 0.0, 1.0)
+        errors.scatter(w.joint_errors, rows_at(w.indices, index_row))
+
     def store(self, w: Arrays, row: int, index_row: int) -> None:
-        batch, records = _Batch(w, row), rows_at(w.indices, index_row)
+        batch, (states, workspaces) = _Batch(w, row), rows_to_store(w, index_row)
         prepare.finish_frame(batch.joint, batch.state)
-        batch.state.scatter(w.joint_states, records, skip_negative=True)
-        batch.first.scatter(w.workspaces, records, skip_negative=True)
+        batch.state.scatter(w.joint_states, states, skip_negative=True)
+        batch.first.scatter(w.workspaces, workspaces, skip_negative=True)
 
 
 class Sliding(Pinned):

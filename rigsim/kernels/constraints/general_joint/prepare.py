@@ -25,10 +25,9 @@ from rigsim.kernels.data.tuning import (
     EASE_SPIN,
     SLIDE_FADE_ONSET,
     SLIDE_FADE_RANGE,
-    WARM_START_FADE,
-    WARM_START_FADE_GAP,
 )
-from rigsim.kernels.lanes.core import Lanes, clamp, maximum, minimum, only_if, select, select_lazily
+from rigsim.kernels.dynamics.rescaling import forgive, rescale_joint
+from rigsim.kernels.lanes.core import Lanes, clamp, maximum, minimum, select, select_lazily
 from rigsim.kernels.lanes.vectors import ZERO, Mat3, Sym3, Vec3
 
 
@@ -43,14 +42,10 @@ def _levers(*ends: tuple[Vec3, Sym3]) -> tuple[Mat3, Sym3]:
     return Mat3(*total), Sym3(x.x, y.y, z.z, x.y, x.z, y.z)
 
 
-def build_ends(joint: Workspace, placed: Placement, a: Inertia, b: Inertia) -> None:
+def build_masses(joint: Workspace, placed: Placement, a: Inertia, b: Inertia, slides: bool) -> None:
     joint.arm_a, joint.arm_b = placed.arm_a, placed.arm_b
     joint.inverse_mass_a, joint.inverse_inertia_a = a.inverse_mass, a.inverse
     joint.inverse_mass_b, joint.inverse_inertia_b = b.inverse_mass, b.inverse
-
-
-def build_masses(joint: Workspace, placed: Placement, a: Inertia, b: Inertia, slides: bool) -> None:
-    build_ends(joint, placed, a, b)
     response = a.inverse + b.inverse
     rounding = BLOCK_ROUNDING * response.trace()
     if not slides:
@@ -62,14 +57,14 @@ def build_masses(joint: Workspace, placed: Placement, a: Inertia, b: Inertia, sl
     joint.angular_response = response.plus_diagonal(rounding)
 
 
-def _eased(error: Vec3, slack: Lanes, step: Lanes) -> tuple[Vec3, Lanes]:
-    """Forgive the error up to a slack that shrinks by `step`, and never grows back."""
+def eased(error: Vec3, slack: Lanes, step: Lanes) -> tuple[Vec3, Lanes]:
+    """Leave out the error up to a slack that shrinks by `step`, and never grows back."""
 
-    def forgive() -> tuple[Vec3, Lanes]:
+    def ease() -> tuple[Vec3, Lanes]:
         left = maximum(minimum(slack, abs(error).largest()) - step, 0.0)
         return Vec3(*(part - clamp(part, -left, left) for part in error)), left
 
-    return select_lazily(slack > 0.0, forgive, (error, slack))
+    return select_lazily(slack > 0.0, ease, (error, slack))
 
 
 def _follow_slide(joint: Workspace, placed: Placement) -> None:
@@ -84,26 +79,30 @@ def _follow_slide(joint: Workspace, placed: Placement) -> None:
 def build_linear(
     joint: Workspace, settings: JointSettings, state: JointState, placed: Placement, world: Constants, slides: bool
 ) -> None:
-    error = placed.travel
+    step = EASE_SPEED * world.substep
     if slides:
-        error, below, above = against_limits(error, settings.linear_min, settings.linear_max)
+        error, below, above = against_limits(placed.travel, settings.linear_min, settings.linear_max)
         joint.linear_min_speed, joint.linear_max_speed = below * world.substep_rate, above * world.substep_rate
         _follow_slide(joint, placed)
-    error, state.linear_slack = _eased(error, state.linear_slack, EASE_SPEED * world.substep)
-    joint.linear_rotation, joint.linear_error = placed.linear_rotation, placed.linear_rotation.axes() @ error
-    separated = abs(error).largest() > WARM_START_FADE_GAP
+        error, state.linear_slack = eased(error, state.linear_slack, step)
+        joint.linear_rotation, error = placed.linear_rotation, placed.linear_rotation.axes() @ error
+    else:
 
-    def unwind() -> None:
-        """A speed limit never decays, so it would wind up against the correction of a joint that is forced open."""
-        joint.speed_impulse = select(separated, joint.speed_impulse * WARM_START_FADE, joint.speed_impulse)
+        def ease() -> tuple[Vec3, Lanes]:
+            travel, slack = eased(placed.travel, state.linear_slack, step)
+            return placed.linear_rotation.axes() @ travel, slack
 
-    only_if(separated, unwind)
+        error, state.linear_slack = select_lazily(state.linear_slack > 0.0, ease, (placed.gap, state.linear_slack))
+    parts, state.linear_forgiven = forgive(list(error), state.linear_forgiven, world.gap_tolerance, world.substep)
+    joint.linear_error = Vec3(*parts)
 
 
 def build_angular(joint: Workspace, state: JointState, angular: Angular, frame_b: Mat3, world: Constants) -> None:
     error, below, above = angular_limits(angular)
     slack = select(angular.near_pole, OPEN, state.angular_slack)
-    joint.angular_error, state.angular_slack = _eased(error, slack, EASE_SPIN * world.substep)
+    error, state.angular_slack = eased(error, slack, EASE_SPIN * world.substep)
+    parts, state.angular_forgiven = forgive(list(error), state.angular_forgiven, world.angle_tolerance, world.substep)
+    joint.angular_error = Vec3(*parts)
     joint.angular_min_speed, joint.angular_max_speed = below * world.substep_rate, above * world.substep_rate
     joint.angular_axes = Mat3(*(frame_b @ row.axis for row in angular.rows))
     state.twist, state.hinge = angular.twist.value, angular.swing.outward.value
@@ -121,9 +120,10 @@ def start_frame(joint: Workspace, settings: JointSettings, state: JointState, wo
     joint.assign(Workspace())
     joint.swing_speed_limit, joint.twist_speed_limit = settings.swing_speed_limit, settings.twist_speed_limit
     joint.friction, joint.damping = settings.friction * world.substep, settings.damping * world.substep
-    joint.linear_impulse, joint.angular_impulse = state.linear_impulse, state.angular_impulse
-    joint.speed_impulse = state.speed_impulse
-    joint.friction_impulse = select(settings.friction + settings.damping > 0.0, state.friction_impulse, ZERO)
+    scale = rescale_joint(state, world)
+    joint.linear_impulse, joint.angular_impulse = state.linear_impulse * scale, state.angular_impulse * scale
+    joint.speed_impulse, state.drive_impulse = state.speed_impulse * scale, state.drive_impulse * scale
+    joint.friction_impulse = select(settings.friction + settings.damping > 0.0, state.friction_impulse * scale, ZERO)
     state.linear_total = state.angular_total = state.drive_total = ZERO
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from rigsim.kernels.constraints.general_joint.block import Bounded, bounded_impulse, solve_block, speeds_allowed
+from rigsim.kernels.constraints.general_joint.block import Bounded, solve_block, speeds_allowed
 from rigsim.kernels.constraints.general_joint.drive import solve_drive
 from rigsim.kernels.constraints.general_joint.friction import (
     has_friction,
@@ -18,19 +18,13 @@ from rigsim.kernels.constraints.general_joint.friction import (
 )
 from rigsim.kernels.data.joints import Workspace
 from rigsim.kernels.data.tables import Constants
-from rigsim.kernels.data.tuning import (
-    CHORD_TURN,
-    LEAST_RESPONSE,
-    MAX_ANGULAR_BIAS,
-    MAX_LINEAR_BIAS,
-    Iteration,
-    Softness,
-)
-from rigsim.kernels.dynamics.constraint import Velocity
-from rigsim.kernels.lanes.core import Lanes, Mask, clamp, maximum, reciprocal, select, select_lazily
+from rigsim.kernels.data.tuning import LEAST_RESPONSE, MAX_ANGULAR_BIAS, Iteration, Softness
+from rigsim.kernels.dynamics.constraint import Velocity, chord_fade
+from rigsim.kernels.dynamics.soft_step import bounded_impulse, closing_speed, limited_bias
+from rigsim.kernels.lanes.core import Lanes, Mask, maximum, reciprocal, select, select_lazily
 from rigsim.kernels.lanes.vectors import ZERO, Mat3, Sym3, Vec3, minus_times, plus, plus_times
 
-_MAX_LINEAR_BIASES, _MAX_ANGULAR_BIASES = Vec3(*[MAX_LINEAR_BIAS] * 3), Vec3(*[MAX_ANGULAR_BIAS] * 3)
+_MAX_ANGULAR_BIASES = Vec3(*[MAX_ANGULAR_BIAS] * 3)
 
 
 def apply(joint: Workspace, a: Velocity, b: Velocity, impulse: Vec3, turn: Vec3) -> tuple[Velocity, Velocity]:
@@ -47,11 +41,11 @@ def reaction(joint: Workspace) -> Vec3:
 
 
 def _correction(bias: Vec3, decay: Vec3, most: Vec3) -> Vec3:
-    """Return the bias, cut to what offsets the decay and `most` besides.
+    return Vec3(*map(limited_bias, bias, decay, most))
 
-    So a joint bears any load, but one that was forced wide open is not shut fast enough to throw its bodies.
-    """
-    return Vec3(*(clamp(part, -bound, bound) for part, bound in zip(bias, abs(decay) + most, strict=True)))
+
+def _closing_speed(joint: Workspace, world: Constants) -> Lanes:
+    return closing_speed(lambda: abs(joint.linear_error).largest(), world)
 
 
 def _solve_rows(joint: Workspace, spin: Vec3, anchor_decay: Vec3, soft: Softness, world: Constants) -> Vec3:
@@ -133,19 +127,6 @@ def _solve_resistances(joint: Workspace, spin: Vec3) -> tuple[Vec3, Vec3]:
     return spin, turn
 
 
-def _fade(half_turn: Vec3) -> Lanes:
-    return maximum(1.0 - half_turn.dot(half_turn) * (4.0 / (CHORD_TURN * CHORD_TURN)), 0.0)
-
-
-def _chord(body: Velocity, arm: Vec3, substep: Lanes) -> Vec3:
-    """Return a point's mean velocity over the substep. It goes round its body, not along the tangent.
-
-    Without this term a swinging limb stretches outwards and loses energy.
-    """
-    tangent, half = body.spin.cross(arm), body.spin * (0.5 * substep)
-    return body.velocity + tangent.plus_cross(half * _fade(half), tangent)
-
-
 def solve_pinned(
     joint: Workspace, a: Velocity, b: Velocity, iteration: Iteration, world: Constants
 ) -> tuple[Velocity, Velocity]:
@@ -157,13 +138,15 @@ def solve_pinned(
     small body far from its anchor, leaking one without the other overshoots until the joint blows up.
     """
     factors, coupling, soft = joint.linear_factors, joint.coupling, iteration.linear
-    rate = _chord(a, joint.arm_a, world.substep) - _chord(b, joint.arm_b, world.substep)
+    rate = a.chord(joint.arm_a, world.substep) - b.chord(joint.arm_b, world.substep)
     pull, decay = factors.forward(rate).each_times(factors.pivots), ZERO
     if soft.bias:
         paired = (coupling.transposed() @ (reaction(joint) + joint.drive_impulse)).each_times(factors.pivots)
         decay = (factors.upper(joint.linear_impulse) + paired) * soft.impulse_scale
         bias = factors.forward(joint.linear_error * (soft.bias * world.substep_rate)).each_times(factors.pivots)
-        pull = (pull + _correction(bias, decay, factors.pivots * MAX_LINEAR_BIAS)) * soft.mass_scale + decay
+        pull = (
+            pull + _correction(bias, decay, factors.pivots * _closing_speed(joint, world))
+        ) * soft.mass_scale + decay
     spin, turn = _solve_resistances(joint, (a.spin - b.spin).plus_product(coupling, -pull))
     change = _solve_rows(joint, spin, coupling @ decay, iteration.angular, world)
     joint.angular_impulse, turn = joint.angular_impulse + change, turn.plus_product(joint.angular_axes, change)
@@ -174,8 +157,8 @@ def solve_pinned(
 
 def _slide(a: Velocity, b: Velocity, joint: Workspace, substep: Lanes) -> Vec3:
     """Return the anchor's mean velocity over the substep, as seen from B, whose axes turn meanwhile."""
-    rate = _chord(a, joint.arm_a, substep) - _chord(b, joint.arm_b, substep)
-    return rate.plus_cross(rate, b.spin * (substep * _fade(b.spin * (0.5 * substep))))
+    rate = a.chord(joint.arm_a, substep) - b.chord(joint.arm_b, substep)
+    return rate.plus_cross(rate, b.spin * (substep * chord_fade(b.spin * (0.5 * substep))))
 
 
 def solve_sliding(
@@ -194,7 +177,7 @@ def solve_sliding(
         )
         decays = [Vec3(*row[:3]).dot(decayed[0]) + Vec3(*row[3:]).dot(decayed[1]) for row in response]
         bias = linear.transposed() @ (joint.linear_error * urgency)
-        sliding = sliding + _correction(bias, Vec3(*decays[:3]), _MAX_LINEAR_BIASES)
+        sliding = sliding + _correction(bias, Vec3(*decays[:3]), Vec3(*[_closing_speed(joint, world)] * 3))
         turning = turning + _correction(joint.angular_error * urgency, Vec3(*decays[3:]), _MAX_ANGULAR_BIASES)
     bounds = speeds_allowed(joint.angular_impulse, joint.angular_min_speed, joint.angular_max_speed, soft)
     rows = [

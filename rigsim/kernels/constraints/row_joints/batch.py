@@ -13,6 +13,7 @@ from rigsim.kernels.data.joints import JointSettings, JointState
 from rigsim.kernels.data.rows import Compliance, EndSettings, EndState, RowSettings, RowState, RowWorkspace
 from rigsim.kernels.dynamics import constraint
 from rigsim.kernels.dynamics.constraint import Velocity
+from rigsim.kernels.dynamics.inertia_floor import Load
 from rigsim.kernels.lanes.core import Lanes
 from rigsim.kernels.lanes.records import Field, Layout, Record
 from rigsim.kernels.lanes.vectors import ZERO, Sym3, Vec3, plus
@@ -50,6 +51,7 @@ class EndWork(Record):
 class BodyWork(Record):
     inverse_mass = Field(float)
     inverse_inertia = Field(Sym3)
+    arm = Field(Vec3, "m", "to its first end")
 
 
 class Jacobian(Record):
@@ -83,8 +85,8 @@ class Batch:
         apart = sorted(rows, key=lambda index: signature.capped and self.specs[index].angular)
         for _, group in groupby(apart, lambda index: signature.capped and self.specs[index].angular):
             indices = list(group)
-            types, cells = [self.specs[index].type for index in indices], layout.cells(len(indices) * len(indices))
-            self.blocks.append((indices, Block([self.rows[index] for index in indices], types, cells)))
+            specs, cells = [self.specs[index] for index in indices], layout.cells(len(indices) * len(indices))
+            self.blocks.append((indices, Block([self.rows[index] for index in indices], specs, cells)))
         self.words = layout.taken
 
     def rate(self, row: int, bodies: list[Velocity]) -> Lanes:
@@ -93,6 +95,13 @@ class Batch:
             total = plus(total, jacobian.linear.dot(body.velocity) + jacobian.angular.dot(body.spin))
         return total
 
+    def curved(self, bodies: list[Velocity], substep: Lanes) -> list[Velocity]:
+        """Return velocities that give the rows their mean rates over a substep, as far as the arms' turning goes."""
+        return [
+            Velocity(body.velocity + body.bend(work.arm, substep), body.spin)
+            for body, work in zip(bodies, self.bodies, strict=True)
+        ]
+
     def wrench(self, body: int, impulses: dict[int, Lanes]) -> tuple[Vec3, Vec3]:
         """Return the impulse and the moment that some rows' impulses give a body."""
         impulse = moment = ZERO
@@ -100,6 +109,16 @@ class Batch:
             jacobian = self.jacobians[row][body]
             impulse, moment = impulse + jacobian.linear * amount, moment + jacobian.angular * amount
         return impulse, moment
+
+    def loads(self) -> list[Load]:
+        """Return what the rows that hold a position do to each body."""
+        holding = {index: self.rows[index].impulse for index, spec in enumerate(self.specs) if spec.holds_position}
+        found = []
+        for body, (end, work) in enumerate(zip(self.ends, self.bodies, strict=True)):
+            impulse, moment = self.wrench(body, holding)
+            turn = moment - work.arm.cross(impulse)
+            found.append(Load(end, work.arm, work.inverse_inertia, impulse.dot(impulse), turn.dot(turn)))
+        return found
 
     def plus_impulse(self, bodies: list[Velocity], impulses: dict[int, Lanes]) -> list[Velocity]:
         works = enumerate(zip(bodies, self.bodies, strict=True))

@@ -29,9 +29,15 @@ class RowType(Enum):
 class RowSpec(NamedTuple):
     type: RowType
     angular: bool = False
+    is_straight: bool = False
+    """Whether its direction is fixed in the world, so that only its arms turn."""
+
+    @property
+    def holds_position(self) -> bool:
+        return self.type in (RowType.LOCKED, RowType.BOUNDED)
 
 
-PINNED = (RowSpec(RowType.LOCKED),) * 3
+PINNED = (RowSpec(RowType.LOCKED, is_straight=True),) * 3
 LOCKED_TURN = RowSpec(RowType.LOCKED, angular=True)
 
 
@@ -105,9 +111,9 @@ class Law(ABC):
 
 
 def coincide(a: End, b: End) -> list[Row]:
-    """Three rows: A's anchor minus B's, in world axes."""
+    """Three rows: A's anchor minus B's, in world axes. Both are pushed at one point, which keeps angular momentum."""
     gap = a.position - b.position
-    return [Row(gap.dot(axis), [a.along(axis), b.along(-axis)]) for axis in (X, Y, Z)]
+    return [Row(gap.dot(axis), [a.along(axis), b.along(-axis, a.position)]) for axis in (X, Y, Z)]
 
 
 def aligned(a: End, b: End) -> list[Row]:

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from rigsim.kernels.constraints.row_joints.batch import Batch, JointSignature
+from rigsim.kernels.constraints.row_joints.measure import measure_rows
 from rigsim.kernels.constraints.row_joints.prepare import build_rows, inputs_of
 from rigsim.kernels.constraints.row_joints.solve import RowSoftness
 from rigsim.kernels.data.arrays import Arrays
@@ -20,15 +21,17 @@ from rigsim.kernels.data.rows import (
     RowState,
     RowWorkspace,
 )
-from rigsim.kernels.data.tuning import ROW_BIASED
-from rigsim.kernels.dynamics.constraint import Kind, constants
+from rigsim.kernels.data.tuning import BIASED
+from rigsim.kernels.dynamics.constraint import Kind, constants, rows_to_store
+from rigsim.kernels.dynamics.inertia_floor import add_inertia_floors
+from rigsim.kernels.dynamics.rescaling import rescale_joint
 from rigsim.kernels.lanes.core import WIDTH, Rows, backend, only_if, owned, rows_at, select
 from rigsim.kernels.lanes.vectors import ZERO
 
 
-def _own(w: Arrays, index_row: int, first: str, index: int) -> Rows:
-    """Return the records of each joint's end, row or parameter block of that index; −1 for a joint that sleeps."""
-    return owned(w.joint_ends, first, rows_at(w.indices, index_row), index)
+def _own(w: Arrays, records: Rows, first: str, index: int) -> Rows:
+    """Return the records of each joint's end, row or parameter block of that index; −1 for a record of −1."""
+    return owned(w.joint_ends, first, records, index)
 
 
 class RowJoint(Kind):
@@ -47,22 +50,23 @@ class RowJoint(Kind):
         batch.settings.assign(JointSettings.gather(w.joint_settings, records))
         batch.state.assign(JointState.gather(w.joint_states, records))
         batch.state.linear_total = batch.state.angular_total = ZERO
-        batch.compliance.assign(Compliance.gather(w.row_parameters, _own(w, index_row, "first_parameter", 0)))
+        batch.compliance.assign(Compliance.gather(w.row_parameters, _own(w, records, "first_parameter", 0)))
         for first in range(0, len(batch.parameters), WIDTH):
-            block = backend().gather(w.row_parameters, _own(w, index_row, "first_parameter", 1 + first // WIDTH), 0)
+            block = backend().gather(w.row_parameters, _own(w, records, "first_parameter", 1 + first // WIDTH), 0)
             for index, value in zip(range(first, len(batch.parameters)), block, strict=False):
                 batch.parameters[index] = value
-        self._load_ends(w, batch, index_row)
+        self._load_ends(w, batch, records)
+        scale = rescale_joint(batch.state, constants(w))
         for index, state in enumerate(batch.row_states):
-            batch.row_settings[index].assign(RowSettings.gather(w.row_settings, _own(w, index_row, "first_row", index)))
-            state.assign(RowState.gather(w.row_states, _own(w, index_row, "first_row", index)))
-            batch.rows[index].assign(RowWorkspace(impulse=state.impulse))
-            state.total = 0.0
+            batch.row_settings[index].assign(RowSettings.gather(w.row_settings, _own(w, records, "first_row", index)))
+            state.assign(RowState.gather(w.row_states, _own(w, records, "first_row", index)))
+            batch.rows[index].assign(RowWorkspace(impulse=state.impulse * scale))
+            state.total, state.drift = 0.0, state.drift * scale
             for jacobian in batch.jacobians[index]:
                 jacobian.linear = jacobian.angular = ZERO
         self._load_header(w, batch)
 
-    def _load_ends(self, w: Arrays, batch: Batch, index_row: int) -> None:
+    def _load_ends(self, w: Arrays, batch: Batch, records: Rows) -> None:
         """Measure everything from the first end. An end on the world is put at its anchor, which may be far away."""
         starts = [end.start() for end in batch.ends]
         for index, body in enumerate(self.signature.bodies):
@@ -72,19 +76,19 @@ class RowJoint(Kind):
                 batch.end_work[index],
                 starts[body],
             )
-            settings.assign(EndSettings.gather(w.end_settings, _own(w, index_row, "first_end", index)))
+            settings.assign(EndSettings.gather(w.end_settings, _own(w, records, "first_end", index)))
             centre, settings.anchor = select(
                 settings.is_world > 0.5, (settings.anchor, ZERO), (start.position, settings.anchor)
             )
             if index == 0:
                 batch.header.origin = centre
             work.offset, work.shift = (centre - batch.header.origin) + start.position_rest, ZERO
-            rotation = EndState.gather(w.end_states, _own(w, index_row, "first_end", index)).rotation
+            rotation = EndState.gather(w.end_states, _own(w, records, "first_end", index)).rotation
             state.assign(EndState(rotation=select(rotation.dot(rotation) > 0.5, rotation, start.rotation)))
 
     def _load_header(self, w: Arrays, batch: Batch) -> None:
         """A soft joint is a spring and damper, in proportion to its own mass, taken at the end of the substep."""
-        header, world, stiff = batch.header, constants(w), ROW_BIASED
+        header, world, stiff = batch.header, constants(w), BIASED.linear
         frequency, is_soft = batch.compliance.frequency, batch.compliance.frequency > 0.0
         damped = 2.0 * batch.compliance.damping_ratio + world.substep * frequency
         impulse_scale = 1.0 / (1.0 + world.substep * frequency * damped)
@@ -119,9 +123,9 @@ class RowJoint(Kind):
         for indices, block in batch.blocks:
             limit = batch.compliance.max_torque if batch.specs[indices[0]].angular else batch.compliance.max_force
             cap = limit * constants(w).substep if self.signature.capped else None
-            changes = dict(
-                zip(indices, block.solve([batch.rate(index, bodies) for index in indices], soft, cap), strict=True)
-            )
+            curved = batch.curved(bodies, constants(w).substep)
+            rates = [batch.rate(index, curved if batch.specs[index].holds_position else bodies) for index in indices]
+            changes = dict(zip(indices, block.solve(rates, soft, cap), strict=True))
             for index, change in changes.items():
                 batch.rows[index].impulse = batch.rows[index].impulse + change
             bodies = batch.plus_impulse(bodies, changes)
@@ -129,17 +133,16 @@ class RowJoint(Kind):
 
     def solve(self, w: Arrays, row: int, index_row: int) -> None:
         batch = Batch(self.signature, w, row, index_row)
-        self._iterate(w, batch, RowSoftness(batch.header.mass_scale, batch.header.impulse_scale, 1.0))
+        scales = batch.header.mass_scale, batch.header.impulse_scale, 1.0
+        self._iterate(w, batch, RowSoftness(*scales, batch.header.persists < 0.5, constants(w)))
 
     def relax(self, w: Arrays, row: int, index_row: int) -> None:
         batch = Batch(self.signature, w, row, index_row)
         header, state = batch.header, batch.state
-        self._iterate(
-            w,
-            batch,
-            select(header.persists > 0.5, RowSoftness(header.mass_scale, header.impulse_scale, 1.0), (1.0, 0.0, 0.0)),
-        )
+        scales = select(header.persists > 0.5, (header.mass_scale, header.impulse_scale, 1.0), (1.0, 0.0, 0.0))
+        self._iterate(w, batch, RowSoftness(*scales, header.persists < 0.5, constants(w)))
         impulses = {index: words.impulse for index, words in enumerate(batch.rows)}
+        only_if(constants(w).is_guarded > 0.5, lambda: add_inertia_floors(batch.loads(), constants(w).substep))
         for row_state, impulse in zip(batch.row_states, impulses.values(), strict=True):
             row_state.total = row_state.total + impulse
         for index, body in enumerate(self.signature.bodies):
@@ -153,19 +156,23 @@ class RowJoint(Kind):
                         state.angular_total + (moment - arm.cross(impulse)),
                     )
 
+    def measure(self, w: Arrays, row: int, index_row: int) -> None:
+        batch = Batch(self.signature, w, row, index_row)
+        measure_rows(self.signature, batch, constants(w)).scatter(w.joint_errors, rows_at(w.indices, index_row))
+
     def store(self, w: Arrays, row: int, index_row: int) -> None:
-        batch, records = Batch(self.signature, w, row, index_row), rows_at(w.indices, index_row)
+        batch, (records, workspaces) = Batch(self.signature, w, row, index_row), rows_to_store(w, index_row)
         batch.state.scatter(w.joint_states, records, skip_negative=True)
         for index, end in enumerate(batch.end_states):
-            end.scatter(w.end_states, _own(w, index_row, "first_end", index), skip_negative=True)
+            end.scatter(w.end_states, _own(w, records, "first_end", index), skip_negative=True)
         for index, (state, words) in enumerate(zip(batch.row_states, batch.rows, strict=True)):
             state.impulse, state.drift = words.impulse, words.drift
-            state.scatter(w.row_states, _own(w, index_row, "first_row", index), skip_negative=True)
+            state.scatter(w.row_states, _own(w, records, "first_row", index), skip_negative=True)
         workspace = Workspace()
         for index, words in enumerate(batch.first_rows[:WORKSPACE_ROWS]):
             for word in range(RowWorkspace.size):
                 workspace.write(index * RowWorkspace.size + word, words.read(word))
-        workspace.scatter(w.workspaces, records, skip_negative=True)
+        workspace.scatter(w.workspaces, workspaces, skip_negative=True)
 
 
 @cache

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from functools import reduce
+from operator import or_
 
 from rigsim.kernels.constraints.row_joints.batch import Batch, JointSignature
 from rigsim.kernels.constraints.row_joints.law import End, LawInputs, Row, RowType
 from rigsim.kernels.data.tables import Constants, Pose
 from rigsim.kernels.data.tuning import (
     BLOCK_ROUNDING,
-    CHORD_TURN,
     EASE_RATE,
     EASE_SPEED,
     EASE_SPIN,
     EXPLICIT_SPRING_LIMIT,
+    KINK,
 )
-from rigsim.kernels.dynamics.constraint import Velocity
+from rigsim.kernels.dynamics.constraint import Velocity, chord_fade
+from rigsim.kernels.dynamics.rescaling import forgive, size_of
 from rigsim.kernels.lanes.core import Lanes, clamp, maximum, minimum, select, sqrt
 from rigsim.kernels.lanes.trig import rotation_vector
 from rigsim.kernels.lanes.vectors import ZERO, Vec3, plus
@@ -38,22 +40,31 @@ def _build_jacobians(
 ) -> None:
     """Sum each row's terms by body, and estimate its drift as half of how its rate would have changed.
 
-    That is the second-order term of its value. Without it a swinging joint stretches and loses energy.
+    That is the second-order term of its value. Without it a swinging joint stretches and loses energy. The part that
+    is due to the arms' turning is left out: each iteration takes that from the present spins.
     """
-    moved, turn = [Velocity(ZERO, ZERO)] * signature.body_count, 0.0
+    moved, fade = [Velocity(ZERO, ZERO)] * signature.body_count, 1.0
     for end, body in zip(inputs.ends, signature.bodies, strict=True):
         shift = poses[body].shift - batch.end_work[end.index].shift
-        moved[body], turn = Velocity(shift, end.turned), maximum(turn, end.turned.dot(end.turned))
+        moved[body], fade = Velocity(shift, end.turned), minimum(chord_fade(end.turned * 0.5), fade)
         batch.end_work[end.index].shift, batch.end_states[end.index].rotation = poses[body].shift, end.body
-    scale = maximum(1.0 - turn * (1.0 / (CHORD_TURN * CHORD_TURN)), 0.0) * (0.5 * world.substep_rate)
+    scale = fade * (0.5 * world.substep_rate)
+    for end, body in reversed(list(zip(inputs.ends, signature.bodies, strict=True))):
+        batch.bodies[body].arm = end.arm
+    bends = [
+        Velocity(body.spin.cross(body.spin.cross(work.arm)), ZERO)
+        for body, work in zip(moved, batch.bodies, strict=True)
+    ]
     for index, row in enumerate(rows):
-        before = batch.rate(index, moved)
+        before, is_kink = batch.rate(index, moved), []
         for body, jacobian in enumerate(batch.jacobians[index]):
             terms = [term for term in row.terms if signature.bodies[term.end] == body]
-            jacobian.linear = reduce(Vec3.__add__, (term.linear for term in terms), ZERO)
+            old, jacobian.linear = jacobian.linear, reduce(Vec3.__add__, (term.linear for term in terms), ZERO)
+            is_kink.append(old.dot(jacobian.linear) < KINK * old.dot(old))
             jacobian.angular = reduce(Vec3.__add__, (term.angular for term in terms), ZERO)
-        if batch.specs[index].type in (RowType.LOCKED, RowType.BOUNDED):
-            drift = (batch.rate(index, moved) - before) * scale
+        if batch.specs[index].holds_position:
+            drift = (batch.rate(index, moved) - before - batch.rate(index, bends)) * scale
+            drift = 0.0 if batch.specs[index].is_straight else select(reduce(or_, is_kink), 0.0, drift)
             batch.rows[index].drift = select(batch.header.is_first > 0.5, batch.row_states[index].drift, drift)
 
 
@@ -85,20 +96,21 @@ def _build_limits(batch: Batch, rows: list[Row], world: Constants) -> None:
         state.value = row.value
 
 
-def _ease(batch: Batch, angular: bool, slack: Lanes, least_speed: float, world: Constants) -> tuple[Lanes, Lanes]:
-    """Forgive the linear or angular errors up to a slack that shrinks. Return that, and the errors' size."""
-    eased = [
-        words
-        for words, spec in zip(batch.rows, batch.specs, strict=True)
-        if spec.angular == angular and spec.type in (RowType.LOCKED, RowType.BOUNDED)
-    ]
-    size = sqrt(reduce(plus, (words.error * words.error for words in eased), 0.0))
-    slack = select(batch.header.persists > 0.5, 0.0, minimum(slack, size))
-    slack = maximum(slack - maximum(slack * EASE_RATE, least_speed) * world.substep, 0.0)
+def _ease(batch: Batch, angular: bool, slack: Lanes, forgiven: Lanes, world: Constants) -> tuple[Lanes, Lanes]:
+    """Leave out of the linear or angular errors a slack and what is forgiven. Return what is left of the two."""
+    specs = zip(batch.rows, batch.specs, strict=True)
+    eased = [words for words, spec in specs if spec.angular == angular and spec.holds_position]
+    if not eased:
+        return 0.0, 0.0
+    speed, tolerance = (EASE_SPIN, world.angle_tolerance) if angular else (EASE_SPEED, world.gap_tolerance)
+    size, is_stiff = size_of([words.error for words in eased]), batch.header.persists < 0.5
+    slack, forgiven = select(is_stiff, (minimum(slack, size), forgiven), (0.0, 0.0))
+    slack = maximum(slack - maximum(slack * EASE_RATE, speed) * world.substep, 0.0)
     kept = maximum(1.0 - slack / maximum(size, 1e-30), 0.0)
-    for words in eased:
-        words.error = words.error * kept
-    return slack, size
+    errors, forgiven = forgive([words.error * kept for words in eased], forgiven, tolerance, world.substep)
+    for words, error in zip(eased, errors, strict=True):
+        words.error = error
+    return slack, forgiven
 
 
 def _build_biases(signature: JointSignature, batch: Batch, world: Constants) -> None:
@@ -122,13 +134,13 @@ def build_rows(signature: JointSignature, batch: Batch, world: Constants) -> Non
     poses, state = [end.pose() for end in batch.ends], batch.state
     for end, body in zip(batch.ends, batch.bodies, strict=True):
         inertia = end.inertia()
-        body.inverse_mass, body.inverse_inertia = inertia.inverse_mass, inertia.inverse
+        body.inverse_mass, body.inverse_inertia, body.arm = inertia.inverse_mass, inertia.inverse, ZERO
     inputs = inputs_of(signature, batch, poses)
     rows = signature.law.rows(inputs)
     _build_limits(batch, rows, world)
     _build_jacobians(signature, batch, inputs, rows, poses, world)
     for indices, block in batch.blocks:
         block.factor(lambda i, j, indices=indices: _response(batch, indices[i], indices[j]))  # type: ignore[misc]
-    state.linear_slack, state.gap = _ease(batch, False, state.linear_slack, EASE_SPEED, world)
-    state.angular_slack, state.excess = _ease(batch, True, state.angular_slack, EASE_SPIN, world)
+    state.linear_slack, state.linear_forgiven = _ease(batch, False, state.linear_slack, state.linear_forgiven, world)
+    state.angular_slack, state.angular_forgiven = _ease(batch, True, state.angular_slack, state.angular_forgiven, world)
     _build_biases(signature, batch, world)

@@ -7,13 +7,15 @@ so they are solved exactly, and the other rows take turns against what is left o
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from rigsim.kernels.constraints.general_joint.block import bounded_impulse
-from rigsim.kernels.constraints.row_joints.law import RowType
+from rigsim.kernels.constraints.row_joints.law import RowSpec, RowType
 from rigsim.kernels.data.rows import RowWorkspace
-from rigsim.kernels.data.tuning import UNBIASED, Softness
-from rigsim.kernels.lanes.core import Lanes, clamp, maximum, reciprocal, sqrt
+from rigsim.kernels.data.tables import Constants
+from rigsim.kernels.data.tuning import BIASED, HUGE, MAX_ANGULAR_BIAS, UNBIASED, Softness
+from rigsim.kernels.dynamics.soft_step import bounded_impulse, closing_speed, limited_bias
+from rigsim.kernels.lanes.core import Lanes, Mask, clamp, maximum, reciprocal, select, sqrt
 from rigsim.kernels.lanes.records import Cells
 
 
@@ -23,12 +25,17 @@ class RowSoftness(NamedTuple):
     mass_scale: Lanes
     impulse_scale: Lanes
     share: Lanes
+    is_stiff: Mask
+    world: Constants
 
 
 class Block:
-    def __init__(self, rows: Sequence[RowWorkspace], types: Sequence[RowType], cells: Cells) -> None:
-        self.rows, self.types, self._cells = rows, types, cells
+    def __init__(self, rows: Sequence[RowWorkspace], specs: Sequence[RowSpec], cells: Cells) -> None:
+        types = [spec.type for spec in specs]
+        self.rows, self.specs, self.types, self._cells = rows, specs, types, cells
         self.locked = list(types).count(RowType.LOCKED)
+        self.stops = [index for index, pair in enumerate(pairwise(types)) if pair == (RowType.RATE, RowType.BOUNDED)]
+        """The motors whose own limit is the next row. They aim no farther than it, or the two would wind up."""
 
     def _at(self, i: int, j: int) -> int:
         """Under the diagonal is L in the locked columns, and what is left of A in the others."""
@@ -50,6 +57,14 @@ class Block:
             else:
                 self._cells[self._at(i, j)] = value
 
+    def _bias(self, index: int, bias: Lanes, impulse: Lanes, soft: RowSoftness) -> Lanes:
+        """Return the rate at which a row corrects its error in this iteration."""
+        most: Lanes = MAX_ANGULAR_BIAS
+        if not self.specs[index].angular:
+            most = closing_speed(lambda: abs(bias) * (soft.world.substep * (1 / BIASED.linear.bias)), soft.world)
+        most = select(soft.is_stiff, most, HUGE)
+        return limited_bias(bias * soft.share, soft.impulse_scale * impulse * self.rows[index].response, most)
+
     def _one(self, index: int, rate: Lanes, soft: RowSoftness) -> Lanes:
         """Return the new impulse of a row that is not locked."""
         row, row_type = self.rows[index], self.types[index]
@@ -57,28 +72,37 @@ class Block:
             return row.impulse - (row.impulse + row.bias + row.gain * rate) / (1.0 + row.gain * row.response)
         mass = reciprocal(row.response)
         if row_type is RowType.RATE:
-            new = bounded_impulse(row.impulse, rate, row.min_speed, row.max_speed, mass, UNBIASED.linear)
+            speeds = row.min_speed, row.max_speed
+            if index in self.stops:
+                stop = self.rows[index + 1]
+                shift = stop.drift + self._bias(index + 1, stop.bias, stop.impulse, soft)
+                held = tuple(clamp(speed, stop.min_speed - shift, stop.max_speed - shift) for speed in speeds)
+                speeds = select(soft.is_stiff, held, speeds)
+            new = bounded_impulse(row.impulse, rate, *speeds, mass, UNBIASED.linear)
             return clamp(new, -row.gain, row.gain)
-        return bounded_impulse(
-            row.impulse, rate + row.bias * soft.share, row.min_speed, row.max_speed, mass, Softness(0.0, *soft[:2])
-        )
+        rate = rate + self._bias(index, row.bias, row.impulse, soft)
+        return bounded_impulse(row.impulse, rate, row.min_speed, row.max_speed, mass, Softness(0.0, *soft[:2]))
 
     def solve(self, rates: Sequence[Lanes], soft: RowSoftness, cap: Lanes | None) -> list[Lanes]:
         """Return each row's change of impulse. `cap` bounds the size of all but a motor's."""
         rows, cells, count, locked = self.rows, self._cells, len(self.rows), self.locked
         rates, changes = [rate + row.drift for rate, row in zip(rates, rows, strict=True)], []
-        wanted = [rates[i] + rows[i].bias * soft.share for i in range(locked)]
+        biases = [row.bias for row in rows[:locked]]
         for pivot in range(locked):  # in terms of Lᵀ·λ, whose rows do not affect each other
             held = rows[pivot].impulse
             for i in range(pivot + 1, count):
                 held = held + cells[self._at(i, pivot)] * rows[i].impulse
-            changes.append(
-                -soft.mass_scale * wanted[pivot] * reciprocal(rows[pivot].response) - soft.impulse_scale * held
-            )
+            wanted = soft.mass_scale * (rates[pivot] + self._bias(pivot, biases[pivot], held, soft))
+            decay = soft.impulse_scale * held
+            changes.append(-wanted * reciprocal(rows[pivot].response) - decay)
             for i in range(pivot + 1, locked):
-                wanted[i] = wanted[i] - cells[self._at(i, pivot)] * wanted[pivot]
-            for i in range(locked, count):
-                rates[i] = rates[i] + cells[self._at(i, pivot)] * (rows[pivot].response * changes[pivot])
+                share = cells[self._at(i, pivot)]
+                rates[i], biases[i] = rates[i] - share * rates[pivot], biases[i] - share * biases[pivot]
+            for i in range(
+                locked, count
+            ):  # a stiff limit does not feel the decay, or it would be too stiff to be stable
+                felt = select(soft.is_stiff, 0.0, decay) if self.types[i] is RowType.BOUNDED else decay
+                rates[i] = rates[i] - cells[self._at(i, pivot)] * (wanted + rows[pivot].response * felt)
         for index in range(locked, count):
             changes.append(self._one(index, rates[index], soft) - rows[index].impulse)
             for i in range(index + 1, count):

@@ -1,0 +1,76 @@
+"""Checking that no body went farther than the margin within which it was given contacts."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.tables import DYNAMIC
+from rigsim.kernels.data.tuning import MARGIN_GROWTH
+from rigsim.kernels.jit.decorators import scalar_kernel
+
+
+@scalar_kernel
+def may_reach(a: Any, b: Any, margin: float) -> bool:
+    """Say whether two clusters, of which the first has this margin, may meet in this frame."""
+    margin, apart = margin + np.float64(b.margin), a.scene_id != b.scene_id
+    for axis in range(3):
+        apart |= (a.low[axis] > b.high[axis] + margin) | (b.low[axis] > a.high[axis] + margin)
+    return not apart
+
+
+@scalar_kernel
+def _path(w: Arrays, body: int, row: int, axis: int) -> tuple[float, float]:
+    """Return the range along an axis that holds a body's path through the frame."""
+    shift, turning = np.float64(w.poses[row].shift[axis]), np.float64(w.travels[row].turning)
+    bounds = w.body_bounds[body]
+    return bounds.low[axis] + min(shift, 0.0) - turning, bounds.high[axis] + max(shift, 0.0) + turning
+
+
+@scalar_kernel
+def _may_have_hit(w: Arrays, number: int, other: Any) -> bool:
+    """Say whether a body that outran its margin crossed the bounds of a cluster. The fixed world's are the ground."""
+    cluster = w.clusters[number]
+    for body in range(cluster.first_body, cluster.last_body):
+        row = w.cluster_rows[number].body_row + body
+        crosses = w.travels[row].distance > cluster.margin
+        if crosses and other.first_body == 0:
+            crosses = _path(w, body, row, 2)[0] < 0.0
+        elif crosses:
+            for axis in range(3):
+                low, high = _path(w, body, row, axis)
+                margin = np.float64(other.margin)
+                crosses &= (low < other.high[axis] + margin) & (high > other.low[axis] - margin)
+        if crosses:
+            return True
+    return False
+
+
+@scalar_kernel
+def widen_margin(w: Arrays, number: int, distance: float) -> bool:
+    """Widen the margin of a cluster that went that far, and return True, if it may have missed a contact.
+
+    Only the ground and static or kinematic bodies count. Joints can give a body any speed within a frame.
+    """
+    cluster = w.clusters[number]
+    is_doubtful = bool(w.options[0].has_ground) and _may_have_hit(w, number, w.clusters[0])
+    for place in range(w.options[0].obstacles):
+        other = w.clusters[w.obstacles[place]]
+        is_doubtful = is_doubtful or (may_reach(cluster, other, distance) and _may_have_hit(w, number, other))
+    if is_doubtful:
+        cluster.margin = MARGIN_GROWTH * distance
+    return is_doubtful
+
+
+@scalar_kernel
+def list_obstacles(w: Arrays) -> None:
+    """List the static and kinematic clusters that have shapes."""
+    count = 0
+    for number in range(len(w.clusters)):
+        cluster = w.clusters[number]
+        if cluster.motion != DYNAMIC and cluster.last_shape > cluster.first_shape:
+            w.obstacles[count] = number
+            count += 1
+    w.options[0].obstacles = count
