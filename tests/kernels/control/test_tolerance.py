@@ -133,6 +133,7 @@ def test_a_joint_that_eases_after_an_edit_is_exempt():
 
 
 @pytest.mark.parametrize("speed", [5, 30])
+@pytest.mark.filterwarnings("ignore:a.toe_l starts 50 mm inside the ground")
 def test_under_a_kinematic_car_a_contact_gives_before_a_joint(speed):
     car = block((4, 1.8, 0.7), (-4, 0, 0.45), "kinematic", velocity=(speed, 0, 0))
     lying = Character("humanoid", position=(-0.9, 0, 0.15), rotation={"euler": (0, "90deg", 0)})
@@ -145,6 +146,7 @@ def test_under_a_kinematic_car_a_contact_gives_before_a_joint(speed):
     assert speed == 30 or ("a", "contacts_gave_way") in seen
 
 
+@pytest.mark.filterwarnings("ignore:a.toe_l starts 50 mm inside the ground")
 def test_a_press_squeezes_contacts_at_a_modest_cost():
     press = block((3, 3, 0.2), (0, 0, 0.5), "kinematic", velocity=(0, 0, -0.32))
     lying = Character("humanoid", position=(-0.9, 0, 0.15), rotation={"euler": (0, "90deg", 0)})
