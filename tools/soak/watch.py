@@ -7,6 +7,7 @@ import numpy as np
 from cases import Case, case_of
 
 from rigsim import Box, Capsule, RigsimWarning, Scene, SimulationError, Sphere, World
+from rigsim.maths.arrays import rotate
 
 GRAVITY = 9.81
 ALLOWED_GAIN = 0.05
@@ -33,9 +34,7 @@ class Outcome(NamedTuple):
 
 def _axes(rotations: np.ndarray) -> np.ndarray:
     """Return (..., 3, 3): each body's X, Y and Z."""
-    vector, w = rotations[..., None, :3], rotations[..., None, 3:]
-    twice = 2 * np.cross(vector, np.eye(3))
-    return np.eye(3) + w * twice + np.cross(vector, twice)
+    return rotate(rotations[..., None, :], np.eye(3))
 
 
 def _extent(shape: Box | Capsule | Sphere) -> tuple[float, ...]:

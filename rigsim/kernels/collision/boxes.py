@@ -218,7 +218,8 @@ def _corner_contacts(w: Arrays, m: BoxPair, taken: int) -> None:
         gap = abs(m.centre[k]) - _separating_axis(m, k)[1]
         if gap > widest:
             face, widest = k, gap
-    side, (facing, towards) = sign(m.centre[face]), _nearest_face(m, face, sign(m.centre[face]))
+    side = sign(m.centre[face])
+    facing, towards = _nearest_face(m, face, side)
     for corner in range(8):
         own, point = ORIGIN, m.centre
         for k in range(3):

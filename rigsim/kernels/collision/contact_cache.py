@@ -53,6 +53,11 @@ def owner_of(w: Arrays, contact: Any) -> int:
 
 
 @scalar_kernel
+def owning_cluster(w: Arrays, contact: Any) -> int:
+    return int(w.body_topology[w.shapes[owner_of(w, contact)].body].cluster)
+
+
+@scalar_kernel
 def index_contact_cache(w: Arrays, cluster: Any) -> None:
     """Index a cluster's cache by shape."""
     cluster.wanted = 0
@@ -106,7 +111,7 @@ def store_contact_cache(w: Arrays) -> None:
     for place in range(w.counts[0].contacts):
         contact = w.contacts[place]
         if contact.total > 0.0:
-            number = w.body_topology[w.shapes[owner_of(w, contact)].body].cluster
+            number = owning_cluster(w, contact)
             if w.attempts[number].is_kept:
                 cluster = w.clusters[number]
                 contact.next, contact.was_touching, contact.substep = 0, 0, w.constants[_SUBSTEP, 0]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rigsim.kernels.collision.contact_cache import cluster_of, owning_cluster
 from rigsim.kernels.collision.margins import widen_margin
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import DYNAMIC
@@ -65,10 +66,8 @@ def _add_contacts(w: Arrays) -> None:
     for place in range(w.counts[0].contacts):
         contact, found = w.contacts[place], w.contact_errors[place]
         if contact.total > 0.0:
-            i = w.body_topology[w.shapes[contact.shape_a].body].cluster
-            j = w.body_topology[w.shapes[contact.shape_b].body].cluster
-            a, b = w.clusters[i].motion, w.clusters[j].motion
-            errors = w.errors[root_of(w, i if a == DYNAMIC else j)]
+            a, b = cluster_of(w, contact.shape_a).motion, cluster_of(w, contact.shape_b).motion
+            errors = w.errors[root_of(w, owning_cluster(w, contact))]
             error = np.float64(found.depth) / np.float64(w.options[0].depth_tolerance)
             error /= DYNAMIC_DEPTH_SCALE if a == DYNAMIC and b == DYNAMIC else 1.0
             if error <= 1.0:

@@ -19,7 +19,6 @@ def _merge(w: Arrays, number: int, root_number: int) -> None:
     """Let the root of a set speak for one of its clusters. The one that has been tried most has the history."""
     cluster, root = w.clusters[number], w.clusters[root_number]
     root.active |= not cluster.asleep
-    w.attempts[root_number].is_judged = 1
     if number != root_number:
         own, attempt = w.attempts[number], w.attempts[root_number]
         if own.judged > attempt.judged:

@@ -15,7 +15,8 @@ from rigsim.model.tolerance import DEFAULT_MAX_SUBSTEPS, Tolerance
 
 def pack_tolerance(scene: Scene, options: Any, constants: Constants) -> None:
     usual = Tolerance()
-    gap, angle = (scene.tolerance or usual).gap, (scene.tolerance or usual).angle
+    tolerance = scene.tolerance or usual
+    gap, angle = tolerance.gap, tolerance.angle
     options.substeps, options.max_substeps = scene.substeps or 0, scene.max_substeps or DEFAULT_MAX_SUBSTEPS
     constants.gap_tolerance, constants.angle_tolerance = (t.HUGE, t.HUGE) if scene.substeps else (gap, angle)
     constants.depth_tolerance = options.depth_tolerance = np.clip(t.DEPTH_TOLERANCE * gap, *t.DEPTH_TOLERANCE_RANGE)

@@ -98,9 +98,8 @@ class Block:
             for i in range(pivot + 1, locked):
                 share = cells[self._at(i, pivot)]
                 rates[i], biases[i] = rates[i] - share * rates[pivot], biases[i] - share * biases[pivot]
-            for i in range(
-                locked, count
-            ):  # a stiff limit does not feel the decay, or it would be too stiff to be stable
+            # A stiff limit does not feel the decay, or it would be too stiff to be stable.
+            for i in range(locked, count):
                 felt = select(soft.is_stiff, 0.0, decay) if self.types[i] is RowType.BOUNDED else decay
                 rates[i] = rates[i] - cells[self._at(i, pivot)] * (wanted + rows[pivot].response * felt)
         for index in range(locked, count):
