@@ -10,6 +10,7 @@ import typer
 from rigsim.cli import terminal
 from rigsim.cli.options import AsJson, Frames, Html, SceneFile, Threads
 from rigsim.errors import SimulationError, UsageError
+from rigsim.interrupts import deferred_interrupt
 
 
 class Level(StrEnum):
@@ -54,7 +55,7 @@ def run(
     history = None if html is None else FrameHistory.begin(view_of(world).state, total)
     try:
         with contextlib.ExitStack() as stack:
-            interrupted = stack.enter_context(terminal.deferred_interrupt())
+            interrupted = stack.enter_context(deferred_interrupt())
             if record is not None:
                 recorder = stack.enter_context(Recorder(world, record, (level or Level.full).value))
             for _ in stack.enter_context(terminal.progress("Simulating", total)):

@@ -9,6 +9,7 @@ import typer
 from rigsim.cli import terminal
 from rigsim.cli.options import Html
 from rigsim.errors import UsageError
+from rigsim.interrupts import deferred_interrupt
 
 
 def view(
@@ -48,7 +49,7 @@ def view(
         write_page(page, session.history, session.source.title, session.pair, terminal.progress)
         terminal.say(str(page))
         return
-    with terminal.deferred_interrupt() as interrupted, server.serving(host, port) as running:
+    with deferred_interrupt() as interrupted, server.serving(host, port) as running:
         app, address = App(running, session), f"http://{f'[{host}]' if ':' in host else host}:{running.get_port()}"
         terminal.say(address)
         terminal.notice("open that address in a browser. Ctrl-C stops the viewer.")

@@ -7,11 +7,12 @@ import math
 import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Mapping
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from typing import Any
 
 from rigsim.documents.arguments import thread_count
 from rigsim.errors import RigsimError, SimulationError, UsageError
+from rigsim.interrupts import deferred_interrupt
 from rigsim.model import Measure, Scene
 from rigsim.model.output_files import PathLike
 from rigsim.sweeps import plot
@@ -22,6 +23,7 @@ _LANES = 8
 _CHUNK_BODIES = 1500  # enough to fill the lanes and outweigh Python, and few enough to stay in cache
 _CHUNK_BODY_FRAMES = 1_000_000  # bounds what an interruption loses
 _CHUNKS_AHEAD = 1024
+_POLL_SECONDS = 0.1  # the longest wait before Ctrl-C is noticed
 _SHARES = 8  # the least number of chunks for an executor, whose size cannot be asked
 
 
@@ -60,30 +62,45 @@ def _processors() -> int:
 def run_rows(
     plan: Plan, rows: range, threads: int | None, executor: Executor | None
 ) -> Generator[list[Row], None, None]:
-    """Yield rows in order, a chunk at a time. Closing this cancels the chunks that have not begun."""
+    """Yield rows in order, a chunk at a time. Closing this cancels the chunks that have not begun.
+
+    Ctrl-C is raised between chunks. Inside an executor's own code it could leave a lock in the wrong state.
+    """
     workers = _SHARES if executor else threads or _processors()
     pool = executor or ThreadPoolExecutor(workers, "rigsim-sweep")
     size = _chunk_size(plan.base, len(rows), workers)
     waiting = deque(rows[first : first + size] for first in range(0, len(rows), size))
     running: deque[tuple[range, Future[Any]]] = deque()
-    try:
-        while waiting or running:
-            try:
-                while waiting and len(running) < _CHUNKS_AHEAD and not (running and running[0][1].done()):
-                    chunk = waiting.popleft()
-                    running.append((chunk, pool.submit(run_task, plan.task(chunk))))
-                results = running[0][1].result()
-            except Exception as error:
-                if executor is None or isinstance(error, RigsimError):
-                    raise
-                cause = " ".join(f"{type(error).__name__} {error}".split())
-                raise SimulationError(f"The workers failed, and the sweep stops here: {cause}") from error
-            yield [plan.row(row, *result) for row, result in zip(running.popleft()[0], results, strict=True)]
-    finally:
-        for _, future in reversed(running):
-            future.cancel()
-        if executor is None:
-            pool.shutdown(wait=False)
+
+    def advance() -> list[Any] | None:
+        """Return the oldest chunk's results if they are ready. Otherwise submit one more chunk, or wait a little."""
+        try:
+            if running and running[0][1].done():
+                return list(running[0][1].result())
+            if waiting and len(running) < _CHUNKS_AHEAD:
+                chunk = waiting.popleft()
+                running.append((chunk, pool.submit(run_task, plan.task(chunk))))
+            else:
+                wait([running[0][1]], _POLL_SECONDS)
+            return None
+        except Exception as error:
+            if executor is None or isinstance(error, RigsimError):
+                raise
+            cause = " ".join(f"{type(error).__name__} {error}".split())
+            raise SimulationError(f"The workers failed, and the sweep stops here: {cause}") from error
+
+    with deferred_interrupt() as interrupted:
+        try:
+            while (waiting or running) and not interrupted.is_set():
+                if (results := advance()) is not None:
+                    yield [plan.row(row, *result) for row, result in zip(running.popleft()[0], results, strict=True)]
+        finally:
+            for _, future in reversed(running):
+                future.cancel()
+            if executor is None:
+                pool.shutdown(wait=False)
+    if interrupted.is_set():
+        raise KeyboardInterrupt
 
 
 def sweep(

@@ -2,12 +2,14 @@
 
 import csv
 import io
+import itertools
 import json
 import multiprocessing
 import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -179,11 +181,35 @@ def test_a_stopped_sweep_resumes(whole, stop):
             process.send_signal(stop)
         err = process.communicate()[1]
     if stop == signal.SIGINT:
-        assert (process.returncode, "The same command continues it" in err, "Traceback" in err) == (130, True, False)
+        assert process.returncode == 130 and "The same command continues it" in err and "Traceback" not in err, err
     done, seen = Path("s.csv").read_bytes().count(b"\n") - 1, []
     sample(done + 8, output="s.csv", progress=lambda rows, _: seen.append(rows))
     assert seen == [done + 8]
     assert head(Path("s.csv").read_bytes(), 384) == head(whole[1], done + 8)
+
+
+def test_ctrl_c_inside_the_thread_pools_locks_is_still_a_clean_stop():
+    """An exception between a lock's release and its `try` would come out as a RuntimeError, or leave the lock held."""
+
+    def is_interrupted_at(moment):
+        moments = itertools.count()
+
+        def press(frame, event, _):
+            if event == "c_return" and frame.f_code.co_filename == threading.__file__ and next(moments) == moment:
+                signal.raise_signal(signal.SIGINT)
+
+        sys.setprofile(press)
+        try:
+            rigsim.sweep("drop", VALUES, samples=9, frames=1, threads=1)
+        except KeyboardInterrupt:
+            return True
+        finally:
+            sys.setprofile(None)
+        assert next(moments) <= moment, "Ctrl-C was lost"
+        return False
+
+    assert len(list(itertools.takewhile(is_interrupted_at, itertools.count()))) > 10
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 def test_a_process_pool_gives_the_same_rows(whole):
