@@ -86,9 +86,10 @@ def collect_errors(w: Arrays) -> None:
         w.errors[w.group_clusters[place]] = w.blank_errors[0]
     for place in range(own):
         number = w.group_clusters[place]
-        cluster, errors = w.clusters[number], w.errors[root_of(w, number)]
+        root = root_of(w, number)
+        cluster, errors = w.clusters[number], w.errors[root]
         errors.pace = max(errors.pace, pace_of(w, cluster))
-        _add_bodies(w, number, root_of(w, number))
+        _add_bodies(w, number, root)
         if is_controlled:
             _add_joints(w, cluster, errors)
     if is_controlled:

@@ -102,6 +102,10 @@ class Batch:
             for body, work in zip(bodies, self.bodies, strict=True)
         ]
 
+    def impulses(self) -> dict[int, Lanes]:
+        """Return every row's impulse, by its index."""
+        return {index: words.impulse for index, words in enumerate(self.rows)}
+
     def wrench(self, body: int, impulses: dict[int, Lanes]) -> tuple[Vec3, Vec3]:
         """Return the impulse and the moment that some rows' impulses give a body."""
         impulse = moment = ZERO

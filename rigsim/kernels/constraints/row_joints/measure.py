@@ -24,7 +24,7 @@ def measure_rows(signature: JointSignature, batch: Batch, world: Constants) -> J
     is_stiff = batch.header.persists < 0.5
     gap, excess = select(is_stiff, (state.gap - state.linear_slack, state.excess - state.angular_slack), (0.0, 0.0))
     found = joint_error(state, gap, excess, world)
-    impulses = {index: words.impulse for index, words in enumerate(batch.rows)}
+    impulses = batch.impulses()
     for end, body in zip(inputs.ends, signature.bodies, strict=True):
         load = stiffening(batch.wrench(body, impulses)[0], end.arm, batch.bodies[body].inverse_inertia, world.substep)
         found.stiffening = maximum(load, found.stiffening)

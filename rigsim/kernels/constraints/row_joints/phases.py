@@ -109,7 +109,7 @@ class RowJoint(Kind):
     def prepare(self, w: Arrays, row: int, index_row: int) -> None:
         batch = Batch(self.signature, w, row, index_row)
         build_rows(self.signature, batch, constants(w))
-        batch.write(batch.plus_impulse(batch.read(), {index: words.impulse for index, words in enumerate(batch.rows)}))
+        batch.write(batch.plus_impulse(batch.read(), batch.impulses()))
 
         def note_start() -> None:
             for first, words in zip(batch.first_rows, batch.rows, strict=True):
@@ -141,7 +141,7 @@ class RowJoint(Kind):
         header, state = batch.header, batch.state
         scales = select(header.persists > 0.5, (header.mass_scale, header.impulse_scale, 1.0), (1.0, 0.0, 0.0))
         self._iterate(w, batch, RowSoftness(*scales, header.persists < 0.5, constants(w)))
-        impulses = {index: words.impulse for index, words in enumerate(batch.rows)}
+        impulses = batch.impulses()
         only_if(constants(w).is_guarded > 0.5, lambda: add_inertia_floors(batch.loads(), constants(w).substep))
         for row_state, impulse in zip(batch.row_states, impulses.values(), strict=True):
             row_state.total = row_state.total + impulse

@@ -33,7 +33,7 @@ class Block:
     def __init__(self, rows: Sequence[RowWorkspace], specs: Sequence[RowSpec], cells: Cells) -> None:
         types = [spec.type for spec in specs]
         self.rows, self.specs, self.types, self._cells = rows, specs, types, cells
-        self.locked = list(types).count(RowType.LOCKED)
+        self.locked = types.count(RowType.LOCKED)
         self.stops = [index for index, pair in enumerate(pairwise(types)) if pair == (RowType.RATE, RowType.BOUNDED)]
         """The motors whose own limit is the next row. They aim no farther than it, or the two would wind up."""
 
