@@ -50,6 +50,6 @@ def test_the_2662_workspaces_agree_with_a_float64_derivation(tmp_path):
         words = {field: row[:, fields == field] for field in fields}
         for what, recorded, derived, size in derivation.compare(joint, a, b, rate, words):
             roundings = np.max(abs(recorded - derived) / size) / EPSILON
-            assert roundings < 20, f"{name}: {what} is off by {roundings:.0f} float32 roundings"
+            assert roundings < 16, f"{name}: {what} is off by {roundings:.0f} float32 roundings"
         states += len(row)
     assert states == 2662

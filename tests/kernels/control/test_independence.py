@@ -49,6 +49,21 @@ def test_a_calm_character_is_unchanged_by_a_neighbour_that_needs_many_substeps()
     assert many > 2 * few
 
 
+def test_added_inertia_changes_no_bit_of_a_character_in_the_same_lanes():
+    def run(*names):
+        figures = {name: Character("humanoid", position=(5 * "ab".index(name), 0, 0)) for name in names}
+        world, raised = world_of(ground=True, characters=figures, substeps=4), set()
+        if "a" in names:
+            world.bodies["a.toe_r"].apply_torque((18, 19, 14))
+        for _ in range(30):
+            world.step()
+            raised |= {name for name, _ in world.interventions}
+        assert ("a" in raised) == ("a" in names)
+        return [state_of(world, f"{name}.") for name in names]
+
+    assert run("a", "b") == run("a") + run("b")
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_any_snapshot_continues_with_the_same_bits(seed):
     """The soak's cases refine, redo, give way and give up, so every word of that state is in use."""

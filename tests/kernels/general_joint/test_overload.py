@@ -28,8 +28,8 @@ def test_a_thin_rod_that_slides_with_locked_angles_gains_no_energy(linear):
     world = world_of({"a": rod}, {"j": slide})
     start = energy(world)
     assert max(energy(world) for _ in frames(world, 3)) < start
-    assert read(world).excess < 0.1
-    assert read(world).gap < 0.1
+    assert read(world).excess < 0.01
+    assert read(world).gap < 0.01
 
 
 def beads(skew, **keys):
