@@ -11,6 +11,8 @@ from rigsim import pickles as _pickles
 
 _hooks.read_clip = _hooks.deferred("rigsim.exchange.motion.imported_clip:read_clip")
 _hooks.restore_clip = _hooks.deferred("rigsim.exchange.motion.imported_clip:restore_clip")
+_hooks.read_mesh = _hooks.deferred("rigsim.exchange.readers.meshes:read_mesh")
+_hooks.read_heights = _hooks.deferred("rigsim.exchange.readers.heights:read_heights")
 _pickles.find_moved_modules()
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -28,11 +28,14 @@ from .model import Custom as Custom
 from .model import Distance as Distance
 from .model import Drive as Drive
 from .model import Expectation as Expectation
+from .model import HeightField as HeightField
 from .model import Hinge as Hinge
+from .model import Hull as Hull
 from .model import Joint as Joint
 from .model import Key as Key
 from .model import Line as Line
 from .model import Linear as Linear
+from .model import Mesh as Mesh
 from .model import Motor as Motor
 from .model import Override as Override
 from .model import Pivot as Pivot

@@ -9,6 +9,10 @@ read_clip: Callable[[Path, str | None], Any]
 """Reads one motion of a BVH or glTF file, by its name if there are several, as an `ImportedClip`."""
 restore_clip: Callable[..., Any]
 """Makes an `ImportedClip` again from its `to_plain`."""
+read_mesh: Callable[[Path, str | None], Any]
+"""Reads the triangles of a mesh file, or of one named node in it, as a `MeshFile`."""
+read_heights: Callable[[Path, str | None], Any]
+"""Reads a PNG or NPY file as a `HeightsFile`."""
 
 
 def deferred(name: str) -> Callable[..., Any]:

@@ -11,6 +11,7 @@ from rigsim.documents.context import LoadContext, current, within
 from rigsim.documents.faults import Fault, ValidationFailure, dotted, shown, suggestion
 from rigsim.documents.named import Named
 from rigsim.documents.positions import Source
+from rigsim.documents.tables import Table
 from rigsim.errors import DefinitionError, Problem, UsageError
 from rigsim.pickles import PickledByPublicName
 
@@ -24,6 +25,8 @@ def plain(value: Any) -> Any:
     """Return a field's value as JSON-able data."""
     if isinstance(value, Model):
         return value.to_document()
+    if isinstance(value, Table):
+        return value.to_plain()
     if isinstance(value, Mapping):
         return {name: plain(item) for name, item in value.items()}
     return [plain(item) for item in value] if isinstance(value, tuple) else value

@@ -12,6 +12,9 @@ SLOTS = 4096
 SCENE_BODIES = 1_000_000
 SCENE_JOINTS = 1_000_000
 BODY_SHAPES = 1024
+TRIANGLES = 10_000_000  # in one mesh or height field
+HULL_CORNERS = 1024
+FILE_UNITS = 1e12  # a coordinate, before `scale`
 
 DISTANCE = 1e6  # m
 SIZE = (1e-4, 1e6)  # m

@@ -3,7 +3,7 @@
 from rigsim.documents.base import Model
 from rigsim.model.bodies.body import Body, mass_frame
 from rigsim.model.bodies.mass import MassFrame
-from rigsim.model.bodies.shapes import Box, Capsule, Shape, Sphere
+from rigsim.model.bodies.shapes import Box, Capsule, HeightField, Hull, Mesh, Shape, Sphere
 from rigsim.model.characters.character import Character
 from rigsim.model.characters.clip import Clip, Key
 from rigsim.model.characters.mirror import Mirror
@@ -54,13 +54,16 @@ __all__ = [
     "Distance",
     "Drive",
     "Expectation",
+    "HeightField",
     "Hinge",
+    "Hull",
     "Joint",
     "Key",
     "Line",
     "Linear",
     "MassFrame",
     "Measure",
+    "Mesh",
     "Mirror",
     "Model",
     "Motor",

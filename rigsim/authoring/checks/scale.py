@@ -12,7 +12,7 @@ from rigsim.maths import tuples as g
 from rigsim.maths.tuples import Vector
 from rigsim.model.bodies.body import DEFAULT_DENSITY, Body, mass_frame
 from rigsim.model.bodies.overlap import solid
-from rigsim.model.bodies.shapes import Box, Shape, Sphere
+from rigsim.model.bodies.shapes import Box, Faceted, Hull, Shape, Sphere
 from rigsim.model.characters.clip import Clip
 from rigsim.model.characters.rig import Rig
 
@@ -58,6 +58,9 @@ def _shrunk(shape: Shape) -> Shape:
     def point(value: Vector) -> Vector:
         return g.scale(value, CENTIMETRE) if g.norm(value) >= least else value
 
+    if isinstance(shape, Faceted):
+        assert isinstance(shape, Hull)
+        return shape.replace(scale=g.scale(shape.scale, CENTIMETRE))
     if isinstance(shape, Box):
         return shape.replace(size=[length(edge) for edge in shape.size], center=point(shape.center))
     if isinstance(shape, Sphere):

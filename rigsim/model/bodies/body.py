@@ -12,7 +12,7 @@ from rigsim.documents.values import AngularVelocity, Flag, Point, Rotation, Velo
 from rigsim.maths.memo import memoised
 from rigsim.maths.tuples import IDENTITY, ZERO, Vector, scale
 from rigsim.model.bodies.mass import MassFrame, mass_of
-from rigsim.model.bodies.shapes import Shape, read_shape
+from rigsim.model.bodies.shapes import Shape, Sheet, read_shape
 
 Motion = Literal["dynamic", "kinematic", "static"]
 
@@ -68,6 +68,11 @@ class Body(Model):
             yield Fault(("density",), "has no effect when `mass` is given. Keep one of the two.", True)
         if self.inertia is None and self.inertia_rotation != IDENTITY:
             yield Fault(("inertia_rotation",), "has no effect without `inertia`. Add that, or remove this.", True)
+        for index, shape in enumerate(self.shapes):
+            if isinstance(shape, Sheet):
+                message = f"a {shape.TYPE} has no volume, so it cannot be on a dynamic body: use hull."
+                yield Fault(("shapes", index, "type"), f"{message} For scenery, give the body `motion: static`.")
+                return
         if not self.shapes and (self.mass is None or self.inertia is None):
             yield Fault((), "a dynamic body needs `shapes`, or both `mass` and `inertia`. Add them.", True)
             return

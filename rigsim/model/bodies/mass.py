@@ -7,10 +7,14 @@ from collections.abc import Sequence
 from math import pi, sqrt
 from typing import NamedTuple
 
+import numpy as np
+
+from rigsim.maths import arrays
 from rigsim.maths import tuples as g
+from rigsim.maths.convex_hull import Polytope
 from rigsim.maths.pose import Pose
 from rigsim.maths.tuples import Quaternion, Vector
-from rigsim.model.bodies.shapes import Box, Shape, Sphere
+from rigsim.model.bodies.shapes import Box, Hull, Shape, Sheet, Sphere
 
 _AXES = (g.X, g.Y, g.Z)
 _JACOBI_SWEEPS = 32
@@ -34,6 +38,9 @@ def mass_of(shapes: Sequence[Shape]) -> MassFrame:
 
 def _solid(shape: Shape) -> MassFrame:
     """Return the mass frame of one shape at unit density."""
+    assert not isinstance(shape, Sheet)
+    if isinstance(shape, Hull):
+        return _polytope(shape.polytope)
     if isinstance(shape, Box):
         x, y, z = shape.size
         m = x * y * z
@@ -51,6 +58,23 @@ def _solid(shape: Shape) -> MassFrame:
     across = tube * (r * r / 4 + h * h / 12) + ball_moment + ball * (h * h / 4 + 3 * h * r / 8)
     rotation = g.between(g.X, g.unit(axis), g.Y) if h > 1e-12 else g.IDENTITY
     return MassFrame(tube + ball, g.scale(g.add(shape.start, shape.end), 0.5), rotation, (along, across, across))
+
+
+def _polytope(hull: Polytope) -> MassFrame:
+    """Add up the tetrahedra between a point inside and each triangle (a, b, c).
+
+    With s = a + b + c, one of mass m has ∫ x xᵀ dm = m / 20 · (a aᵀ + b bᵀ + c cᵀ + s sᵀ).
+    """
+    inside = arrays.mean(hull.vertices)
+    a, b, c = np.moveaxis(hull.vertices[hull.triangles] - inside, 1, 0)
+    masses, s = arrays.dot(a, arrays.cross(b, c)) / 6, a + b + c
+    mass = float(np.cumsum(masses)[-1])
+    d = np.cumsum(masses * s, axis=0)[-1] / (4 * mass)
+    outer = [v[:, :, None] * v[:, None, :] for v in (a, b, c, s)]
+    spread = np.cumsum((outer[0] + outer[1] + outer[2] + outer[3]) * masses[:, :, None], axis=0)[-1] / 20
+    spread = spread - mass * (d[:, None] * d)
+    tensor = (spread[0, 0] + spread[1, 1] + spread[2, 2]) * np.eye(3) - spread
+    return MassFrame(mass, tuple((inside + d).tolist()), *_principal_axes(tensor.tolist()))
 
 
 def _combine(parts: list[MassFrame]) -> MassFrame:

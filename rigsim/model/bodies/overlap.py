@@ -10,7 +10,7 @@ from rigsim.maths.memo import memoised
 from rigsim.maths.pose import Pose
 from rigsim.maths.tuples import Quaternion, Vector
 from rigsim.model.bodies.body import Body
-from rigsim.model.bodies.shapes import Box, Capsule, Shape
+from rigsim.model.bodies.shapes import Box, Capsule, Faceted, Shape
 
 _AXES = (g.X, g.Y, g.Z)
 
@@ -42,6 +42,10 @@ class Solid(NamedTuple):
 
 
 def solid(shape: Shape) -> Solid:
+    """Return a shape as a solid. For a hull, a mesh or a height field, that is the box round it."""
+    if isinstance(shape, Faceted):
+        low, high = shape.surface.bounds
+        return Solid(g.scale(g.add(low, high), 0.5), g.IDENTITY, g.scale(g.sub(high, low), 0.5), 0.0)
     if isinstance(shape, Box):
         return Solid(shape.center, shape.rotation, g.scale(shape.size, 0.5), 0.0)
     if not isinstance(shape, Capsule):

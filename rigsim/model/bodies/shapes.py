@@ -1,13 +1,25 @@
 """Collision shapes, placed in their body's authored frame."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar
+import warnings
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import Annotated, Any, ClassVar, Self, get_args
 
+import numpy as np
+from pydantic import PlainValidator, PrivateAttr
+
+from rigsim import hooks
 from rigsim.documents import bounds, scalars
 from rigsim.documents.base import Model, setting
 from rigsim.documents.faults import Fault, ValidationFailure, shown
-from rigsim.documents.values import Friction, Point, Restitution, Rotation, numbers, vectors
+from rigsim.documents.tables import Table, read_table, unpack
+from rigsim.documents.values import Friction, Point, Restitution, Rotation, choices, each, numbers, vectors
+from rigsim.errors import RigsimWarning
+from rigsim.maths import arrays as r
+from rigsim.maths.convex_hull import FlatError, Polytope, convex_hull
 from rigsim.maths.tuples import IDENTITY, ZERO, Vector
+from rigsim.model.bodies import geometry
+from rigsim.model.bodies.geometry import HeightsFile, MeshFile, Surface, Up
 
 Radius = Annotated[float, numbers(*bounds.SIZE)]
 
@@ -63,9 +75,223 @@ class Box(_Shape):
     restitution: Restitution | None = setting(None, _RESTITUTION)
 
 
-Shape = Sphere | Capsule | Box
+def _table(form: str, columns: int | None, most: int, whole: bool = False) -> PlainValidator:
+    return PlainValidator(partial(read_table, form=form, columns=columns, most=most, whole=whole))
 
-_TYPES: dict[str, type[Shape]] = {"sphere": Sphere, "capsule": Capsule, "box": Box}
+
+def _extent(value: object) -> tuple[float, float]:
+    x, y = each(value, lambda item: scalars.number(item, *bounds.SIZE), "[x, y]", 2)
+    return x, y
+
+
+FileName = Annotated[str, PlainValidator(geometry.read_file_name)]
+Points = Annotated[Table, _table("[x, y, z]", 3, 3 * bounds.TRIANGLES)]
+Scale = Annotated[Vector, PlainValidator(geometry.read_scale)]
+UpAxis = Annotated[Up, choices(get_args(Up))]
+
+_SCALE = "Multiplies the coordinates: one number, or one for each of their own axes. Centimetres need 0.01."
+_UP = "Which of the coordinates' axes is up. Left out, it is y for glTF, and otherwise z."
+_UNSCALED = (1.0, 1.0, 1.0)
+
+
+class _Faceted(_Shape):
+    """A shape of flat faces. If it names a `file`, that is read at once, and its contents take the name's place."""
+
+    TABLES: ClassVar[tuple[str, ...]]
+    """The keys that a file fills in."""
+    _files: tuple[str, ...] = PrivateAttr(())
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        """The files that this was read from."""
+        return self._files
+
+    @property
+    def surface(self) -> Surface:
+        """The triangles, in the body's authored frame."""
+        raise NotImplementedError
+
+    def replace(self, **changes: Any) -> Self:
+        if changes.get("file") is not None:
+            return super().replace(**dict.fromkeys(self.TABLES) | changes)
+        changed = super().replace(**changes)
+        changed._files = self._files
+        return changed
+
+    def _read(self, file: str) -> dict[str, Any]:
+        """Return the fields that a file gives, and its `files`."""
+        raise NotImplementedError
+
+    def _check_tables(self) -> Iterator[Fault]:
+        yield from ()
+
+    def _check(self) -> Iterator[Fault]:
+        file, given = self.__dict__["file"], [key for key in self.TABLES if self.__dict__[key] is not None]
+        if file is not None and given:
+            yield Fault((given[0],), "cannot be given with `file`. Keep one of the two.", True)
+        elif file is None and len(given) < len(self.TABLES):
+            keys = " and ".join(f"`{key}`" for key in self.TABLES)
+            yield Fault((), f"a {self.TYPE} needs a `file`, or {keys}. Add what is missing.", True)
+        elif file is None:
+            yield from self._check_whole()
+        else:
+            try:
+                fields = self._read(file)
+            except ValidationFailure as failure:
+                yield from failure.under("file")
+                return
+            self._files = fields.pop("files")
+            self.__dict__.update(fields, file=None)
+            for fault in self._check_whole():
+                yield Fault(("file",), f"{shown(file)}: {fault.message}")
+
+    def _check_whole(self) -> Iterator[Fault]:
+        if faults := list(self._check_tables()):
+            yield from faults
+        elif (farthest := float(abs(np.array(self.surface.bounds)).max())) > bounds.DISTANCE:
+            message = f"it reaches {farthest:.3g} m from its body; the limit is {bounds.DISTANCE:g}."
+            yield Fault((self.TABLES[0],), f"{message} Check that sizes are in metres.")
+
+    def _to_pickle(self) -> dict[str, Any]:
+        return super()._to_pickle() | {key: self.__dict__[key].packed for key in self.TABLES}
+
+    @classmethod
+    def _from_pickle(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return super()._from_pickle(values) | {key: unpack(values[key]) for key in cls.TABLES}
+
+
+class Mesh(_Faceted):
+    """Triangles that are solid from both sides, for a static or kinematic body. They need not enclose anything."""
+
+    TYPE, TABLES = "mesh", ("vertices", "triangles")
+
+    file: FileName | None = setting(None, "An OBJ, STL, PLY, glTF or GLB file. `level.glb#Stairs` picks a node.")
+    vertices: Points | None = setting(None, "The corners, in place of a file.", "m")
+    triangles: Annotated[Table, _table("[i, j, k]", 3, bounds.TRIANGLES, whole=True)] | None = setting(
+        None, "Three `vertices` each, counted from 0."
+    )
+    scale: Scale = setting(_UNSCALED, _SCALE)
+    up: UpAxis | None = setting(None, _UP)
+    friction: Friction | None = setting(None, _FRICTION)
+    restitution: Restitution | None = setting(None, _RESTITUTION)
+
+    @property
+    def surface(self) -> Surface:
+        assert self.vertices is not None and self.triangles is not None
+        return Surface(geometry.upright(self.vertices, self.scale, self.up), self.triangles)
+
+    def _read(self, file: str) -> dict[str, Any]:
+        found: MeshFile = geometry.load(file, hooks.read_mesh, "mesh")
+        if found.triangles is None:
+            raise ValidationFailure(f"{shown(file)} has points but no faces. Export it with its faces.")
+        return found._asdict() | {"up": self.up or found.up}
+
+    def _check_tables(self) -> Iterator[Fault]:
+        vertices, triangles = (table.values for table in self.surface)
+        if triangles.max() >= len(vertices):
+            row, column = np.argwhere(triangles >= len(vertices))[0].tolist()
+            message = f"there is no vertex {triangles[row, column]}: there are {len(vertices):,}, counted from 0."
+            yield Fault(("triangles", row, column), message)
+            return
+        runs = (
+            np.moveaxis(vertices[triangles[first : first + 1024]], 1, 0) for first in range(0, len(triangles), 1024)
+        )
+        if not any(r.cross(b - a, c - a).any() for a, b, c in runs):
+            yield Fault(("triangles",), "no triangle has any area.")
+
+
+class HeightField(_Faceted):
+    """A grid of heights, centred on its body's origin. It collides as the mesh of its triangles does."""
+
+    TYPE, TABLES = "heightfield", ("heights",)
+
+    size: Annotated[tuple[float, float], PlainValidator(_extent)] = setting(..., "Its full length along X and Y.", "m")
+    file: FileName | None = setting(None, "An 8- or 16-bit PNG, or an NPY file.")
+    heights: Annotated[Table, _table("[0, 0.5, 1]", None, bounds.TRIANGLES)] | None = setting(
+        None, "Rows as on a map, in place of a file: the first is at +Y, and each runs from −X to +X."
+    )
+    height: Annotated[float, numbers(-bounds.DISTANCE, bounds.DISTANCE)] | None = setting(
+        None, "How high a value of 1 is, or white in an image, which needs it. Left out, 1.", "m"
+    )
+    friction: Friction | None = setting(None, _FRICTION)
+    restitution: Restitution | None = setting(None, _RESTITUTION)
+
+    @property
+    def surface(self) -> Surface:
+        assert self.heights is not None
+        return geometry.grid_surface(self.heights, self.size, 1.0 if self.height is None else self.height)
+
+    def _read(self, file: str) -> dict[str, Any]:
+        found: HeightsFile = geometry.load(file, hooks.read_heights, "heights")
+        if found.is_image and self.height is None:
+            raise ValidationFailure(f"{shown(file)} is an image, so it needs `height`: how high white is, in metres.")
+        return {"heights": found.heights, "files": found.files}
+
+    def _check_tables(self) -> Iterator[Fault]:
+        rows, columns = np.shape(self.heights or ())
+        if min(rows, columns) < 2:
+            yield Fault(("heights",), f"a grid of {rows} by {columns} has no cell. It needs at least 2 by 2.")
+        elif (count := 2 * (rows - 1) * (columns - 1)) > bounds.TRIANGLES:
+            yield Fault(("heights",), f"this makes {count:,} triangles; the limit is {bounds.TRIANGLES:,}.")
+
+
+class Hull(_Faceted):
+    """The smallest convex solid that holds some points."""
+
+    TYPE, TABLES = "hull", ("points",)
+
+    points: Points | None = setting(None, "The points. Those inside do no harm.", "m")
+    file: FileName | None = setting(None, "A mesh file whose vertices are the points.")
+    scale: Scale = setting(_UNSCALED, _SCALE)
+    up: UpAxis | None = setting(None, _UP)
+    friction: Friction | None = setting(None, _FRICTION)
+    restitution: Restitution | None = setting(None, _RESTITUTION)
+
+    @property
+    def polytope(self) -> Polytope:
+        """The corners, edges and faces, in the body's authored frame."""
+        assert self.points is not None
+        return _hull_of(geometry.upright(self.points, self.scale, self.up))
+
+    @property
+    def surface(self) -> Surface:
+        assert self.points is not None
+        hull = self.polytope
+        return self.points.derived(
+            (Surface, self.scale, self.up), lambda: Surface(Table.of(hull.vertices), Table.of(hull.triangles))
+        )
+
+    def _read(self, file: str) -> dict[str, Any]:
+        found: MeshFile = geometry.load(file, hooks.read_mesh, "mesh")
+        return {"points": found.vertices, "up": self.up or found.up, "files": found.files}
+
+    def _check_tables(self) -> Iterator[Fault]:
+        assert self.points is not None
+        try:
+            hull = self.polytope
+        except FlatError:
+            yield Fault(("points",), "the points lie in one plane, so they enclose nothing. Give them some depth.")
+            return
+        if (thinnest := float(np.ptp(hull.vertices, axis=0).min())) < bounds.SIZE[0]:
+            yield Fault(("points",), f"it is {thinnest:.3g} m across; the least is {bounds.SIZE[0]:g}.")
+        elif hull.left_out > bounds.SIZE[0]:
+            message = f"{self._files[0] if self._files else 'points'}: a hull keeps {bounds.HULL_CORNERS:,} corners"
+            message += f", which leaves points up to {1000 * hull.left_out:.2g} mm outside this one."
+            warnings.warn(message, RigsimWarning, stacklevel=2)
+        if self._files:
+            self.__dict__["points"] = Table.of(self.points.values[np.sort(hull.rows)])
+
+
+def _hull_of(points: Table) -> Polytope:
+    return points.derived(Polytope, lambda: convex_hull(points.values, bounds.HULL_CORNERS))
+
+
+Sheet = Mesh | HeightField
+"""The shapes that have no inside."""
+Faceted = Mesh | HeightField | Hull
+Shape = Sphere | Capsule | Box | Hull | Mesh | HeightField
+
+_TYPES: dict[str, type[Shape]] = {kind.TYPE: kind for kind in get_args(Shape)}
 
 
 def _type_of(data: Mapping[Any, Any]) -> str:

@@ -13,7 +13,7 @@ from rigsim.documents.values import Name, Range
 from rigsim.maths.pose import Pose
 from rigsim.maths.tuples import Quaternion, Vector
 from rigsim.model.bodies.body import Body
-from rigsim.model.bodies.shapes import Box, Capsule, Shape
+from rigsim.model.bodies.shapes import Box, Capsule, Hull, Shape, Sphere
 from rigsim.model.joints.general import Joint
 from rigsim.model.joints.limits import Angular, Cone
 
@@ -61,6 +61,10 @@ def _shape(shape: Shape) -> Shape:
         return shape.replace(start=_point(shape.start), end=_point(shape.end))
     if isinstance(shape, Box):
         return shape.replace(center=_point(shape.center), rotation=_frame(shape.rotation))
+    if isinstance(shape, Hull):
+        x, y, z = shape.scale
+        return shape.replace(scale=(x, y, -z) if shape.up == "y" else (x, -y, z))
+    assert isinstance(shape, Sphere)
     return shape.replace(center=_point(shape.center))
 
 

@@ -15,6 +15,7 @@ from rigsim.errors import DefinitionError
 from rigsim.maths.pose import Pose
 from rigsim.maths.tuples import ZERO
 from rigsim.model.bodies.body import Body
+from rigsim.model.bodies.shapes import Sheet
 from rigsim.model.characters.mirror import Mirror, mirror_body, mirror_joint
 from rigsim.model.characters.posture import REST, Posture
 from rigsim.model.characters.provenance import Provenance
@@ -179,6 +180,10 @@ def _check_parts(
         for key in ("velocity", "angular_velocity"):
             if getattr(body, key, ZERO) != ZERO:
                 yield Fault(("bodies", name, key), "has no effect in a rig. Set it on the scene's character.", True)
+        for index, shape in enumerate(body.shapes if body else ()):
+            if isinstance(shape, Sheet):
+                message = f"a {shape.TYPE} is for a scene's scenery. In a rig, use hull."
+                yield Fault(("bodies", name, "shapes", index, "type"), message)
     yield from check_references(joints, no_collide, find)
     yield from _check_slots(joints)
     for name, joint in entries_of(joints):

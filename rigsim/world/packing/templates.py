@@ -85,7 +85,7 @@ def _packed_body(body: Body, is_planar: bool) -> _Packed:
     frame = _planar_frame(body) if is_planar else mass_frame(body)
     parts, authored = [solid(shape).placed(inward(frame)) for shape in body.shapes], Pose(body.position, body.rotation)
     shapes = [
-        shape_row(_SHAPE_TYPES[shape.TYPE], part, shape.friction, shape.restitution)
+        shape_row(_SHAPE_TYPES.get(shape.TYPE, tables.BOX), part, shape.friction, shape.restitution)
         for shape, part in zip(body.shapes if body.collide else (), parts, strict=False)
     ]
     return _Packed(
