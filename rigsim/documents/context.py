@@ -18,7 +18,7 @@ class LoadContext:
     is_document: bool = False
     # Where paths start from; None when no file may be read.
     folder: Path | None = field(default_factory=Path)
-    # Rigs and clips by their kind and the text that names them; None for one whose mistakes have been reported.
+    # Rigs, clips and meshes by their kind and the text that names them; None for one whose mistakes were reported.
     shared: dict[tuple[str, str], Any] = field(default_factory=dict)
     # Mistakes in other files that this definition refers to.
     problems: list[Problem] = field(default_factory=list)

@@ -48,9 +48,11 @@ def load(model: type[M], path_or_name: str | os.PathLike[str], folder: Path) -> 
         clip: M = hooks.read_clip(find(reference[0], kind, folder), reference[1]).clip_for(None)
         return clip
     path = find(os.fspath(path_or_name), kind, folder)
-    # Only a scene refers to other files. Otherwise the same bytes give the same result, which all can share.
-    content = read_bytes(path)
-    result: M = _build(model, path, content) if kind == "scene" else _build_shared(model, path, content, path.resolve())
+    content, context = read_bytes(path), LoadContext(is_document=True, folder=path.parent)
+    kept = [] if kind == "scene" else _kept(model, path, content, path.resolve())
+    result: M = kept[0] if kept else _build(model, path, content, context)
+    if not context.shared:  # No other file was read, so the same bytes give the same result, which all can share.
+        kept[:] = [result]
     return result
 
 
@@ -106,12 +108,12 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def _build(model: type[FileModel], path: Path, content: bytes) -> Any:
+def _build(model: type[FileModel], path: Path, content: bytes, context: LoadContext) -> Any:
     data, source, problems = parse(content, str(path))
     if isinstance(data, Mapping) and "format" not in data:
         problems.append(source.problem(("format",), f"is missing. Start the file with `format: {model.FORMAT}`."))
     try:
-        result = model.build(data, LoadContext(is_document=True, folder=path.parent), source)
+        result = model.build(data, context, source)
     except DefinitionError as error:
         problems += error.problems
     if problems:
@@ -120,6 +122,9 @@ def _build(model: type[FileModel], path: Path, content: bytes) -> Any:
 
 
 @lru_cache(maxsize=32)
-def _build_shared(model: type[FileModel], path: Path, content: bytes, place: Path) -> Any:
-    """`place` tells apart copies in two folders, whose relative paths lead to different files."""
-    return _build(model, path, content)
+def _kept(model: type[FileModel], path: Path, content: bytes, place: Path) -> list[Any]:
+    """Return the list that holds a file's result, once there is one.
+
+    `place` tells apart copies in two folders, whose relative paths lead to different files.
+    """
+    return []

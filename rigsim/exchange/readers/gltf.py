@@ -122,7 +122,7 @@ class _Curve:
         return r.unit(found) if is_rotation else np.asarray(found)
 
 
-def _transform(node: Entry) -> tuple[Array, Array, Array]:
+def node_transform(node: Entry) -> tuple[Array, Array, Array]:
     if "matrix" not in node:
         rotation = node.numbers("rotation", r.IDENTITY)
         if r.length(rotation) < 1e-6:
@@ -133,7 +133,7 @@ def _transform(node: Entry) -> tuple[Array, Array, Array]:
     return origin, r.from_axes(sign * x, sign * y), sign * r.length([x, y, z])[:, 0]
 
 
-def _parents(nodes: list[Entry]) -> dict[int, int]:
+def node_parents(nodes: list[Entry]) -> dict[int, int]:
     """Return each node's parent or −1, with parents before their children."""
     children = [node.indices("children", len(nodes)) for node in nodes]
     held = {child for own in children for child in own}
@@ -181,7 +181,7 @@ def _joints(root: Entry, nodes: list[Entry], parents: dict[int, int]) -> set[int
 def read_gltf(path: Path, contents: tuple[bytes, ...] = ()) -> Gltf:
     data = Container(path, contents)
     nodes = data.root.entries("nodes")
-    parents = _parents(nodes)
+    parents = node_parents(nodes)
     joints = _joints(data.root, nodes, parents)
     kept = set(joints)
     for node in reversed(parents):
@@ -192,7 +192,7 @@ def read_gltf(path: Path, contents: tuple[bytes, ...] = ()) -> Gltf:
     skeleton = Skeleton(
         usable_names(nodes[node].get("name", str, "") or f"node_{node}" for node in bones),
         tuple(bones.get(parents[node], -1) for node in bones),
-        Transforms(*map(np.array, zip(*(_transform(nodes[node]) for node in bones), strict=True))),
+        Transforms(*map(np.array, zip(*(node_transform(nodes[node]) for node in bones), strict=True))),
         {},
         frozenset(bone for node, bone in bones.items() if node not in joints),
     )

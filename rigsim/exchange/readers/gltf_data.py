@@ -102,6 +102,8 @@ class Container:
     def __init__(self, path: Path, contents: tuple[bytes, ...] = ()) -> None:
         """With `contents`, which are the file's bytes and then its buffers, no file is opened."""
         self.path, self.content = path, contents[0] if contents else read_content(path)
+        self.fetched: list[Path] = []
+        """The other files that have been read."""
         text, chunk = _chunks(path, self.content)
         decoded = decode(text)
         try:
@@ -138,6 +140,7 @@ class Container:
             entry.fail("uri", f"{uri[:80]!r} leads out of the folder. {advice}")
         if not os.path.isfile(target):
             entry.fail("uri", f"there is no file {name[:80]!r} beside this one. Copy it there.")
+        self.fetched.append(folder / name)
         return read_content(target)
 
     def is_compressed(self, accessor: Entry) -> bool:
@@ -169,12 +172,12 @@ class Container:
     def accessor(self, user: Entry, key: str) -> Entry:
         return self.accessors[user.index(key, len(self.accessors))]
 
-    def array(self, user: Entry, key: str, width: int) -> Array:
-        """Return, as float64 (count, width), the accessor that an entry refers to."""
+    def stored(self, user: Entry, key: str, width: int, limit: int = _ELEMENTS) -> Array:
+        """Return the accessor that an entry refers to, as (count, width) of its own type. `count` is below `limit`."""
         accessor = self.accessor(user, key)
         if _WIDTHS.get(accessor.get("type", str)) != width:
             accessor.fail("type", f"must have {width} components, for {user.place}.{key}.")
-        count = accessor.index("count", _ELEMENTS)
+        count = accessor.index("count", limit)
         values = self._elements(accessor, accessor, count, width).copy()
         if "sparse" in accessor:
             sparse = accessor.entry("sparse")
@@ -183,6 +186,11 @@ class Container:
             if places.dtype.kind != "u" or (places >= count).any():
                 rows.fail("", f"must be whole numbers below {count}.")
             values[places] = self._elements(sparse.entry("values"), accessor, changed, width)
+        return values
+
+    def array(self, user: Entry, key: str, width: int, limit: int = _ELEMENTS) -> Array:
+        """Return the same as float64."""
+        accessor, values = self.accessor(user, key), self.stored(user, key, width, limit)
         if not (abs(values) <= LARGEST).all():
             accessor.fail("", "holds a number that is not finite, or is far too large.")
         if accessor.get("normalized", bool, False) and values.dtype.kind != "f":

@@ -1,11 +1,12 @@
 """A skeleton and its motion as a file has them: in the file's own units and axes."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, BinaryIO, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -150,6 +151,20 @@ def read_content(path: Path) -> bytes:
         return path.read_bytes()
     except (OSError, ValueError) as error:
         refuse(path, f"cannot be read: {getattr(error, 'strerror', error)}.")
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that is read in pieces, and so may be of any size."""
+    try:
+        if path.exists() and not path.is_file():
+            refuse(path, "this is not a file.")
+        if not path.stat().st_size:
+            refuse(path, "the file is empty. Export it again.")
+        with path.open("rb") as file:
+            yield file
+    except OSError as error:
+        refuse(path, f"cannot be read: {error.strerror}.")
 
 
 def digest_of(*contents: bytes) -> str:
