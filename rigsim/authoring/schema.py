@@ -16,7 +16,8 @@ from rigsim.documents import bounds, scalars, values
 from rigsim.documents.base import FileModel, Model, plain
 from rigsim.documents.context import LoadContext, within
 from rigsim.documents.faults import ValidationFailure
-from rigsim.maths.tuples import Quaternion
+from rigsim.documents.tables import Table
+from rigsim.maths.tuples import Quaternion, Vector
 from rigsim.model.characters.clip import Clip, Key
 from rigsim.model.characters.posture import Posture
 from rigsim.model.characters.rig import Rig
@@ -107,6 +108,12 @@ def _number(kind: type, accepts: Accepts, is_angle: bool) -> Schema:
     return _either(number, _with_unit(scalars._SPEED_UNITS)) if accepts("1deg/s") else number
 
 
+def _table(accepts: Accepts) -> Schema:
+    number: Schema = {"type": "number"} if accepts([[0.5] * 3]) else {"type": "integer", "minimum": 0}
+    row = {"type": "array", "items": number} if accepts([[0, 1]]) else _list(number, 3)
+    return _either({"type": "array", "items": row, "minItems": 1}, {"type": "string", "pattern": "^packed:"})
+
+
 def _expectation_forms() -> dict[str, Schema]:
     """Return the forms that the types of an expectation's fields do not tell."""
     bound, frame = _either({"type": "number"}, _ref("angle")), {"type": "integer", "minimum": 0}
@@ -179,6 +186,8 @@ class _Writer:
             return _either(named, {"type": "array", "items": entry}) if accepts(["a"]) else named
         if origin is tuple:
             return self._tuple(kind, accepts, is_angle)
+        if kind is Table:
+            return _table(accepts)
         if kind is Any:
             return {}
         if kind is bool:
@@ -209,7 +218,7 @@ class _Writer:
                 return any(accepts(each) for each in tries if len(each) == len(arguments))
 
             item = self._read_by(arguments[0], accepts_item, is_angle)
-            form, stands_alone = _list(item, len(arguments)), kind == values.Range and accepts(1)
+            form, stands_alone = _list(item, len(arguments)), kind in (values.Range, Vector) and accepts(1)
         return _either(form, item) if stands_alone else form
 
 

@@ -55,12 +55,23 @@ def test_what_rigsim_writes_is_accepted():
     VALIDATORS["scene"].validate(rigsim.load_scene("knee").to_document())
 
 
+def test_packed_tables_are_accepted():
+    field = rigsim.HeightField(size=(9, 9), heights=[[0.5] * 60] * 60)
+    document = rigsim.Scene(bodies={"land": rigsim.Body(motion="static", shapes=[field])}).to_document()
+    assert document["bodies"]["land"]["shapes"][0]["heights"].startswith("packed:")
+    VALIDATORS["scene"].validate(document)
+
+
 def test_every_key_has_a_description_and_its_unit():
     definitions = json_schema()["definitions"]
     assert all(key["description"] for model in definitions.values() for key in model.get("properties", {}).values())
     mass = definitions["Body"]["properties"]["mass"]
     assert (mass["unit"], mass["minimum"], mass["maximum"]) == ("kg", 1e-6, 1e9)
     assert mass["description"].endswith("In kg.")
+
+
+def shape(keys):
+    return f"bodies: {{a: {{motion: static, shapes: [{{{keys}}}]}}}}"
 
 
 def joint(keys):
@@ -74,6 +85,11 @@ def joint(keys):
         joint("type: hinge, axis: [0, -1, 0], limit: free, motor: none"),
         joint("type: pulley, length: [-1, current]"),
         joint("type: distance, length: 2"),
+        shape("type: mesh, file: 'level.glb#Stairs', scale: 0.01, up: y"),
+        shape("type: mesh, vertices: [[0, 0, 0], [1, 0, 0], [0, 1.5, 0]], triangles: [[0, 1, 2]], scale: [1, -1, 2]"),
+        shape("type: heightfield, heights: [[0, 0.5], [1, 0]], size: [4, 4]"),
+        shape("type: heightfield, file: land.png, size: [40, 40], height: 3"),
+        shape("type: hull, points: [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]], friction: 0.2"),
         "joints: {j: {type: custom, bodies: [a], expression: a.x, limit: ['-.inf', 1], parameters: {p: [-1, 0, 1]}}}",
         "timeline: [{frame: 0, character: c, clear_override: 7}]",
         "timeline: [{frame: 0, joint: j, set: {limit: [0, 90deg], motor: {speed: 2}, max_force: null}}]",
@@ -106,6 +122,12 @@ def test_other_spellings_are_accepted(text):
         joint("angular: {swing: ball}"),
         joint("type: pivot, max_torque: 5"),
         joint("type: spring"),
+        shape("type: mesh, file: level.obj, up: x"),
+        shape("type: mesh, vertices: level.obj"),
+        shape("type: mesh, vertices: [[0, 0, 0]], triangles: [[0, 1, 2.5]]"),
+        shape("type: hull, points: [[0, 0], [1, 0]]"),
+        shape("type: heightfield, file: land.png, height: 3"),
+        shape("type: heightfield, file: land.png, size: [4, 4, 1]"),
     ],
 )
 def test_slips_are_refused(text):
