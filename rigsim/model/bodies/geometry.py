@@ -15,6 +15,7 @@ from rigsim.documents.tables import Table
 from rigsim.documents.values import is_list, vector
 from rigsim.errors import DefinitionError
 from rigsim.maths.arrays import Array
+from rigsim.maths.triangle_tree import TriangleTree
 from rigsim.maths.tuples import Vector
 
 T = TypeVar("T")
@@ -34,6 +35,14 @@ class Surface(NamedTuple):
         values = self.vertices.values
         return self.vertices.derived(
             "bounds", lambda: (tuple(values.min(axis=0).tolist()), tuple(values.max(axis=0).tolist()))
+        )
+
+    @property
+    def tree(self) -> TriangleTree:
+        """For checks and the viewer to find triangles with. The solver has its own."""
+        vertices, triangles = self
+        return vertices.derived(
+            (TriangleTree, triangles.digest), lambda: TriangleTree(vertices.values, triangles.values)
         )
 
 

@@ -1,18 +1,28 @@
 """How deeply shapes overlap each other and the ground."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import product
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
+from rigsim.maths import arrays as r
+from rigsim.maths import separating_axes
 from rigsim.maths import tuples as g
+from rigsim.maths.arrays import Array
+from rigsim.maths.convex_hull import Polytope, convex_hull
 from rigsim.maths.memo import memoised
 from rigsim.maths.pose import Pose
+from rigsim.maths.separating_axes import Convex
 from rigsim.maths.tuples import Quaternion, Vector
 from rigsim.model.bodies.body import Body
-from rigsim.model.bodies.shapes import Box, Capsule, Faceted, Shape
+from rigsim.model.bodies.shapes import Box, Capsule, Faceted, Hull, Shape, Sheet
 
 _AXES = (g.X, g.Y, g.Z)
+_TRIANGLES_AT_ONCE = 512
 
 
 class Solid(NamedTuple):
@@ -57,8 +67,8 @@ def solid(shape: Shape) -> Solid:
 
 
 def solids(body: Body) -> list[Solid]:
-    """Return a body's colliding shapes, where the body stands."""
-    return [solid(shape).placed(Pose(body.position, body.rotation)) for shape in body.shapes if body.collide]
+    """Return a body's colliding shapes as solids, where the body stands."""
+    return [part.solid for part in colliders(body)]
 
 
 def _clamped(value: float, half: float) -> float:
@@ -91,21 +101,95 @@ def depth(a: Solid, b: Solid) -> float:
     return inside(low)
 
 
+@cache
+def _cube() -> Polytope:
+    return convex_hull(np.array(list(product((-1.0, 1.0), repeat=3))), 8)
+
+
+@dataclass(frozen=True, eq=False)
+class Collider:
+    """A shape, with the pose of its body's authored frame. Unlike a `Solid`, it is exact for every type."""
+
+    shape: Shape
+    pose: Pose
+
+    @cached_property
+    def solid(self) -> Solid:
+        return solid(self.shape).placed(self.pose)
+
+    @cached_property
+    def bounds(self) -> tuple[Vector, Vector]:
+        """The corners of a box along the axes. Only that of a turned mesh or height field has room to spare."""
+        if isinstance(self.shape, Hull):
+            return tuple(self.convex.vertices.min(axis=0).tolist()), tuple(self.convex.vertices.max(axis=0).tolist())
+        x, y, z = map(self.solid.reach, _AXES)
+        return g.sub(self.solid.center, (x, y, z)), g.add(self.solid.center, (x, y, z))
+
+    @cached_property
+    def convex(self) -> Convex:
+        """A hull's or a box's faces."""
+        if isinstance(self.shape, Hull):
+            (origin, turn), polytope, scale = self.pose, self.shape.polytope, (1.0, 1.0, 1.0)
+        else:
+            (origin, turn, scale, _), polytope = self.solid, _cube()
+        vertices = r.rotate(turn, polytope.vertices * scale) + origin
+        return Convex(vertices, r.rotate(turn, polytope.planes[:, :3]), polytope.edges)
+
+    @property
+    def segment(self) -> Array:
+        """The ends of a capsule's or a sphere's axis."""
+        reach = g.rotate(self.solid.rotation, self.solid.half_size)
+        return np.array([g.sub(self.solid.center, reach), g.add(self.solid.center, reach)])
+
+    def shifted(self, shift: Vector) -> "Collider":
+        return Collider(self.shape, self.pose._replace(position=g.add(self.pose.position, shift)))
+
+
+def _sheet_depth(part: Collider, sheet: Sheet, pose: Pose, enough: float) -> float:
+    local = Collider(part.shape, Pose(pose.point_inward(part.pose.position), pose.frame_inward(part.pose.rotation)))
+    deepest = 0.0
+    for corners in sheet.surface.tree.near(*local.bounds, _TRIANGLES_AT_ONCE):
+        if radius := local.solid.radius:
+            deepest = separating_axes.capsule_in_triangles(local.segment, radius, corners, deepest)
+        else:
+            deepest = separating_axes.convex_in_triangles(local.convex, corners, deepest)
+        if deepest > enough:
+            break
+    return deepest
+
+
+def penetration(a: Collider, b: Collider, enough: float = inf) -> float:
+    """Return how deeply two shapes overlap, or no more than 0 if they do not. The search may end past `enough`.
+
+    In a mesh or a height field, it is the most that any one triangle is crossed by. Two of those never collide.
+    """
+    if isinstance(b.shape, Sheet):
+        return 0.0 if isinstance(a.shape, Sheet) else _sheet_depth(a, b.shape, b.pose, enough)
+    if isinstance(a.shape, Sheet):
+        return penetration(b, a, enough)
+    if not isinstance(a.shape, Hull) and not isinstance(b.shape, Hull):
+        return depth(a.solid, b.solid)
+    for rounded, other in ((a, b), (b, a)):
+        if rounded.solid.radius:
+            return separating_axes.capsule_depth(rounded.segment, rounded.solid.radius, other.convex)
+    return separating_axes.convex_depth(a.convex, b.convex)
+
+
 @memoised
-def _bounded(body: Body) -> list[tuple[Solid, list[float]]]:
-    return [(part, [part.reach(axis) for axis in _AXES]) for part in solids(body)]
+def colliders(body: Body) -> list[Collider]:
+    """Return a body's colliding shapes, where the body stands."""
+    return [Collider(shape, Pose(body.position, body.rotation)) for shape in body.shapes if body.collide]
 
 
-_known_depth = memoised(depth)
+_known_penetration = memoised(penetration)
 
 
 def overlaps(bodies: Sequence[Body]) -> Iterator[tuple[int, int, float]]:
     """Yield the indices of two bodies and the depth in metres, for each pair of their shapes that overlaps."""
-    owned = [(index, *bounded) for index, body in enumerate(bodies) for bounded in _bounded(body)]
-    centers = np.array([part.center for _, part, _ in owned]).reshape(-1, 3)
-    reaches = np.array([reach for _, _, reach in owned]).reshape(-1, 3)
-    for place, (index, part, _) in enumerate(owned):
-        near = (abs(centers[:place] - centers[place]) < reaches[:place] + reaches[place]).all(axis=1)
-        for other, other_part, _ in (owned[earlier] for earlier in np.flatnonzero(near)):
-            if other != index and (amount := _known_depth(part, other_part)) > 1e-9:
+    owned = [(index, part) for index, body in enumerate(bodies) for part in colliders(body)]
+    low, high = np.array([part.bounds for _, part in owned]).reshape(-1, 2, 3).swapaxes(0, 1)
+    for place, (index, part) in enumerate(owned):
+        near = ((low[:place] < high[place]) & (high[:place] > low[place])).all(axis=1)
+        for other, other_part in (owned[earlier] for earlier in np.flatnonzero(near)):
+            if other != index and (amount := _known_penetration(part, other_part)) > 1e-9:
                 yield other, index, amount
