@@ -26,6 +26,7 @@ SEVERITIES: dict[str, Severity] = {
     "weak-drive": "warning",
     "angle-unit": "warning",
     "centimetres": "warning",
+    "on-its-side": "warning",
     "unused-override": "warning",
     "unused-setting": "warning",
 }

@@ -13,8 +13,8 @@ from rigsim.authoring.checks.scale import check_body_scale, check_rig_scale, ext
 from rigsim.authoring.checks.settings import check_window
 from rigsim.authoring.checks.symmetry import check_symmetry
 from rigsim.maths import tuples as g
-from rigsim.model.bodies.overlap import overlaps, solids
-from rigsim.model.bodies.shapes import Capsule
+from rigsim.model.bodies.overlap import colliders, overlaps
+from rigsim.model.bodies.shapes import Capsule, Hull
 from rigsim.model.characters.kinematics import rest_poses
 from rigsim.model.characters.rig import Rig
 from rigsim.model.scene import Scene
@@ -49,18 +49,25 @@ def _check_overlaps(rig: Rig, location: Location) -> Iterator[Finding]:
 
 def _check_floor(rig: Rig, location: Location) -> Iterator[Finding]:
     """Find shapes under z = 0. A rig that is fixed, or lies largely below it, is not meant to stand there."""
-    parts = [(name, index, part) for name, body in rig.bodies.items() for index, part in enumerate(solids(body))]
-    depths = [part.reach(g.Z) - part.center[2] for _, _, part in parts]
-    top = max((part.center[2] + part.reach(g.Z) for _, _, part in parts), default=0.0)
+    parts = [(name, index, part) for name, body in rig.bodies.items() for index, part in enumerate(colliders(body))]
+    depths = [-part.bounds[0][2] for _, _, part in parts]
+    top = max((part.bounds[1][2] for _, _, part in parts), default=0.0)
     if any(body.motion != "dynamic" for body in rig.bodies.values()) or max(depths, default=0.0) > top / 4:
         return
     for (name, index, _), depth in zip(parts, depths, strict=True):
         if depth > DEPTH and location.original("bodies", name) == name:
             shape, lift = rig.bodies[name].shapes[index], g.rotate(g.conjugate(rig.bodies[name].rotation), g.Z)
+            message = f"reaches {1000 * depth:.0f} mm below z = 0, the floor. Raise this shape, or the whole rig."
+            place = location.at("bodies", name, "shapes", index)
+            if isinstance(shape, Hull):  # It has no centre to move.
+                position = g.add(rig.bodies[name].position, (0.0, 0.0, depth))
+                yield place.finding(
+                    "inside-ground", message, depth, "m", position, location.at("bodies", name, "position")
+                )
+                continue
             keys = ("start", "end") if isinstance(shape, Capsule) else ("center",)
             raised = shape.replace(**{key: g.add(getattr(shape, key), g.scale(lift, depth)) for key in keys})
-            message = f"reaches {1000 * depth:.0f} mm below z = 0, the floor. Raise this shape, or the whole rig."
-            yield location.at("bodies", name, "shapes", index).finding("inside-ground", message, depth, "m", raised)
+            yield place.finding("inside-ground", message, depth, "m", raised)
 
 
 def check_rig(rig: Rig, location: Location, stands_alone: bool = False) -> Iterator[Finding]:

@@ -12,7 +12,7 @@ from rigsim.maths import tuples as g
 from rigsim.maths.tuples import Vector
 from rigsim.model.bodies.body import DEFAULT_DENSITY, Body, mass_frame
 from rigsim.model.bodies.overlap import solid
-from rigsim.model.bodies.shapes import Box, Faceted, Hull, Shape, Sphere
+from rigsim.model.bodies.shapes import Box, Faceted, Hull, Mesh, Shape, Sphere
 from rigsim.model.characters.clip import Clip
 from rigsim.model.characters.rig import Rig
 
@@ -48,6 +48,12 @@ def check_clip_scale(clip: Clip, location: Location) -> Iterator[Finding]:
         yield _everywhere(location.at("keys"), message, speed, "m/s")
 
 
+def scaled(shape: Hull | Mesh, factor: float) -> float | Vector:
+    """Return the `scale` that makes a shape so many times its size."""
+    scale = g.scale(shape.scale, factor)
+    return scale[0] if len(set(scale)) == 1 else scale
+
+
 def _shrunk(shape: Shape) -> Shape:
     """Read as centimetres each of a shape's lengths that is within a factor of 30 of its size, and not under 1 m."""
     least = min(extent(shape) / 30, 1.0)
@@ -60,7 +66,7 @@ def _shrunk(shape: Shape) -> Shape:
 
     if isinstance(shape, Faceted):
         assert isinstance(shape, Hull)
-        return shape.replace(scale=g.scale(shape.scale, CENTIMETRE))
+        return shape.replace(scale=scaled(shape, CENTIMETRE))
     if isinstance(shape, Box):
         return shape.replace(size=[length(edge) for edge in shape.size], center=point(shape.center))
     if isinstance(shape, Sphere):
@@ -79,6 +85,10 @@ def check_body_scale(body: Body, location: Location, usual: float | None = None)
         reason = f"a typical one in this rig {usual:.2g} m"
     else:
         return
-    shapes = [_shrunk(shape) if extent(shape) >= 1 else shape for shape in body.shapes]
     message = f"this body is {size:.3g} m long, and {reason}. Are these centimetres?"
-    yield location.at("shapes").finding("centimetres", message, size, "m", shapes)
+    place, large = location.at("shapes"), [index for index, shape in enumerate(body.shapes) if extent(shape) >= 1]
+    if len(large) == 1 and isinstance(hull := body.shapes[large[0]], Hull):  # Its points, or its file, can stay.
+        yield place.finding("centimetres", message, size, "m", scaled(hull, CENTIMETRE), place.at(large[0], "scale"))
+    else:
+        shapes = [_shrunk(shape) if index in large else shape for index, shape in enumerate(body.shapes)]
+        yield place.finding("centimetres", message, size, "m", shapes)

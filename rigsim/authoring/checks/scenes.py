@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from rigsim.authoring.checks.angles import joint_angles, widened
 from rigsim.authoring.checks.finding import Finding
 from rigsim.authoring.checks.joints import EXCESS, check_joint, describe_excess
+from rigsim.authoring.checks.levels import check_levels
 from rigsim.authoring.checks.location import Location
 from rigsim.authoring.checks.masses import Limbs, check_inertia, check_ratios
 from rigsim.authoring.checks.overrides import check_overrides
@@ -116,6 +117,7 @@ def check_scene(scene: Scene, location: Location) -> Iterator[Finding]:
     yield from _check_shared(scene, location)
     yield from check_overrides(scene, location)
     yield from _check_props(scene, location)
+    yield from check_levels(scene, location)
     yield from _check_windows(scene, location)
     poses = rest_poses(scene.bodies) | {WORLD: Pose()}
     units = [
