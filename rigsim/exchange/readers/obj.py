@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rigsim.documents import bounds
 from rigsim.documents.decoding import decode
 from rigsim.exchange.readers.mesh_data import CUT, VERTEX_LIMIT, limit_size, mesh_file, refuse_node
 from rigsim.exchange.readers.skeleton import refuse
@@ -16,10 +17,10 @@ from rigsim.maths.polygons import triangulate
 from rigsim.model.bodies.geometry import MeshFile
 
 _CONTINUED = re.compile(rb"^[ \t]*[vf][ \t](?:.*\\\n)+.*", re.MULTILINE)
-_INDENT, _COMMENT, _AFTER_SLASH = re.compile(rb"\n[ \t]+"), re.compile(rb"#.*"), re.compile(rb"/\S*")
-_COUNTED_FIRST = 64 << 20
-"""The triangles of a file of more bytes are counted before any is parsed, so that too many are refused quickly."""
-_SPACE, _NEWLINE = b" \n"
+_INDENT, _COMMENT = re.compile(rb"\n[ \t]+"), re.compile(rb"#.*")
+_LARGE = bounds.TRIANGLES // 8
+"""Past this many vertices or triangles, all are counted before more are parsed, so that too many are refused soon."""
+_SPACE, _NEWLINE, _SLASH = b" \n/"
 
 
 class _Lines(NamedTuple):
@@ -78,16 +79,23 @@ def _sorted_lines(path: Path, choice: _Choice) -> Iterator[tuple[_Lines, _Lines]
         yield vertices, faces._replace(text=_COMMENT.sub(b"", faces.text))
 
 
+def _first_parts(text: bytes) -> bytes:
+    """Turn each `1/2/3`, which is a vertex, its texture point and its normal, into `1`."""
+    data = np.frombuffer(text, np.uint8)
+    breaks = np.r_[0, np.flatnonzero((data <= _SPACE) | (data == _SLASH))]
+    return bytes(data[np.repeat(data[breaks] != _SLASH, np.diff(breaks, append=len(data)))].data)
+
+
 def _corners(text: bytes) -> Array:
     """Return each face as a 0, which is no vertex's number, and then its vertices."""
-    values = numbers((b"\n" + _AFTER_SLASH.sub(b"", text)).replace(b"\nf", b"\n0"), np.int64)
+    values = numbers((b"\n" + (_first_parts(text) if b"/" in text else text)).replace(b"\nf", b"\n0"), np.int64)
     marks = np.flatnonzero(values == 0)
     if len(marks) != text.count(b"\n") or (np.diff(marks, append=len(values)) < 4).any():
         raise ValueError
     return values
 
 
-def _count_first(path: Path, node: str | None) -> None:
+def _count_all(path: Path, node: str | None) -> None:
     triangles = vertices = 0
     for points, faces in _sorted_lines(path, _Choice(node)):
         is_blank = np.frombuffer(faces.text, np.uint8) <= _SPACE
@@ -97,10 +105,9 @@ def _count_first(path: Path, node: str | None) -> None:
 
 
 def read_obj(path: Path, node: str | None) -> MeshFile:
-    if path.is_file() and path.stat().st_size > _COUNTED_FIRST:
-        _count_first(path, node)
     choice, vertices, corners, counts = _Choice(node), [], [], []
     vertex_count = triangle_count = highest = highest_line = 0
+    is_counted = False
     for points, faces in _sorted_lines(path, choice):
         vertices.append(vertex_lines(path, points.text, points.places.item))
         values = parsed(path, faces.text, faces.places.item, _corners, "a face of three or more vertices, from 1 up")
@@ -117,6 +124,8 @@ def read_obj(path: Path, node: str | None) -> MeshFile:
         counts.append(sizes)
         vertex_count, triangle_count = vertex_count + len(points.places), triangle_count + int((sizes - 2).sum())
         limit_size(path, triangle_count, vertex_count)
+        if not is_counted and (is_counted := max(vertex_count, triangle_count) > _LARGE):
+            _count_all(path, node)
     if highest > vertex_count:
         refuse(path, f"there is no vertex {highest}: the file has {vertex_count:,}. {CUT}", line=highest_line)
     if node is not None and not triangle_count:

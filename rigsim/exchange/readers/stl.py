@@ -1,7 +1,9 @@
 """Reading an STL file, in binary or as text."""
 
+import itertools
 import os
 import re
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -63,13 +65,13 @@ def _binary(path: Path, count: int) -> tuple[Array, Array]:
 
 def _text_block(path: Path, first: int, block: bytes) -> tuple[Array, Array]:
     """Return the distinct vertices of some lines, and which of them each corner is."""
-    numbered: dict[bytes, int] = {}
-    corners = [numbered.setdefault(line, len(numbered)) for line in _VERTEX.findall(block)]
+    numbered: dict[bytes, int] = defaultdict(itertools.count().__next__)
+    corners = np.fromiter(map(numbered.__getitem__, _VERTEX.findall(block)), np.int32)
 
     def line_of(row: int) -> int:
         return first + block.count(b"\n", 0, block.index(list(numbered)[row]))
 
-    return vertex_lines(path, b"".join(numbered), line_of), np.array(corners, np.int32)
+    return vertex_lines(path, b"".join(numbered), line_of), corners
 
 
 def _text(path: Path, size: int) -> tuple[Array, Array]:

@@ -112,10 +112,14 @@ class _Faceted(_Shape):
         raise NotImplementedError
 
     def replace(self, **changes: Any) -> Self:
+        # An `up` that came from one file's format must not be carried over to another file.
+        implied = (self.__dict__.keys() & {"up"}) - self.model_fields_set - changes.keys()
         if changes.get("file") is not None:
-            return super().replace(**dict.fromkeys(self.TABLES) | changes)
-        changed = super().replace(**changes)
-        changed._files = self._files
+            changed = super().replace(**dict.fromkeys([*self.TABLES, *implied]) | changes)
+        else:
+            changed = super().replace(**changes)
+            changed._files = self._files if changes.keys().isdisjoint(self.TABLES) else ()
+        changed.model_fields_set.difference_update(implied)
         return changed
 
     def _read(self, file: str) -> dict[str, Any]:
