@@ -10,7 +10,7 @@ from rigsim.maths import tuples as g
 from rigsim.maths.pose import Pose
 from rigsim.maths.tuples import DEGREE, Quaternion, Vector
 from rigsim.model import WORLD, Body, Box, Character, Cue, Expectation, Pivot, Rig, Scene, Tolerance, mass_frame
-from rigsim.model.bodies.overlap import solids
+from rigsim.model.bodies.reach import reaches
 from rigsim.model.characters.overrides import angular_in
 from rigsim.model.characters.posture import REST
 
@@ -38,7 +38,7 @@ class _Subject:
     """A rig, and the scales that it sets."""
 
     def __init__(self, rig: Rig) -> None:
-        self.rig, self.solids = rig, [part for body in rig.bodies.values() for part in solids(body)]
+        self.rig = rig
         frames = {name: mass_frame(body) for name, body in rig.bodies.items() if body.motion == "dynamic"}
         self.masses = {name: frame.mass for name, frame in frames.items()}
         self.centres = {
@@ -58,7 +58,7 @@ class _Subject:
 
     def reach(self, direction: Vector) -> float:
         """Return how far it extends from its origin along a unit vector."""
-        surfaces = [g.dot(part.center, direction) + part.reach(direction) for part in self.solids]
+        surfaces = [reach for body in self.rig.bodies.values() for reach in reaches(body, direction)]
         return max(surfaces or [g.dot(body.position, direction) for body in self.rig.bodies.values()])
 
     def frames(self, seconds: float) -> int:
@@ -186,7 +186,8 @@ def standard_trials(rig: Rig) -> list[Trial]:
     subject, trials = _Subject(rig), list[Trial]()
     still = "" if subject.masses else "it has no dynamic body"
     fixed = "it has a static or kinematic body" if subject.is_fixed else ""
-    ghost = "" if subject.solids or fixed else "it has no shapes that collide"
+    collides = any(body.collide and body.shapes for body in rig.bodies.values())
+    ghost = "" if collides or fixed else "it has no shapes that collide"
     rigid = "" if rig.joints else "it has no joints"
     limp = "" if any(joint.drive and joint.drive.stiffness for joint in rig.joints.values()) else "it has no drives"
     makers: dict[str, tuple[Callable[[_Subject], Iterator[Trial]], str]] = {

@@ -4,6 +4,7 @@ import pickle
 import re
 import shlex
 import shutil
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -49,6 +50,17 @@ def test_a_leading_t_pose_does_not_launch_the_character():
     )
     assert with_pose.positions == pytest.approx(without.positions, abs=0.005)
     assert abs(with_pose.velocities - without.velocities).max() < 0.3
+
+
+def test_a_clip_stands_hulls_on_the_floor_as_it_does_boxes():
+    humanoid, turn = rigsim.load_rig("humanoid"), Rotation.from_euler("xy", (30, 40), degrees=True)
+    corners = turn.apply(np.array(list(product((-0.5, 0.5), repeat=3))) * (0.5, 0.1, 0.3))
+    heights = []
+    for shape in (rigsim.Box(size=(0.5, 0.1, 0.3), rotation=turn.as_quat()), rigsim.Hull(points=corners)):
+        feet = {name: humanoid.bodies[name].replace(shapes=[shape]) for name in ("foot_l", "foot_r")}
+        rig = humanoid.replace(bodies=dict(humanoid.bodies) | feet)
+        heights.append([key.offset[2] for key in rigsim.load_clip(Figure("cmu").bvh(Path("walk.bvh")), rig).keys])
+    assert heights[1] == pytest.approx(heights[0])
 
 
 def test_a_clip_is_fitted_to_whoever_plays_it():

@@ -5,11 +5,14 @@ from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from builders import ball, block, rod
+from scipy.spatial.transform import Rotation
 
 import rigsim
 from rigsim.trials.run import varied
+from rigsim.trials.standard import standard_trials
 
 HUMANOID = rigsim.load_rig("humanoid")
 SCENE = """format: scene/1
@@ -265,3 +268,12 @@ def test_a_report_is_true_only_if_it_passed():
         return rigsim.run_trials(rigsim.load_scene("drop").replace(frames=2, expect=expect))
 
     assert report(10) and not report(0)
+
+
+def test_a_turned_hull_starts_on_the_floor_and_not_on_the_box_round_it():
+    corners = np.r_[np.eye(3), -np.eye(3)] * (0.1, 0.2, 0.3)
+    turn = Rotation.from_euler("xy", (40, 30), degrees=True)
+    gem = rigsim.Body(position=(1, 2, 3), rotation=turn.as_quat(), shapes=[rigsim.Hull(points=corners)])
+    shove = next(trial for trial in standard_trials(rigsim.Rig(bodies={"gem": gem})) if trial.name == "shove")
+    (character,) = shove.scene.characters.values()
+    assert character.position[2] + 3 + turn.apply(corners)[:, 2].min() == pytest.approx(0, abs=1e-12)

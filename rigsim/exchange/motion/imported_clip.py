@@ -1,7 +1,7 @@
 """The motion in a BVH or glTF file as an ordinary clip for one rig."""
 
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, reduce
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ from rigsim.maths.arrays import Array
 from rigsim.maths.swing_twist import decompose
 from rigsim.model import Clip, Key, Rig, load_rig
 from rigsim.model.bodies.overlap import solid
+from rigsim.model.bodies.shapes import Hull
 
 _FLOOR = 0.15
 """The share of frames in which the lowest point of a figure is taken to be on the floor, or in it."""
@@ -98,7 +99,13 @@ def _articulate(rig: Rig, wanted: Aim) -> tuple[dict[str, Array], Array, Array]:
     offsets = wanted.path - r.mean(np.array([heads[body] for body in wanted.carried]))
     lows = [np.full(count, np.inf)]
     for body, turn in turns.items():
-        for part in map(solid, rig.bodies[body].shapes):
+        for shape in rig.bodies[body].shapes:
+            if isinstance(shape, Hull):
+                up = r.rotate(r.inverse(turn), r.Z)
+                heights = (r.dot(up, corner)[:, 0] for corner in shape.polytope.vertices)
+                lows.append(places[body][:, 2] + reduce(np.minimum, heights))
+                continue
+            part = solid(shape)
             reach = r.dot(abs(r.rotate(r.inverse(r.multiply(turn, part.rotation)), r.Z)), part.half_size)[:, 0]
             lows.append(places[body][:, 2] + r.rotate(turn, part.center)[:, 2] - reach - part.radius)
     lowest = np.min(lows if len(lows) > 1 else [place[:, 2] for place in places.values()], axis=0) + offsets[:, 2]
