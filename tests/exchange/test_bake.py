@@ -64,6 +64,7 @@ def test_shapes_follow_bodies_that_come_and_go(tmp_path):
         rigsim.Sphere(0.2, center=(1, 0, 0)),
         rigsim.Capsule(start=(0, 1, 0), end=(1, 0, 2), radius=0.3),
         rigsim.Box(size=(1, 2, 3), center=(0, 0, 1), rotation={"axis": (1, 2, 3), "angle": 1}),
+        rigsim.Hull(points=np.random.default_rng(0).exponential(size=(40, 3)), scale=(1, -2, 1), up="y"),
     ],
 )
 def test_a_mesh_is_its_shape_with_its_faces_outwards(shape):
@@ -71,6 +72,27 @@ def test_a_mesh_is_its_shape_with_its_faces_outwards(shape):
     volumes, frame = np.linalg.det(points[faces]) / 6, mass_frame(rigsim.Body(density=1, shapes=[shape]))
     assert volumes.sum() == pytest.approx(frame.mass, rel=0.07)
     assert volumes @ points[faces].sum(axis=1) / 4 / volumes.sum() == pytest.approx(frame.center, abs=1e-9)
+
+
+def test_levels_are_written_whole_two_sided_and_once(tmp_path):
+    land = rigsim.HeightField(heights=np.random.default_rng(0).random((4, 5)), size=(8, 6))
+    ramp = rigsim.Mesh(vertices=[(0, 0, 0), (2, 1, 0), (0, 0, 3)], triangles=[(0, 1, 2), (0, 0, 1)], up="y", scale=2)
+    rock = rigsim.Hull(points=[(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1)])
+    bodies = {
+        "level": rigsim.Body(motion="static", position=(0, 0, -5), shapes=[land, rock, ramp]),
+        "lift": rigsim.Body(motion="kinematic", position=(20, 0, 0), velocity=(0, 0, 1), shapes=[ramp]),
+    }
+    recorded(rigsim.Scene(bodies=bodies), "a.rigrec", 6)
+    rigsim.bake("a.rigrec", "a.glb", shapes=True)
+    glb = Glb("a.glb")
+    level, (lift,) = (mesh["primitives"] for mesh in glb.document["meshes"])
+    for primitive, shape in zip(level, (rock, land, ramp), strict=True):
+        corners = glb.array(primitive["attributes"]["POSITION"])[glb.array(primitive["indices"]).reshape(-1, 3)]
+        assert corners == pytest.approx(shape.surface.vertices[shape.surface.triangles.values])
+        assert glb.document["materials"][primitive["material"]].get("doubleSided", False) == (shape is not rock)
+    assert (lift["attributes"], lift["indices"]) == (level[2]["attributes"], level[2]["indices"])
+    assert np.array(rigsim.Mesh(file="a.glb#lift").surface.bounds) == pytest.approx(np.array([(20, -6, 0), (24, 0, 2)]))
+    validate(tmp_path / "a.glb")
 
 
 @pytest.mark.parametrize(("rate", "count"), [(24, 49), (29.97, 60), (120, 241)])

@@ -10,8 +10,9 @@ from rigsim.exchange.baking.glb import INDICES, VERTICES, Glb
 from rigsim.exchange.baking.run import Clock, Life
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
-from rigsim.model import Body, Shape
+from rigsim.model import Body, Hull, Shape
 from rigsim.model.bodies.overlap import solid
+from rigsim.model.bodies.shapes import Sheet
 
 Y_UP = np.array([-sqrt(0.5), 0.0, 0.0, sqrt(0.5)])
 """Takes the world's (x, y, z) to (x, z, −y)."""
@@ -60,23 +61,60 @@ def _capsule(half_length: float, radius: float) -> Surface:
     return Surface(points.reshape(-1, 3), normals.reshape(-1, 3), np.concatenate([lower, upper]).reshape(-1, 3))
 
 
+def _hull(hull: Hull) -> Surface:
+    """Each triangle has corners of its own, so that edges look sharp."""
+    corners = hull.polytope.vertices[hull.polytope.triangles]
+    normals = r.unit(r.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    return Surface(corners.reshape(-1, 3), np.repeat(normals, 3, axis=0), np.arange(3 * len(corners)).reshape(-1, 3))
+
+
+def _surface(shape: Shape) -> Surface:
+    assert not isinstance(shape, Sheet)
+    if isinstance(shape, Hull):
+        return _hull(shape)
+    part = solid(shape)
+    plain = _capsule(part.half_size[0], part.radius) if part.radius else _box(np.array(part.half_size))
+    return plain.placed(part.center, part.rotation)
+
+
 def surface_of(shapes: Iterable[Shape]) -> Surface:
-    parts = []
-    for part in map(solid, shapes):
-        plain = _capsule(part.half_size[0], part.radius) if part.radius else _box(np.array(part.half_size))
-        parts.append(plain.placed(part.center, part.rotation))
-    return merged(parts)
+    """Return the outside of shapes that have a volume."""
+    return merged([_surface(shape) for shape in shapes])
+
+
+def _material(glb: Glb, kind: str, is_sheet: bool = False) -> int:
+    names, name = [material["name"] for material in glb.document.get("materials", ())], kind + "_two_sided" * is_sheet
+    if name in names:
+        return names.index(name)
+    look = {"baseColorFactor": [*_COLOURS[kind], 1], "metallicFactor": 0, "roughnessFactor": 0.7}
+    return glb.add(
+        "materials", {"name": name, "pbrMetallicRoughness": look} | ({"doubleSided": True} if is_sheet else {})
+    )
+
+
+def _primitive(glb: Glb, surface: Surface, kind: str, **attributes: int) -> dict[str, Any]:
+    attributes["POSITION"] = glb.accessor(surface.points, target=VERTICES, bounded=True)
+    attributes["NORMAL"] = glb.accessor(r.unit(surface.normals), target=VERTICES)
+    indices = glb.accessor(surface.faces.ravel(), "<u4", INDICES)
+    return {"attributes": attributes, "indices": indices, "material": _material(glb, kind)}
 
 
 def add_mesh(glb: Glb, surface: Surface, kind: str, **attributes: int) -> int:
-    names = [material["name"] for material in glb.document.get("materials", ())]
-    if kind not in names:
-        look = {"baseColorFactor": [*_COLOURS[kind], 1], "metallicFactor": 0, "roughnessFactor": 0.7}
-        glb.add("materials", {"name": kind, "pbrMetallicRoughness": look})
-    attributes["POSITION"] = glb.accessor(surface.points, target=VERTICES, bounded=True)
-    attributes["NORMAL"] = glb.accessor(r.unit(surface.normals), target=VERTICES)
-    indices, material = glb.accessor(surface.faces.ravel(), "<u4", INDICES), [*names, kind].index(kind)
-    return glb.add("meshes", {"primitives": [{"attributes": attributes, "indices": indices, "material": material}]})
+    return glb.add("meshes", {"primitives": [_primitive(glb, surface, kind, **attributes)]})
+
+
+def _add_shapes(glb: Glb, shapes: Sequence[Shape], kind: str, stored: dict[object, dict[str, Any]]) -> int:
+    """Add a body's mesh. Each sheet is stored once, and with no normals, for which the format shades it flat."""
+    solids = [shape for shape in shapes if not isinstance(shape, Sheet)]
+    primitives = [_primitive(glb, surface_of(solids), kind)] if solids else []
+    for sheet in (shape.surface for shape in shapes if isinstance(shape, Sheet)):
+        if sheet not in stored:
+            stored[sheet] = {
+                "attributes": {"POSITION": glb.accessor(sheet.vertices.values, target=VERTICES, bounded=True)},
+                "indices": glb.accessor(sheet.triangles.values.ravel(), "<u4", INDICES),
+            }
+        primitives.append(stored[sheet] | {"material": _material(glb, kind, is_sheet=True)})
+    return glb.add("meshes", {"primitives": primitives})
 
 
 def _kind(life: Life, body: Body) -> str:
@@ -87,6 +125,7 @@ def shapes_glb(lives: Sequence[Life], clock: Clock, title: str) -> bytes:
     """Return a node for each body. One that is not in the world has a scale of 0."""
     glb, tracks, tops = Glb(), [], []
     meshes: dict[tuple[object, str], int] = {}
+    sheets: dict[object, dict[str, Any]] = {}
     for life in lives:
         poses, nodes = clock.sample(life.poses), []
         sizes = life.present[clock.frames.astype(np.int64), None] * np.ones(3)
@@ -97,7 +136,7 @@ def shapes_glb(lives: Sequence[Life], clock: Clock, title: str) -> bytes:
             node |= {path: values[0].tolist() for path, values in own.items()}
             if body.shapes:
                 if (key := (body.shapes, _kind(life, body))) not in meshes:
-                    meshes[key] = add_mesh(glb, surface_of(body.shapes), key[1])
+                    meshes[key] = _add_shapes(glb, body.shapes, key[1], sheets)
                 node["mesh"] = meshes[key]
             nodes.append(glb.add("nodes", node))
             own |= {} if sizes.all() else {"scale": sizes}
