@@ -5,14 +5,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import trimesh
+from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 import rigsim
 from rigsim.authoring.checks.angles import joint_angles
+from rigsim.exchange.import_command import import_to_file
 from rigsim.exchange.mjcf.rig import import_mjcf
 from rigsim.maths.pose import Pose
 from rigsim.model import mass_frame
-from rigsim.model.bodies.overlap import solids
+from rigsim.model.bodies.reach import reaches
 from rigsim.model.characters.kinematics import relative_rotation
 
 mujoco = pytest.importorskip("mujoco")
@@ -80,8 +83,8 @@ def test_rest_poses_and_masses_are_mujocos(path):
         assert body.position + turn.apply(frame.center) == pytest.approx(own.xipos + shift, abs=1e-7)
         ours = tensor((turn * Rotation.from_quat(frame.rotation)).as_matrix(), frame.inertia)
         assert ours == pytest.approx(tensor(own.ximat.reshape(3, 3), model.body(name).inertia), abs=1e-5 * ours.max())
-    parts = [part for body in rig.bodies.values() for part in solids(body)]
-    assert min(part.center[2] - part.reach((0, 0, 1)) for part in parts) == pytest.approx(0, abs=1e-8)
+    depths = [depth for body in rig.bodies.values() for depth in reaches(body, (0, 0, -1))]
+    assert max(depths) == pytest.approx(0, abs=1e-8)
 
 
 def test_each_hinge_stops_where_mujocos_does(path):
@@ -119,8 +122,47 @@ def test_gains_names_and_notes(tmp_path):
     assert rig.joints["_12"].drive == rigsim.Drive(stiffness=160, damping=12, max_torque=12)
     assert (rig.joints["leg"].angular.damping, rig.joints["leg"].drive) == (0.3, None)
     assert len(rig.bodies["leg"].shapes) == 1
-    for words in ("cylinders", "Ellipsoids", "only for show", "no mass", "`ref`", "geoms of the world (1)", "Lowered"):
+    for words in ("Cylinders", "Ellipsoids", "only for show", "no mass", "`ref`", "geoms of the world (1)", "Lowered"):
         assert any(words in note for note in notes), words
+
+
+def one_geom(folder, geom, mesh=""):
+    """Import a tilted body through its YAML, and return its shape, its corners in the geom, and the notes."""
+    text = f"""<mujoco><asset>{mesh}</asset><worldbody><body name="a" pos="1 2 3" euler="20 30 40"><freejoint/>
+    <geom name="it" pos="0.1 0.2 0.3" euler="50 0 0" {geom}/></body></worldbody></mujoco>"""
+    notes = import_to_file(str(written(folder, text)), "a.yaml", height=None, mass=None, up=None, bones=None, clips=())
+    assert max(map(len, Path("a.yaml").read_text().splitlines())) <= 120
+    body = rigsim.load_rig("a.yaml").bodies["a"]
+    (shape,) = body.shapes
+    corners = shape.polytope.vertices
+    assert (Rotation.from_quat(body.rotation).apply(corners) + body.position)[:, 2].min() == pytest.approx(0, abs=2e-5)
+    return shape, Rotation.from_euler("x", -50, degrees=True).apply(corners - (0.1, 0.2, 0.3)), " ".join(notes.notes)
+
+
+@pytest.mark.parametrize(("radius", "half"), [(0.2, 0.01), (0.004, 0.3), (0.3, 0.0001)])
+def test_a_cylinder_becomes_a_prism_with_flat_faces(tmp_path, radius, half):
+    shape, corners, _ = one_geom(tmp_path, f'type="cylinder" size="{radius} {half}" friction="0.4"')
+    assert (len(corners), len(shape.polytope.planes), shape.friction) == (48, 26, 0.4)
+    assert np.hypot(*corners.T[:2]) == pytest.approx(radius, abs=1e-8)
+    assert abs(corners[:, 2]) == pytest.approx(half, abs=1e-8)
+
+
+def test_a_mesh_becomes_its_hull_where_the_file_has_it(tmp_path):
+    wedge = np.array([(1, 0, 0), (3, 0, 0), (1, 1, 0), (1, 0, 4), (1.1, 0.1, 0.1)])
+    mesh = f'<mesh name="m" scale="0.1 0.2 0.1" vertex="{" ".join(map(str, wedge.ravel()))}"/>'
+    _, corners, notes = one_geom(tmp_path, 'type="mesh" mesh="m"', mesh)
+    assert sorted(corners.round(6).tolist()) == sorted((wedge[:4] * (0.1, 0.2, 0.1)).round(6).tolist())
+    assert "convex hulls: it" in notes and "fall short" not in notes
+
+
+def test_a_fine_mesh_keeps_only_the_corners_that_it_needs(tmp_path):
+    ball = trimesh.creation.icosphere(4, radius=0.03)
+    ball.export("ball.stl")
+    _, corners, notes = one_geom(tmp_path, 'type="mesh" mesh="ball"', '<mesh file="ball.stl"/>')
+    planes = ConvexHull(corners).equations
+    short = (ball.vertices @ planes[:, :3].T + planes[:, 3]).max()
+    assert len(corners) <= len(ball.vertices) / 4 and short <= 0.0006 and f"it by {1000 * short:.2g} mm" in notes
+    assert len(one_geom(tmp_path, 'type="mesh" mesh="ball"', '<mesh file="ball.stl" maxhullvert="12"/>')[1]) == 12
 
 
 @pytest.mark.parametrize(("stiffness", "drive_damping", "passive"), [(500, 5, 0), (0.1, 0, 5)])

@@ -17,7 +17,7 @@ from rigsim.model import Joint, Rig
 
 _WIDTH = 120
 _AMOUNTS = ("mass", "density", "inertia", "stiffness", "damping", "max_torque", "friction", "radius", "size")
-"""These keep four figures, however small. Other numbers keep five decimals."""
+"""These keep four figures, however small. Most other numbers keep five decimals."""
 _ANGLES = ("swing_limit", "twist_limit")
 _ANGLE = re.compile(r"(.*)(deg|rad)")
 
@@ -31,7 +31,8 @@ def _number(value: float, key: str) -> str:
     if key in _AMOUNTS or key == "scale":
         figures = 9 if key == "scale" else 6 if key in ("mass", "inertia") else 4
         return np.format_float_positional(value, figures, fractional=False, trim="-")
-    return np.format_float_positional(round(value, 5) + 0.0, trim="-")
+    decimals = 9 if key == "points" else 5  # With fewer, a hull's flat faces would break into triangles.
+    return np.format_float_positional(round(value, decimals) + 0.0, trim="-")
 
 
 def _flow(value: Any, key: str = "") -> str:
@@ -48,6 +49,21 @@ def _flow(value: Any, key: str = "") -> str:
     return _name(value)
 
 
+def _wrapped(items: Sequence[Any], key: str, indent: str) -> list[str]:
+    """Return the inside of a list, with as many items on a line as fit."""
+    text = ", ".join(_flow(item, key).replace(" ", "\0") for item in items)
+    rows = textwrap.wrap(text, _WIDTH - len(indent), break_long_words=False, break_on_hyphens=False)
+    return [indent + row.replace("\0", " ") for row in rows]
+
+
+def _item(value: Any, indent: str) -> list[str]:
+    """Return one item of a list. Only a hull takes several lines."""
+    if not isinstance(value, Mapping) or "points" not in value:
+        return [f"{indent}- {_flow(value)}"]
+    others = _flow({key: item for key, item in value.items() if key != "points"}).removesuffix("}")
+    return [f"{indent}- {others}, points: [", *_wrapped(value["points"], "points", indent + "  "), f"{indent}  ]}}"]
+
+
 def _entry(key: str, value: Any, indent: str) -> list[str]:
     """Return one key on one line, or spread over several if it is too long."""
     line = f"{indent}{_name(key)}: {_flow(value, key)}"
@@ -60,7 +76,7 @@ def _entry(key: str, value: Any, indent: str) -> list[str]:
     if len(line) > _WIDTH and isinstance(value, Mapping):
         return [f"{indent}{_name(key)}:", *(row for k, item in value.items() for row in _entry(k, item, indent + "  "))]
     if len(line) > _WIDTH and isinstance(value, list):
-        return [f"{indent}{_name(key)}:", *(f"{indent}  - {_flow(item)}" for item in value)]
+        return [f"{indent}{_name(key)}:", *(row for item in value for row in _item(item, indent + "  "))]
     return [line]
 
 
@@ -97,9 +113,7 @@ def rig_text(rig: Rig, comments: Sequence[str], folder: Path = Path()) -> str:
     for name, joint in rig.joints.items():
         lines += _entry(name, _joint(rig, joint), "  ")
     if rig.no_collide:
-        pairs = textwrap.wrap(", ".join(_flow(pair).replace(" ", "\0") for pair in rig.no_collide), _WIDTH - 2,
-                              break_long_words=False, break_on_hyphens=False)  # fmt: skip
-        lines += ["", "no_collide: [", *("  " + row.replace("\0", " ") for row in pairs), "  ]"]
+        lines += ["", "no_collide: [", *_wrapped(rig.no_collide, "", "  "), "  ]"]
     if rig.poses:
         lines += ["", "poses:", *(row for name, pose in document["poses"].items() for row in _entry(name, pose, "  "))]
     if rig.skeleton is not None:

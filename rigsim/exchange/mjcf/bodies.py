@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from rigsim.documents import bounds
+from rigsim.exchange.mjcf.hulls import SIDES, cylinder_corners, mesh_hull
 from rigsim.exchange.mjcf.model import Notes, figures, quaternion, vector
 from rigsim.maths import tuples as g
+from rigsim.maths.arrays import Array
 from rigsim.maths.pose import Pose
-from rigsim.model import Body, Box, Capsule, MassFrame, Shape, Sphere, mass_frame
+from rigsim.model import Body, Box, Capsule, Hull, MassFrame, Shape, Sphere, mass_frame
 
 _PLANE, _HEIGHT_FIELD, _SPHERE, _CAPSULE, _ELLIPSOID, _CYLINDER, _BOX = range(7)
 _AXES = (g.X, g.Y, g.Z)
@@ -46,6 +48,9 @@ def _shape(model: Any, data: Any, geom: int, owner: Pose, notes: Notes) -> Shape
         edges = vector(max(2 * part, bounds.SIZE[0]) for part in half)
         return Box(size=edges, center=vector(own.point_outward(center)), rotation=own.rotation, **grip)
 
+    def hull(corners: Array) -> Shape:
+        return Hull(points=[vector(own.point_outward(corner)) for corner in corners.tolist()], **grip)
+
     if kind in (_PLANE, _HEIGHT_FIELD):
         notes.add("Dropped planes and height fields", name)
         return None
@@ -53,14 +58,19 @@ def _shape(model: Any, data: Any, geom: int, owner: Pose, notes: Notes) -> Shape
         return capsule(2, size[1] if kind == _CAPSULE else 0.0, size[0])
     if kind == _BOX:
         return box(g.ZERO, size)
-    if kind == _CYLINDER and size[1] >= size[0]:
-        notes.add("Long cylinders became capsules of the same length", name)
-        return capsule(2, size[1] - size[0], size[0])
+    if kind == _CYLINDER:
+        notes.add(f"Cylinders became hulls with {SIDES} sides", name)
+        return hull(cylinder_corners(size[0], size[1]))
+    if (mesh := int(model.geom_dataid[geom])) >= 0 and kind != _ELLIPSOID and (found := mesh_hull(model, mesh)):
+        notes.add("Meshes became their convex hulls", name)
+        if found.left_out > bounds.SIZE[0]:
+            notes.add("Hulls with fewer corners fall short of their meshes", f"{name} by {1e3 * found.left_out:.2g} mm")
+        return hull(found.vertices)
     least, middle, most = sorted(size)
     if kind == _ELLIPSOID and middle < 2 * least:
         notes.add("Ellipsoids became capsules or spheres", name)
         return capsule(size.index(most), most - (least + middle) / 2, figures((least + middle) / 2))
-    notes.add("Meshes, discs and flat ellipsoids became their bounding boxes", name)
+    notes.add("Flat meshes and flat ellipsoids became their bounding boxes", name)
     return box(vector(model.geom_aabb[geom, :3]), vector(model.geom_aabb[geom, 3:]))
 
 

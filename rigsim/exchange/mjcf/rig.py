@@ -17,6 +17,7 @@ from rigsim.exchange.mjcf.model import Notes, compile_model, unused_name, vector
 from rigsim.maths import tuples as g
 from rigsim.model import Body, Joint, Posture, Rig
 from rigsim.model.bodies.overlap import overlaps, solids
+from rigsim.model.bodies.reach import reaches
 from rigsim.model.output_files import PathLike, as_path
 
 _DROPPED = {
@@ -125,8 +126,8 @@ class _Import:
 
     def stand(self) -> None:
         """Put the lowest point on the floor. What is fixed to the world is only ever raised."""
-        parts = [part for body in self.bodies.values() for part in solids(body)]
-        lift = round(max((part.reach(g.Z) - part.center[2] for part in parts), default=0.0), 9)
+        depths = [depth for body in self.bodies.values() for depth in reaches(body, (0.0, 0.0, -1.0))]
+        lift = round(max(depths, default=0.0), 9)
         if not lift or (lift < 0 and any(body.motion == "static" for body in self.bodies.values())):
             return
         self.notes.add(f"{'Raised' if lift > 0 else 'Lowered'} it by {abs(lift):.4g} m, to stand on the floor")
