@@ -22,7 +22,7 @@ from rigsim.maths.arrays import Array
 T = TypeVar("T")
 PACKED = re.compile(r"packed:(?P<type>f4|f8|i4):(?P<rows>\d{1,9})x(?P<columns>\d{1,9}):(?P<digest>[0-9a-f]{32}):")
 """What comes before the base64 of a packed table."""
-_LISTED = 3 * bounds.HULL_CORNERS
+LISTED = 3 * bounds.HULL_CORNERS
 """A table of more numbers than this is packed."""
 
 _alive: WeakValueDictionary[str, "Table"] = WeakValueDictionary()
@@ -62,7 +62,7 @@ class Table:
         return head + base64.b64encode(zstandard.compress(planes)).decode()
 
     def to_plain(self) -> Any:
-        return self.packed if self.values.size > _LISTED else self.values.tolist()
+        return self.packed if self.values.size > LISTED else self.values.tolist()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(self.values, dtype, copy=copy)

@@ -13,8 +13,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from rigsim.errors import UsageError
+from rigsim.model.bodies.shapes import Faceted
 
 if TYPE_CHECKING:
+    from rigsim.model.characters.rig import Rig
     from rigsim.model.scene import Scene
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -30,10 +32,13 @@ def as_path(path: object) -> Path:
 
 
 def files_of(scene: Scene) -> set[str]:
-    """Return the files that a scene was read from."""
-    models = [scene, *(character.rig for character in scene.characters.values())]
+    """Return the files that a scene was read from, with those of its shapes."""
+    rigs = {id(character.rig): character.rig for character in scene.characters.values()}
+    models: list[Scene | Rig] = [scene, *rigs.values()]
+    shapes = (shape for model in models for body in model.bodies.values() for shape in body.shapes)
+    read = {file for shape in shapes if isinstance(shape, Faceted) for file in shape.files}
     clips = [character.clip for character in scene.characters.values()] + [cue.clip for cue in scene.timeline]
-    return {model.source.file for model in (*models, *clips) if model and model.source}
+    return read | {model.source.file for model in (*models, *clips) if model and model.source}
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike]) -> Path:

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from rigsim.documents.table_references import summarised
 from rigsim.errors import UsageError
 from rigsim.maths.arrays import Array
 from rigsim.replay.frames import ByFrame, Chunk
@@ -138,7 +139,10 @@ class Comparer:
             if (frame := _first_unlike(recorded.events, current.events)) is not None:
                 before, after = (json.dumps(chunk.events.get(frame, [])) for chunk in (recorded, current))
                 found.append(Difference(frame, "events", detail=f"the events were {before}, and are {after}"))
-        ours, theirs = ({frame: chunk.calls(frame) for frame in chunk.commands} for chunk in (recorded, current))
+        ours, theirs = (
+            {frame: list(map(summarised, chunk.calls(frame))) for frame in chunk.commands}
+            for chunk in (recorded, current)
+        )
         if not self._commands and (frame := _first_unlike(ours, theirs)) is not None:
             self._commands = [Edit(f"commands in frame {frame}", ours.get(frame) or None, theirs.get(frame) or None)]
         self._first = self._first or min(found, key=lambda difference: difference.frame, default=None)

@@ -21,6 +21,7 @@ from rigsim.model.files import RECORDING_MAGIC
 MAGIC, VERSION = RECORDING_MAGIC, 1
 SIGNATURE = MAGIC + struct.pack("<I", VERSION)
 HEAD, MANIFEST, FRAMES, SNAPSHOT, END = b"HEAD", b"ROST", b"FRAM", b"SNAP", b"DONE"
+TABLE = b"TABL"
 
 _FIELDS = struct.Struct("<4sQQQQ")  # kind, first frame, frames, the payload's length, its XXH3-64
 _CRC = _LENGTH = struct.Struct("<I")
@@ -67,6 +68,15 @@ class Encoder:
         payload = self._compressor.compress(self._scratch[:size].data)
         fields = _FIELDS.pack(kind, first, frames, len(payload), xxh3_64_intdigest(payload))
         return fields + _CRC.pack(zlib.crc32(fields)) + payload
+
+
+def as_words(data: bytes) -> Array:
+    """Padding in front keeps a snapshot's own words aligned, so that they compress."""
+    return np.frombuffer(bytes(-len(data) % 4) + data, "<u4")
+
+
+def from_words(words: Array, length: int) -> bytes:
+    return words.tobytes()[-int(length) :]
 
 
 def damaged(name: object, cause: str) -> RecordingError:

@@ -10,13 +10,15 @@ from typing import Literal, Self, TypeAlias, get_args
 
 import numpy as np
 
+from rigsim.documents.table_references import referenced
 from rigsim.errors import RecordingError, RigsimError, UsageError
 from rigsim.kernels import SOLVER_REVISION
 from rigsim.model.output_files import Output, PathLike, check_output, files_of
 from rigsim.replay import container
 from rigsim.replay.capture import Capture
 from rigsim.replay.manifest import Manifest
-from rigsim.world import World, view_of
+from rigsim.replay.tables import TableWriter
+from rigsim.world import World, take_snapshot, view_of
 
 Level: TypeAlias = Literal["full", "hashes"]
 _SNAPSHOT_FRAMES = {"full": 240, "hashes": 1200}
@@ -33,11 +35,14 @@ class Recorder:
             raise UsageError(f"level: {level!r} is not a level. Choose from {', '.join(get_args(Level))}.")
         target, view = check_output(path, files_of(world.scene)), view_of(world)
         self._view, self._level, self._frame = view, level, view.state.frame
-        self._world = world
+        self._tables = TableWriter()
         self._encoder, self._capture = container.Encoder(), Capture(view, level == "hashes")
         self._manifest: Manifest | None = None
-        head = {"solver_revision": SOLVER_REVISION, "level": level, "scene": world.scene.to_document()}
-        opening = container.SIGNATURE + self._encoder.block(container.HEAD, head, {}, self._frame) + self._snapshot()
+        tables: dict[str, str] = {}
+        scene = referenced(world.scene.to_document(), tables)
+        head = {"solver_revision": SOLVER_REVISION, "level": level, "scene": scene}
+        opening = container.SIGNATURE + self._encoder.block(container.HEAD, head, {}, self._frame)
+        opening += self._tables.blocks(tables) + self._snapshot()
         try:
             self._output = Output(target)
         except OSError as error:
@@ -91,11 +96,10 @@ class Recorder:
                 self._output.write(self._snapshot())
 
     def _snapshot(self) -> bytes:
-        data = self._world.snapshot()
-        # Padding in front keeps the snapshot's own words aligned, so that they compress.
-        words = np.frombuffer(bytes(-len(data) % 4) + data, "<u4")
-        return self._encoder.block(
-            container.SNAPSHOT, {"length": len(data)}, {"snapshot": words}, self._view.state.frame
+        tables: dict[str, str] = {}
+        data = take_snapshot(self._view, tables)
+        return self._tables.blocks(tables) + self._encoder.block(
+            container.SNAPSHOT, {"length": len(data)}, {"snapshot": container.as_words(data)}, self._view.state.frame
         )
 
     def _flush(self) -> None:
@@ -107,7 +111,10 @@ class Recorder:
             if manifest is not self._manifest:
                 self._manifest, arrays = manifest, {"authored": manifest.authored.view(np.uint32)}
                 self._output.write(encode(container.MANIFEST, manifest.to_document(), arrays, first))
-            document = {"posed": chunk.posed.tolist(), "commands": chunk.commands, "events": chunk.events}
+            tables: dict[str, str] = {}
+            commands = {frame: [referenced(each, tables) for each in given] for frame, given in chunk.commands.items()}
+            self._output.write(self._tables.blocks(tables))
+            document = {"posed": chunk.posed.tolist(), "commands": commands, "events": chunk.events}
             self._output.write(encode(container.FRAMES, document, chunk.tables, first, len(chunk.frames)))
 
     def _close(self, stopped: str | None) -> None:

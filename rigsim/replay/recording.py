@@ -5,12 +5,14 @@ from __future__ import annotations
 import contextlib
 import operator
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, BinaryIO
 
 import numpy as np
 
+from rigsim.documents.table_references import resolved
 from rigsim.errors import DefinitionError, RecordingError, RigsimError, RigsimWarning, UsageError
 from rigsim.model import Scene
 from rigsim.model.output_files import PathLike, as_path
@@ -18,6 +20,7 @@ from rigsim.replay import container
 from rigsim.replay.container import Block, damaged
 from rigsim.replay.frames import ByFrame, Chunk, RecordedFrames
 from rigsim.replay.manifest import BODIES, COMPARED, HASHES, SLEEP, Manifest
+from rigsim.replay.tables import read_tables
 
 _TABLES = {"full": (*COMPARED, SLEEP), "hashes": (BODIES, HASHES)}
 
@@ -31,6 +34,8 @@ class Recording:
 
     Frame n is the state after n steps. `first_frame` is the state in which recording began.
     """
+
+    _shape_tables: Mapping[str, str] = MappingProxyType({})  # The first release's pickles have none.
 
     def __init__(self, path: PathLike) -> None:
         self.path = as_path(path)
@@ -47,7 +52,8 @@ class Recording:
             head, _ = container.decode(file, found[0])
             self.level: str = head["level"]
             self.solver_revision = int(head["solver_revision"])
-            self._tables, self._document = _TABLES[self.level], dict(head["scene"])
+            self._shape_tables = read_tables(file, (block for block in found if block.kind == container.TABLE))
+            self._tables, self._document = _TABLES[self.level], resolved(dict(head["scene"]), self._shape_tables)
             self.first_frame = found[0].first
             self.last_frame = self._index(found)
             if found[-1].kind == container.END:
@@ -125,13 +131,17 @@ class Recording:
         for name, table in tables.items():
             if table.shape != (len(posed if name == BODIES else frames), *manifest.shape(name)):
                 raise ValueError(f"its {name} do not match its manifest")
-        return Chunk(manifest, frames, posed, tables, _by_frame(document["commands"]), _by_frame(document["events"]))
+        commands = {
+            frame: [resolved(command, self._shape_tables) for command in given]
+            for frame, given in _by_frame(document["commands"]).items()
+        }
+        return Chunk(manifest, frames, posed, tables, commands, _by_frame(document["events"]))
 
     def _snapshot_before(self, frame: int) -> bytes:
-        """Return the latest snapshot that is no later than a frame."""
+        """Return the latest snapshot that is no later than a frame. Its tables are in `_shape_tables`."""
         with self._reading() as file:
             document, arrays = container.decode(file, [b for b in self._snapshot_blocks if b.first <= frame][-1])
-            return arrays["snapshot"].tobytes()[-int(document["length"]) :]
+            return container.from_words(arrays["snapshot"], document["length"])
 
     @contextlib.contextmanager
     def _reading(self) -> Iterator[BinaryIO]:

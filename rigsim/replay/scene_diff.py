@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rigsim.documents.faults import KeyPath, dotted
+from rigsim.documents.table_references import summarised
 
 _Found = Iterator[tuple[KeyPath, Any, Any]]
 _ORDERED = ("bodies", "characters", "joints")
@@ -14,7 +15,7 @@ _ORDERED = ("bodies", "characters", "joints")
 
 @dataclass(frozen=True)
 class Edit:
-    """One field of a scene or rig, spelled as in files. None stands for a key that is left out."""
+    """One field of a scene or rig, spelled as in files, or a long table's summary. None is a key that is left out."""
 
     key: str
     recorded: Any
@@ -53,7 +54,7 @@ def _split(document: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]
 
 def find_edits(recorded: Mapping[str, Any], current: Mapping[str, Any]) -> list[Edit]:
     """Compare two scene documents. An edit to a rig that many characters share is listed once."""
-    (old, old_rigs), (new, new_rigs) = _split(recorded), _split(current)
+    (old, old_rigs), (new, new_rigs) = _split(summarised(recorded)), _split(summarised(current))
     edits = [Edit(dotted(path), before, after) for path, before, after in _differences((), old, new)]
     sharers: dict[tuple[int, int], list[str]] = {}
     for name in old_rigs:

@@ -45,7 +45,7 @@ def step_as_recorded(simulation: Simulation, script: Chunk) -> None:
 def _as_recorded(recording: Recording, frame: int, threads: int) -> Simulation:
     simulation = Simulation(recording.scene, threads)
     try:
-        header, columns = parse_snapshot(recording._snapshot_before(frame))
+        header, columns = parse_snapshot(recording._snapshot_before(frame), recording._shape_tables)
         load_snapshot(simulation, header | {"queue": []}, columns)  # The frame that applied them has them too.
     except SnapshotError:
         if recording.first_frame:  # Otherwise the start will do, as when a later solver keeps other state.

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
+from rigsim.documents.table_references import referenced
 from rigsim.errors import RigsimWarning, SimulationError
 from rigsim.model import Scene
 from rigsim.world.commands.command import Command
@@ -88,7 +89,7 @@ class Simulation:
     @cached_property
     def digest(self) -> str:
         """Identifies the scene. How long it runs by default, and what it expects, are no part of its state."""
-        document = self.state.scene.to_document() | {"frames": 0}
+        document = referenced(self.state.scene.to_document(), {}) | {"frames": 0}
         document.pop("expect", None)
         return hashlib.sha256(json.dumps(document).encode()).hexdigest()
 

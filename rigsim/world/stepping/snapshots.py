@@ -7,12 +7,14 @@ import copy
 import json
 import struct
 import zlib
+from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from rigsim.documents import bounds
 from rigsim.documents.faults import ValidationFailure
+from rigsim.documents.table_references import referenced, resolved
 from rigsim.errors import DefinitionError, RigsimError, SnapshotError
 from rigsim.kernels import SOLVER_REVISION
 from rigsim.kernels.collision.contact_cache import cached_rows, fill_cache
@@ -26,6 +28,7 @@ from rigsim.model import Cue, Scene
 from rigsim.world.commands.command import Command
 from rigsim.world.commands.queue import apply_commands
 from rigsim.world.stepping.simulation import Simulation
+from rigsim.world.stepping.view import WorldView
 
 _MAGIC, _VERSION = b"RIGSNAP\0", 1
 _HEAD = struct.Struct("<8sIII")  # magic, version, the header's length, CRC-32 of all that follows
@@ -50,7 +53,7 @@ Pickled: TypeAlias = tuple[Scene, int, bytes]
 """What a copy or a pickle of a world holds: its scene, its number of threads, and a snapshot."""
 
 
-def _columns(simulation: Simulation) -> dict[str, Array]:
+def _columns(simulation: WorldView) -> dict[str, Array]:
     """Return the state field by field, under names, so that a later layout can still read it."""
     w, columns = simulation.state.arrays, dict[str, Array]()
     for field in Arrays.used_as(Use.STATE):
@@ -59,7 +62,7 @@ def _columns(simulation: Simulation) -> dict[str, Array]:
     return columns
 
 
-def _gather(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Array]]:
+def _gather(simulation: WorldView) -> tuple[dict[str, Any], dict[str, Array]]:
     columns = {name: column.copy() for name, column in _columns(simulation).items()}
     header = {
         "solver_revision": SOLVER_REVISION,
@@ -72,16 +75,24 @@ def _gather(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Array]]:
     return header, columns
 
 
-def take_snapshot(simulation: Simulation) -> bytes:
+def _respelt(header: dict[str, Any], spell: Callable[[Any], Any]) -> dict[str, Any]:
+    """Return a header with another spelling of the shapes that have been added, or that wait to be."""
+    return header | {"queue": list(map(spell, header["queue"])), "contents": spell(header["contents"])}
+
+
+def take_snapshot(simulation: WorldView, apart: dict[str, str] | None = None) -> bytes:
+    """With `apart`, the shapes' packed tables go there, and not into the snapshot."""
     if simulation.failure:
         raise SnapshotError(f"There is no state worth saving. {simulation.failure}")
     header, columns = _gather(simulation)
-    text = json.dumps(header).encode()
+    tables = {} if apart is None else apart
+    header = _respelt(header, lambda document: referenced(document, tables))
+    text = json.dumps(header | ({"tables": tables} if tables and apart is None else {})).encode()
     body = text + b"".join(column.tobytes() for column in columns.values())
     return _HEAD.pack(_MAGIC, _VERSION, len(text), zlib.crc32(body)) + body
 
 
-def parse_snapshot(snapshot: object) -> tuple[dict[str, Any], dict[str, Array]]:
+def parse_snapshot(snapshot: object, apart: Mapping[str, str] | None = None) -> tuple[dict[str, Any], dict[str, Array]]:
     """Return a snapshot's header and columns."""
     if not isinstance(snapshot, bytes | bytearray | memoryview):
         raise SnapshotError(f"A snapshot is the bytes from World.snapshot(), not a {type(snapshot).__name__}.")
@@ -99,6 +110,8 @@ def parse_snapshot(snapshot: object) -> tuple[dict[str, Any], dict[str, Array]]:
         for name, dtype, shape in header["columns"]:
             columns[name] = np.frombuffer(data, _DTYPES[dtype], int(np.prod(shape)), start).reshape(shape)
             start += columns[name].nbytes
+        if tables := header.pop("tables", apart):
+            header = _respelt(header, lambda document: resolved(document, tables))
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         raise SnapshotError("This snapshot is damaged: its header cannot be read.") from None
     return header, columns

@@ -11,7 +11,13 @@ class WorldView(Protocol):
     """Its state, and what its last step did, as in `Simulation`. Changes go through the `World`."""
 
     state: WorldState
+    queue: list[Command]
     applied: list[Command]
     events: list[dict[str, Any]]
     failure: str | None
     observers: list[Callable[[], None]]
+
+    @property
+    def digest(self) -> str: ...
+
+    def describe(self) -> dict[str, Any]: ...
