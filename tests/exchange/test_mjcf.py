@@ -155,13 +155,14 @@ def test_a_mesh_becomes_its_hull_where_the_file_has_it(tmp_path):
     assert "convex hulls: it" in notes and "fall short" not in notes
 
 
-def test_a_fine_mesh_keeps_only_the_corners_that_it_needs(tmp_path):
-    ball = trimesh.creation.icosphere(4, radius=0.03)
+@pytest.mark.parametrize(("radius", "most_short"), [(0.03, 0.0006), (1, 0.025)])
+def test_a_fine_mesh_keeps_few_corners_and_says_what_that_costs(tmp_path, radius, most_short):
+    ball = trimesh.creation.icosphere(4, radius=radius)
     ball.export("ball.stl")
     _, corners, notes = one_geom(tmp_path, 'type="mesh" mesh="ball"', '<mesh file="ball.stl"/>')
     planes = ConvexHull(corners).equations
     short = (ball.vertices @ planes[:, :3].T + planes[:, 3]).max()
-    assert len(corners) <= len(ball.vertices) / 4 and short <= 0.0006 and f"it by {1000 * short:.2g} mm" in notes
+    assert len(corners) <= 256 and short <= most_short and f"it by {1000 * short:.2g} mm" in notes
     assert len(one_geom(tmp_path, 'type="mesh" mesh="ball"', '<mesh file="ball.stl" maxhullvert="12"/>')[1]) == 12
 
 

@@ -13,7 +13,8 @@ from rigsim.maths.arrays import Array
 from rigsim.maths.convex_hull import FlatError, Polytope, convex_hull
 
 SIDES = 24
-_FEWEST_CORNERS = 32
+_CORNERS = (32, 64, 128, 256)
+"""The counts that are tried in turn, until a hull is near enough to its mesh."""
 _LEFT_OUT, _LEFT_OUT_SHARE = 1e-3, 0.01
 """How far outside its hull a mesh's vertex may be: in metres, and as a share of the mesh's size."""
 
@@ -29,14 +30,13 @@ def mesh_hull(model: Any, mesh: int) -> Polytope | None:
     if (graph := model.mesh_graphadr[mesh]) >= 0:  # MuJoCo has chosen the corners, and has obeyed `maxhullvert`.
         count = model.mesh_graph[graph]
         points = points[np.sort(model.mesh_graph[graph + 2 + count :][:count])]
-    size, most = np.ptp(points, axis=0), _FEWEST_CORNERS
+    size = np.ptp(points, axis=0)
     if size.min() < 2 * bounds.SIZE[0]:
         return None
     try:
-        while (hull := convex_hull(points, most)).left_out > min(_LEFT_OUT, _LEFT_OUT_SHARE * size.max()):
-            if most == bounds.HULL_CORNERS:
+        for most in _CORNERS:
+            if (hull := convex_hull(points, most)).left_out <= min(_LEFT_OUT, _LEFT_OUT_SHARE * size.max()):
                 break
-            most = min(2 * most, bounds.HULL_CORNERS)
     except FlatError:
         return None
     return hull
