@@ -34,6 +34,7 @@ class Table:
     def __init__(self, values: Array, digest: str) -> None:
         self.values, self.digest = values, digest
         self._derived: dict[Hashable, Any] = {}
+        self._variants: WeakValueDictionary[Hashable, Table] = WeakValueDictionary()
 
     @staticmethod
     def of(values: Array) -> "Table":
@@ -49,6 +50,12 @@ class Table:
             self._derived[key] = make()
         result: T = self._derived[key]
         return result
+
+    def variant(self, key: Hashable, make: Callable[[], Array]) -> "Table":
+        """Return a table made from this one, such as a scaled copy. It lives only while its users hold it."""
+        if (table := self._variants.get(key)) is None:
+            table = self._variants[key] = Table.of(make())
+        return table
 
     @cached_property
     def packed(self) -> str:
@@ -81,6 +88,9 @@ class Table:
 
     def __deepcopy__(self, memo: object) -> "Table":
         return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return unpack, (self.packed,)
 
     def __repr__(self) -> str:
         return f"<{len(self):,} rows of {self.values.shape[1]}>"

@@ -112,18 +112,19 @@ def upright(points: Table, scale: Vector, up: Up | None) -> Table:
         scaled = points.values * scale
         return np.asarray(scaled[:, [0, 2, 1]] * (1.0, -1.0, 1.0) if up == "y" else scaled)
 
-    return points.derived((scale, up), lambda: Table.of(place()))
+    return points.variant((scale, up), place)
 
 
 def grid_surface(heights: Table, size: tuple[float, float], height: float) -> Surface:
     """Return a height field's triangles. It is laid out as a map is: the first row is at +Y, and starts at −X."""
+    rows, columns = heights.values.shape
 
-    def make() -> Surface:
-        rows, columns = heights.values.shape
+    def vertices() -> Array:
         x, y = (np.arange(columns) / (columns - 1) - 0.5) * size[0], (0.5 - np.arange(rows) / (rows - 1)) * size[1]
-        vertices = np.stack(np.broadcast_arrays(x, y[:, None], heights.values * height), axis=-1).reshape(-1, 3)
-        corners = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
-        triangles = corners + np.array([columns, columns + 1, 1, columns, 1, 0], np.int32)
-        return Surface(Table.of(vertices), Table.of(triangles.reshape(-1, 3)))
+        return np.stack(np.broadcast_arrays(x, y[:, None], heights.values * height), axis=-1).reshape(-1, 3)
 
-    return heights.derived((size, height), make)
+    def triangles() -> Table:
+        corners = np.arange(rows * columns, dtype=np.int32).reshape(rows, columns)[:-1, :-1].reshape(-1, 1)
+        return Table.of((corners + np.array([columns, columns + 1, 1, columns, 1, 0], np.int32)).reshape(-1, 3))
+
+    return Surface(heights.variant((size, height), vertices), heights.derived("triangles", triangles))

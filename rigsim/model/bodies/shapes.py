@@ -100,6 +100,8 @@ class _Faceted(_Shape):
     TABLES: ClassVar[tuple[str, ...]]
     """The keys that a file fills in."""
     _files: tuple[str, ...] = PrivateAttr(())
+    _placed: Table | None = PrivateAttr(None)
+    """Its points in the body's frame. Holding them keeps them, and all that is derived from them, from being redone."""
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -157,7 +159,7 @@ class _Faceted(_Shape):
             yield Fault((self.TABLES[0],), f"{message} Check that sizes are in metres.")
 
     def _to_pickle(self) -> dict[str, Any]:
-        return super()._to_pickle() | {key: self.__dict__[key].packed for key in self.TABLES}
+        return super()._to_pickle() | {key: self.__dict__[key].packed for key in self.TABLES} | {"_placed": None}
 
     @classmethod
     def _from_pickle(cls, values: dict[str, Any]) -> dict[str, Any]:
@@ -182,7 +184,8 @@ class Mesh(_Faceted):
     @property
     def surface(self) -> Surface:
         assert self.vertices is not None and self.triangles is not None
-        return Surface(geometry.upright(self.vertices, self.scale, self.up), self.triangles)
+        self._placed = geometry.upright(self.vertices, self.scale, self.up)
+        return Surface(self._placed, self.triangles)
 
     def _read(self, file: str) -> dict[str, Any]:
         found: MeshFile = geometry.load(file, hooks.read_mesh, "mesh")
@@ -223,7 +226,9 @@ class HeightField(_Faceted):
     @property
     def surface(self) -> Surface:
         assert self.heights is not None
-        return geometry.grid_surface(self.heights, self.size, 1.0 if self.height is None else self.height)
+        surface = geometry.grid_surface(self.heights, self.size, 1.0 if self.height is None else self.height)
+        self._placed = surface.vertices
+        return surface
 
     def _read(self, file: str) -> dict[str, Any]:
         found: HeightsFile = geometry.load(file, hooks.read_heights, "heights")
@@ -254,16 +259,18 @@ class Hull(_Faceted):
     @property
     def polytope(self) -> Polytope:
         """The corners, edges and faces, in the body's authored frame."""
-        assert self.points is not None
-        return _hull_of(geometry.upright(self.points, self.scale, self.up))
+        points = self._upright()
+        return points.derived(Polytope, lambda: convex_hull(points.values, bounds.HULL_CORNERS))
 
     @property
     def surface(self) -> Surface:
-        assert self.points is not None
         hull = self.polytope
-        return self.points.derived(
-            (Surface, self.scale, self.up), lambda: Surface(Table.of(hull.vertices), Table.of(hull.triangles))
-        )
+        return self._upright().derived(Surface, lambda: Surface(Table.of(hull.vertices), Table.of(hull.triangles)))
+
+    def _upright(self) -> Table:
+        assert self.points is not None
+        self._placed = geometry.upright(self.points, self.scale, self.up)
+        return self._placed
 
     def _read(self, file: str) -> dict[str, Any]:
         found: MeshFile = geometry.load(file, hooks.read_mesh, "mesh")
@@ -284,10 +291,6 @@ class Hull(_Faceted):
             warnings.warn(message, RigsimWarning, stacklevel=2)
         if self._files:
             self.__dict__["points"] = Table.of(self.points.values[np.sort(hull.rows)])
-
-
-def _hull_of(points: Table) -> Polytope:
-    return points.derived(Polytope, lambda: convex_hull(points.values, bounds.HULL_CORNERS))
 
 
 Sheet = Mesh | HeightField
