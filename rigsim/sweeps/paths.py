@@ -10,6 +10,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from itertools import product
 from math import sqrt
 from typing import Any, get_args
 
@@ -17,7 +18,7 @@ from rigsim.documents.context import LoadContext
 from rigsim.documents.faults import KeyPath, ValidationFailure, dotted, shown, suggestion
 from rigsim.errors import DefinitionError, UsageError
 from rigsim.maths import tuples as g
-from rigsim.model import Character, Cue, Joint, Model, Override, Posture, Rig, Scene
+from rigsim.model import Character, Cue, HeightField, Hull, Joint, Mesh, Model, Override, Posture, Rig, Scene
 from rigsim.model.characters.character import limb_name
 from rigsim.model.characters.overrides import angular_in, slot_name
 
@@ -35,6 +36,10 @@ _CLOSED = {
     (Scene, "expect"): "expectations do not change a run. Choose what to measure with the sweep's measures.",
     (Rig, "mirror"): "a loaded rig has both its sides already. Set both with a pattern, such as knee_*.",
     (Override, "ragdoll_angular"): "an override never uses ragdoll_angular. Set its angular.",
+    **dict.fromkeys(
+        product((Mesh, HeightField, Hull), ["file"]),
+        "a loaded shape no longer has a file. Set the whole shape, as in {type: mesh, file: level.obj}.",
+    ),
 }
 
 

@@ -9,14 +9,16 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from rigsim.documents.arguments import seed_of, whole
-from rigsim.documents.faults import ValidationFailure, shown
-from rigsim.errors import DefinitionError, UsageError
-from rigsim.model import Expectation, Measure, Scene, load_clip, load_rig
+from rigsim.documents.faults import KeyPath, ValidationFailure, dotted, shown
+from rigsim.documents.table_references import referenced
+from rigsim.errors import DefinitionError, Problem, UsageError
+from rigsim.model import Expectation, Measure, Model, Scene, load_clip, load_rig
+from rigsim.model.bodies.shapes import Faceted, Shape, read_shape
 from rigsim.model.expectations import subjects_of
 from rigsim.model.loading import scene_of
 from rigsim.model.output_files import PathLike, files_of
 from rigsim.sweeps.paths import Template
-from rigsim.sweeps.values import MOST_ROWS, Axis, fingerprint, read_axis, read_list
+from rigsim.sweeps.values import MOST_ROWS, Axis, fingerprint, read_axis, read_list, spell
 
 Cell: TypeAlias = int | float | bool | str | None
 Row: TypeAlias = dict[str, Cell]
@@ -47,6 +49,17 @@ def _measures(scene: Scene, given: Iterable[object] | None) -> list[Measure]:
     if not (measures := [read_measure(item) for item in (given if several else [given])]):
         raise UsageError("measures is empty. Name some, or leave it out.")
     return measures
+
+
+def _names_a_file(value: object) -> bool:
+    return isinstance(value, Mapping) and "file" in value
+
+
+def _shape(value: object, target: KeyPath) -> Shape | DefinitionError:
+    try:
+        return read_shape(value)
+    except ValidationFailure as failure:
+        return DefinitionError(Problem(fault.message, dotted(fault.path)) for fault in failure.under(*target))
 
 
 @dataclass(frozen=True)
@@ -88,7 +101,7 @@ def run_task(task: Task) -> list[tuple[list[float] | None, str | None, str | Non
 
 def _variant(template: Template, values: Sequence[Any], rigs: dict[Any, Any]) -> Scene:
     for value in values:
-        if isinstance(value, DefinitionError):  # a rig or clip that could not be loaded
+        if isinstance(value, DefinitionError):  # a file that could not be loaded
             raise DefinitionError(value.problems)
     return template.fill(values, rigs)
 
@@ -159,8 +172,11 @@ class Plan:
         return count
 
     def _load(self, index: int, axis: Axis) -> dict[str, Any]:
-        """Read once, here, the rigs or clips that an axis names."""
+        """Read once, here, the rigs, the clips or the shapes' files that an axis names."""
         target, loaded = self.template.targets[index][0], dict[str, Any]()
+        if target[-2:-1] == ("shapes",):
+            loaded = {spell(value): _shape(value, target) for value in axis.values if _names_a_file(value)}
+            self.inputs.update(file for shape in loaded.values() if isinstance(shape, Faceted) for file in shape.files)
         if len(target) != 3 or (load := _LOADERS.get(str(target[-1]))) is None:
             return loaded
         for name in dict.fromkeys(value for value in axis.values if isinstance(value, str)):
@@ -181,14 +197,26 @@ class Plan:
         return values[::-1]
 
     def _ready(self, values: list[Any]) -> list[Any]:
-        pairs = zip(values, self._loaded, strict=True)
-        return [loaded.get(value, value) if isinstance(value, str) else value for value, loaded in pairs]
+        names = (spell(value) if _names_a_file(value) else value for value in values)
+        return [
+            loaded.get(name, value) if isinstance(name, str) else value
+            for name, value, loaded in zip(names, values, self._loaded, strict=True)
+        ]
 
     def scene(self, row: int) -> Scene:
         return _variant(self.template, self._ready(self.values(whole("row", row, 0, self.count - 1))), {})
 
     def task(self, rows: range) -> Task:
         return Task(self.template, [self._ready(self.values(row)) for row in rows], self.measures, self._revision)
+
+    def table_bytes(self) -> int:
+        """Return the most that meshes and the like can add to a pickled task."""
+        tables: dict[str, str] = {}
+        tried = [value for axis in self.axes for value in axis.values]
+        for value in (self.base, *tried, *(found for loaded in self._loaded for found in loaded.values())):
+            if isinstance(value, Model):
+                referenced(value.to_document(), tables)
+        return sum(map(len, tables.values()))
 
     def opening(self, row: int) -> list[Cell]:
         """Return the cells of a row that are known before it runs."""

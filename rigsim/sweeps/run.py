@@ -16,6 +16,7 @@ from rigsim.interrupts import deferred_interrupt
 from rigsim.model import Measure, Scene
 from rigsim.model.output_files import PathLike
 from rigsim.sweeps import plot
+from rigsim.sweeps.keeping import run_and_keep
 from rigsim.sweeps.plan import Plan, Row, run_task
 from rigsim.sweeps.table import Table
 
@@ -23,6 +24,7 @@ _LANES = 8
 _CHUNK_BODIES = 1500  # enough to fill the lanes and outweigh Python, and few enough to stay in cache
 _CHUNK_BODY_FRAMES = 1_000_000  # bounds what an interruption loses
 _CHUNKS_AHEAD = 1024
+_BYTES_AHEAD = 1 << 30  # of meshes in the tasks that an executor holds
 _POLL_SECONDS = 0.1  # the longest wait before Ctrl-C is noticed
 _SHARES = 8  # the least number of chunks for an executor, whose size cannot be asked
 
@@ -68,7 +70,9 @@ def run_rows(
     """
     workers = _SHARES if executor else threads or _processors()
     pool = executor or ThreadPoolExecutor(workers, "rigsim-sweep")
-    size = _chunk_size(plan.base, len(rows), workers)
+    size, sent = _chunk_size(plan.base, len(rows), workers), plan.table_bytes() if executor else 0
+    ahead = min(_CHUNKS_AHEAD, max(2 * _SHARES, _BYTES_AHEAD // max(sent, 1)))
+    work = run_and_keep if sent else run_task
     waiting = deque(rows[first : first + size] for first in range(0, len(rows), size))
     running: deque[tuple[range, Future[Any]]] = deque()
 
@@ -77,9 +81,9 @@ def run_rows(
         try:
             if running and running[0][1].done():
                 return list(running[0][1].result())
-            if waiting and len(running) < _CHUNKS_AHEAD:
+            if waiting and len(running) < ahead:
                 chunk = waiting.popleft()
-                running.append((chunk, pool.submit(run_task, plan.task(chunk))))
+                running.append((chunk, pool.submit(work, plan.task(chunk))))
             else:
                 wait([running[0][1]], _POLL_SECONDS)
             return None

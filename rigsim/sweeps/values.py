@@ -21,6 +21,7 @@ import numpy as np
 
 from rigsim.documents import parser, scalars
 from rigsim.documents.faults import ValidationFailure, shown, suggestion
+from rigsim.documents.table_references import referenced, summarised
 from rigsim.errors import DefinitionError, UsageError
 from rigsim.model import Model
 
@@ -56,7 +57,7 @@ def spell(value: Any) -> str:
     """Return a value as one line of YAML. A rig or a clip goes by its file, or else by a hash."""
     if isinstance(value, Model):
         if not hasattr(value, "source"):
-            return spell(value.to_document())
+            return spell(summarised(value.to_document()))
         return value.source.file if value.source else f"{type(value).__name__.lower()} {fingerprint(value)}"
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key}: {spell(item)}" for key, item in value.items()) + "}"
@@ -69,7 +70,7 @@ def spell(value: Any) -> str:
 
 def fingerprint(data: object) -> str:
     """Return a short hash of plain data and definitions."""
-    text = json.dumps(data, default=lambda model: model.to_document())
+    text = json.dumps(data, default=lambda model: referenced(model.to_document(), {}))
     return hashlib.blake2b(text.encode(), digest_size=6).hexdigest()
 
 
