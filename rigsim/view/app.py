@@ -35,6 +35,7 @@ class App:
         self._events, self._target = events, np.zeros(3)
         self._history: FrameHistory | None = None
         self._shown: int | None = None
+        self._was_blocked = False
         self._ticked = self._watched = monotonic()
         gui.set_panel_label("rigsim")
         gui.main_panel.dock_right()
@@ -69,6 +70,7 @@ class App:
         on(gui.add_button("Frame it", color="gray"), lambda _: self._frame_view())
         usual = (ANCHORS, CONTACTS, GHOST, ROPES)
         self._see_through = on(gui.add_checkbox("See through", False), lambda _: None)
+        self._faint_levels = on(gui.add_checkbox("See through levels", False), lambda _: None)
         self._layers = {name: on(gui.add_checkbox(name, name in usual), lambda _: None) for name in OVERLAYS}
         gui.add_html(text.legend(palette.LEGEND))
 
@@ -95,6 +97,10 @@ class App:
     def _follow_session(self) -> None:
         history, pair = self._session.history, self._session.pair
         self._history, self._framing, self._shown = history, Framing.of(history), None
+        self._faint_levels.visible = any(state.contents.is_level.any() for state in history.frames)
+        if self._framing.is_blocked != self._was_blocked:  # Otherwise the user's choice stands.
+            self._was_blocked = self._framing.is_blocked
+            put(self._faint_levels, self._was_blocked)
         self._transport.cover(pair.frames_with(history) if pair else range(history.first, history.last + 1))
         self._jump.visible = bool(pair and pair.comparison.first)
         self._slots.refresh()
@@ -112,7 +118,7 @@ class App:
         frame = self._shown = self._transport.frame
         state, pair, joint = self._session.history.at(frame), self._session.pair, self._slots.joint
         layers = [name for name, box in self._layers.items() if box.value]
-        draw_list = draw(state, layers, _SEE_THROUGH if self._see_through.value else 1, joint)
+        draw_list = draw(state, layers, _SEE_THROUGH if self._see_through.value else 1, joint, self._faint_levels.value)
         if pair:
             draw_other(draw_list, pair.history.at(frame), pair.blame)
         if self._following.value != _NOTHING:

@@ -12,7 +12,7 @@ from rigsim.kernels.lanes.vectors import Quat, Vec3
 from rigsim.kernels.solver import KINDS
 from rigsim.maths.arrays import Array
 from rigsim.view import meshes, palette
-from rigsim.view.draw_list import BODIES, CENTRES, CONTACTS, GHOST, SCENERY, DrawList
+from rigsim.view.draw_list import BODIES, CENTRES, CONTACTS, GHOST, LEVELS, SCENERY, DrawList
 from rigsim.view.frame_history import Contents, Frame
 from rigsim.view.transforms import Frames, inverse, joined
 
@@ -41,18 +41,24 @@ def draw_shapes(
 ) -> None:
     """Draw some shapes on their bodies, in one colour or in one for each body."""
     at = bodies[looks["body"]].moved(looks["centre"]).turned(looks["rotation"])
-    colours, box = np.broadcast_to(colours, (len(bodies), 3))[looks["body"]], looks["radius"] == 0
+    colours = np.broadcast_to(colours, (len(bodies), 3))[looks["body"]]
+    rounded, faceted = looks["radius"] > 0, looks["mesh"].astype(bool)
+    box, radii = ~rounded & ~faceted, looks["radius"][rounded, None]
     draw_list.add(layer, meshes.cube(), at[box], looks["half"][box] * scale, colours[box], opacity)
-    radii = looks["radius"][~box, None]
-    lengths = np.round(looks["half"][~box, :1] / radii, 2)
-    draw_list.add_each(layer, meshes.capsule, lengths, at[~box], radii * scale, colours[~box], opacity)
+    lengths = np.round(looks["half"][rounded, :1] / radii, 2)
+    draw_list.add_each(layer, meshes.capsule, lengths, at[rounded], radii * scale, colours[rounded], opacity)
+    own = looks["mesh"][faceted, None]
+    draw_list.add_each(layer, lambda mesh: mesh, own, at[faceted], scale, colours[faceted], opacity)
 
 
-def draw_bodies(draw_list: DrawList, state: Frame, opacity: float) -> None:
+def draw_bodies(draw_list: DrawList, state: Frame, opacity: float, level_opacity: float) -> None:
     contents, colours = state.contents, body_colours(state.contents)
-    still = contents.static[contents.looks["body"]]
-    draw_shapes(draw_list, SCENERY, contents.looks[still], state.bodies, colours)
-    draw_shapes(draw_list, BODIES, contents.looks[~still], state.bodies, colours, opacity)
+    still, level = contents.static[contents.looks["body"]], contents.looks["is_level"]
+    draw_shapes(draw_list, SCENERY, contents.looks[still & ~level], state.bodies, colours)
+    draw_shapes(draw_list, BODIES, contents.looks[~still & ~level], state.bodies, colours, opacity)
+    if level.any():
+        tints = np.where(contents.static[:, None], palette.LEVEL, colours)
+        draw_shapes(draw_list, LEVELS, contents.looks[level], state.bodies, tints, level_opacity)
     bare = np.setdiff1d(np.flatnonzero(~contents.static), contents.looks["body"])
     draw_list.add(BODIES, meshes.diamond(), state.bodies[bare], 0.04, colours[bare])
 

@@ -13,7 +13,7 @@ from rigsim.view import meshes
 from rigsim.view.meshes import Mesh
 from rigsim.view.transforms import Frames
 
-BODIES, SCENERY, OTHER_RUN, PICKED = "Bodies", "Scenery", "Second run", "Picked slot"
+BODIES, SCENERY, LEVELS, OTHER_RUN, PICKED = "Bodies", "Scenery", "Levels", "Second run", "Picked slot"
 ANCHORS, ANGULAR, LINEAR, LIMITS = "Anchors", "Angular frames", "Linear frames", "Limits"
 CENTRES, CONTACTS, GHOST, ROPES = "Centres of mass", "Contacts", "Drive targets", "Ropes and springs"
 OVERLAYS = (ANCHORS, LIMITS, ANGULAR, LINEAR, CENTRES, CONTACTS, GHOST, ROPES)

@@ -14,6 +14,7 @@ from rigsim.view.draw_list import CENTRES, CONTACTS, GHOST, OTHER_RUN, ROPES, Dr
 from rigsim.view.frame_history import Frame
 from rigsim.view.transforms import Frames
 
+_FAINT = 0.3
 _DRAW = {
     CENTRES: body_gizmos.draw_centres,
     CONTACTS: body_gizmos.draw_contacts,
@@ -49,9 +50,11 @@ def place_of(state: Frame, joint: str | None, body: str | None = None) -> Array 
     return place
 
 
-def draw(state: Frame, layers: Collection[str], opacity: float = 1, picked: str | None = None) -> DrawList:
+def draw(
+    state: Frame, layers: Collection[str], opacity: float = 1, picked: str | None = None, faint_levels: bool = False
+) -> DrawList:
     draw_list = DrawList()
-    body_gizmos.draw_bodies(draw_list, state, opacity)
+    body_gizmos.draw_bodies(draw_list, state, opacity, _FAINT if faint_levels else 1)
     joint_gizmos.draw_joints(draw_list, state, layers, state.contents.joint_rows.get(picked) if picked else None)
     for layer, add in _DRAW.items():
         if layer in layers:

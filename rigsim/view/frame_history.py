@@ -16,14 +16,18 @@ from rigsim.maths.arrays import Array
 from rigsim.model import AnyJoint, Joint, Override, Rig, SlotDefinition
 from rigsim.model.bodies.mass import inward
 from rigsim.model.bodies.overlap import solid
+from rigsim.model.bodies.shapes import Faceted, Sheet
 from rigsim.model.characters.overrides import effective_slot
+from rigsim.view.surfaces import mesh_of
 from rigsim.view.transforms import Frames
 from rigsim.world import WorldState
 
 MOST_POSES = 1_500_000
 """Frames times bodies, each frame counting as ten bodies more: about half a gigabyte."""
 _NEAR_ANGLE, _NEAR_LENGTH = radians(0.5), 0.001
-_LOOK = np.dtype([("body", "i4"), ("centre", "f8", 3), ("rotation", "f8", 4), ("half", "f8", 3), ("radius", "f8")])
+_SOLID = [("centre", "f8", 3), ("rotation", "f8", 4), ("half", "f8", 3), ("radius", "f8")]
+_LOOK = np.dtype([("body", "i4"), *_SOLID, ("shape", "O"), ("mesh", "O"), ("is_level", "?")])
+"""A shape that has a `mesh` has the box round it as its solid. A level is a mesh or a height field."""
 
 
 class CharacterView(NamedTuple):
@@ -54,7 +58,9 @@ def _looks(state: WorldState) -> Array:
     rows = []
     for instance in state.packed.instances.values():
         for row, (body, frame) in enumerate(zip(instance.template.definitions, instance.template.frames, strict=True)):
-            rows += [(instance.first_body + row, *solid(shape).placed(inward(frame))) for shape in body.shapes]
+            for shape in body.shapes:
+                part, mesh = solid(shape).placed(inward(frame)), mesh_of(shape) if isinstance(shape, Faceted) else None
+                rows.append((instance.first_body + row, *part, shape, mesh, isinstance(shape, Sheet)))
     return np.array(rows, _LOOK)
 
 
@@ -70,6 +76,8 @@ class Contents:
         self.instances = w.body_topology["cluster"].copy()
         motions = w.clusters["motion"][self.instances]
         self.dynamic, self.static = motions == DYNAMIC, motions == STATIC
+        self.is_level = np.isin(np.arange(len(motions)), self.looks["body"][self.looks["is_level"]])
+        """Which bodies have a mesh or a height field."""
         self.settings, self.ends = copied(w.joint_settings), copied(w.joint_ends)
         self.overridden, self.broken, self.is_anchored = np.zeros((3, len(self.ends)), bool)
         self.characters: dict[str, CharacterView] = {}

@@ -23,6 +23,8 @@ class Mesh:
     flat: bool = False
     is_sheet: bool = False
     """Whether it is seen from both sides."""
+    is_exact: bool = False
+    """Whether its vertices are in metres, and so must not be rounded."""
 
 
 def merged(meshes: Iterable[Mesh]) -> Mesh:

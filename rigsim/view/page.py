@@ -39,7 +39,7 @@ def _html(history: FrameHistory, title: str, pair: Pair | None, progress: Progre
         renderer.set_up(history, framing)
         serializer = server.get_scene_serializer()
         for frame in (frames[index] for index in counter):
-            draw_list = draw(history.at(frame), layers)
+            draw_list = draw(history.at(frame), layers, faint_levels=framing.is_blocked)
             if pair:
                 draw_other(draw_list, pair.history.at(frame), pair.blame)
             renderer.show(draw_list, framing.target(frame))

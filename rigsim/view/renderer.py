@@ -11,10 +11,11 @@ import viser
 from rigsim.maths.arrays import Array
 from rigsim.view import palette
 from rigsim.view.camera import FIELD_OF_VIEW, Framing
-from rigsim.view.draw_list import BODIES, SCENERY, Copies, DrawList, Look
+from rigsim.view.draw_list import BODIES, LEVELS, SCENERY, Copies, DrawList, Look
 from rigsim.view.frame_history import FrameHistory
 
 _ROOT = "/Scene"
+_FARTHEST_NEAR = 0.9  # m: viser hangs the background 1 m from the camera
 _SPARE = 200
 """How many unused meshes may wait, hidden, to be used again."""
 
@@ -40,6 +41,7 @@ class Renderer:
         self._server, self._hidden, self._numbers = server, hidden, count(1)
         self._nodes: dict[Look, viser.BatchedMeshHandle] = {}
         self._layers: set[str] = set()
+        self._is_new_run = False
         scene = server.scene
         server.gui.configure_theme(dark_mode=True, show_logo=False, show_share_button=False)
         scene.set_background_image(np.full((2, 2, 3), palette.SKY, np.uint8), "png")
@@ -56,7 +58,8 @@ class Renderer:
         """Lay the ground under a run, and say where a new page's camera starts."""
         camera, distance = self._server.initial_camera, float(np.linalg.norm(framing.eye))
         camera.position, camera.look_at, camera.fov = framing.eye, (0, 0, 0), FIELD_OF_VIEW
-        camera.near, camera.far = distance / 200, distance * 200
+        camera.near, camera.far = min(distance / 200, _FARTHEST_NEAR), max(distance * 200, 2 * framing.reach)
+        self._is_new_run = True
         if self._ground:
             self._ground.remove()
             self._ground = None
@@ -94,10 +97,11 @@ class Renderer:
                     node.visible = True
             unused = [look for look in self._nodes if look not in drawn]
             for look in unused:
-                if len(unused) > _SPARE:
+                if len(unused) > _SPARE or self._is_new_run:  # The last run's meshes may be very large.
                     self._nodes.pop(look).remove()
                 elif self._nodes[look].visible:
                     self._nodes[look].visible = False
+        self._is_new_run = False
 
     def _add(self, look: Look, properties: dict[str, Array]) -> viser.BatchedMeshHandle:
         """Nodes are numbered, so no name from a file becomes a path."""
@@ -107,7 +111,7 @@ class Renderer:
             scene.add_frame(f"{_ROOT}/{look.layer}", show_axes=False, visible=look.layer not in self._hidden)
         return scene.add_batched_meshes_simple(
             f"{_ROOT}/{look.layer}/{next(self._numbers)}",
-            _rounded(mesh.vertices, 12),
+            mesh.vertices if mesh.is_exact else _rounded(mesh.vertices, 12),
             mesh.faces.astype(np.uint32),
             properties["batched_wxyzs"],
             properties["batched_positions"],
@@ -118,5 +122,5 @@ class Renderer:
             flat_shading=mesh.flat,
             side="double" if mesh.is_sheet else "front",
             cast_shadow=look.layer == BODIES,
-            receive_shadow=look.layer == SCENERY,
+            receive_shadow=look.layer in (SCENERY, LEVELS),
         )

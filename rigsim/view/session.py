@@ -6,6 +6,8 @@ import contextlib
 import os
 import warnings
 from collections.abc import Iterator, Sequence
+from math import inf
+from time import monotonic
 
 from rigsim.errors import DefinitionError, RigsimError, RigsimWarning
 from rigsim.model import Scene
@@ -14,6 +16,8 @@ from rigsim.view.frame_history import FrameHistory
 from rigsim.view.overlay import Pair
 from rigsim.view.sources import Source
 
+_SLOW, _SPACING = 0.5, 10  # s; times as long as it took
+
 
 def _stamp(file: str) -> tuple[int, ...] | None:
     try:
@@ -21,6 +25,12 @@ def _stamp(file: str) -> tuple[int, ...] | None:
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def _next_try(began: float) -> float:
+    """Return when to repeat a load that has just failed. One that reads a large mesh must not take all the time."""
+    took = monotonic() - began
+    return began + _SPACING * took if took > _SLOW else began
 
 
 @contextlib.contextmanager
@@ -41,7 +51,7 @@ class Session:
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self.file_error = self.edit_error = ""
-        self._retry, self._stamps = False, {file: _stamp(file) for source in sources for file in source.files}
+        self._retry_at, self._stamps = inf, {file: _stamp(file) for source in sources for file in source.files}
         self._run(sources, Edits())
 
     @property
@@ -54,7 +64,7 @@ class Session:
             scene = edits.applied(sources[0].scene) if edits else sources[0].scene
             history = sources[0].history(scene if edits else None)
         self._sources, self.edits, self.scene, self.history, self.pair = sources, edits, scene, history, pair
-        self.notes, self.edit_error = notes, ""
+        self.notes, self.edit_error = list(dict.fromkeys(notes)), ""
 
     def edit(self, edits: Edits) -> None:
         try:
@@ -67,8 +77,8 @@ class Session:
 
     def reload(self) -> bool:
         """Load the files again if one was saved, and say whether there is a new run."""
-        stamps = {file: _stamp(file) for file in self._stamps}
-        if stamps == self._stamps and not self._retry:
+        stamps, began = {file: _stamp(file) for file in self._stamps}, monotonic()
+        if stamps == self._stamps and began < self._retry_at:
             return False
         self._stamps = stamps
         try:
@@ -81,8 +91,9 @@ class Session:
                 self.edit_error = f"The changes made on this page no longer fit, and were dropped. {error}"
         except RigsimError as error:
             self.file_error = f"{error}\nThis is the last version that loaded."
-            self._retry = isinstance(error, DefinitionError)  # The fix may come in a file that is not watched yet.
+            # The fix may come in a file that is not watched yet.
+            self._retry_at = _next_try(began) if isinstance(error, DefinitionError) else inf
             return False
-        self.file_error, self._retry, self.notes = "", False, notes + self.notes
+        self.file_error, self._retry_at, self.notes = "", inf, notes + self.notes
         self._stamps = {file: stamps.get(file) or _stamp(file) for source in sources for file in source.files}
         return True

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from rigsim.errors import RigsimWarning, SimulationError, UsageError
 from rigsim.model import Character, Rig, Scene
-from rigsim.model.bodies.overlap import solids
+from rigsim.model.bodies.overlap import colliders
 from rigsim.model.loading import load_rig_or_scene
 from rigsim.model.output_files import as_path, files_of
 from rigsim.replay import container
@@ -37,8 +37,7 @@ def _is_recording(name: str) -> bool:
 
 def _standing(rig: Rig) -> Scene:
     """Return a scene of one rig in normal mode, lifted clear of the ground if it reaches below its origin."""
-    parts = [part for body in rig.bodies.values() for part in solids(body)]
-    lift = max([0.0, *(part.reach((0, 0, 1)) - part.center[2] for part in parts)])
+    lift = max([0.0, *(-part.bounds[0][2] for body in rig.bodies.values() for part in colliders(body))])
     return Scene(ground=True, characters={"rig": Character(rig=rig, mode="normal", position=(0, 0, lift))})
 
 

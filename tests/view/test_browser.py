@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
+from levels import room, write_obj
 
 import rigsim
 from rigsim.cli import main
@@ -105,3 +106,17 @@ def test_two_recordings_jump_to_their_first_difference(page, serve, arm):
     press(page, "Jump to the first difference")
     expect(field(page, "Frame")).to_have_value("31")
     expect(field(page, "Slot")).to_have_value("robot.elbow")
+
+
+def test_a_level_that_comes_to_hide_the_action_is_seen_through(page, serve):
+    write_obj(Path("level.obj"), room(12, 12, 4))
+    Path("scene.yaml").write_text("""format: scene/1
+frames: 2
+bodies:
+  level: {motion: static, shapes: [{type: mesh, file: level.obj}]}
+  rock: {position: [0, 0, 1], shapes: [{type: hull, points: [[0, 0, 0], [0.9, 0, 0], [0, 0.9, 0], [0, 0, 0.9]]}]}
+""")
+    open_paused(page, serve("scene.yaml"))
+    expect(field(page, "See through levels")).not_to_be_checked()
+    write_obj(Path("level.obj"), room(3, 3, 2.5))
+    expect(field(page, "See through levels")).to_be_checked()
