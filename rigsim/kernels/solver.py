@@ -10,7 +10,9 @@ import numpy as np
 
 from rigsim.kernels import step
 from rigsim.kernels.collision.contact_cache import lay_out_cache
+from rigsim.kernels.collision.faceted.scratch import give_faceted_scratch
 from rigsim.kernels.collision.pair_functions import load_pair_functions
+from rigsim.kernels.constraints.contacts import faceted
 from rigsim.kernels.constraints.contacts import manifolds as contacts
 from rigsim.kernels.constraints.general_joint.phases import Pinned, Sliding
 from rigsim.kernels.data.array_field import Owner
@@ -33,6 +35,12 @@ KINDS: dict[int, Kind] = {
     constraint.BALL_BOX: contacts.BallBox(),
     constraint.BOX_EDGE: contacts.BoxEdge(),
     constraint.BOX_FACE: contacts.BoxFace(),
+    constraint.MESH_FACE: faceted.MeshFace(is_fixed=False),
+    constraint.MESH_EDGE: faceted.MeshEdge(is_fixed=False),
+    constraint.MESH_POINT: faceted.MeshPoint(is_fixed=False),
+    constraint.MESH_FACE + constraint.FIXED: faceted.MeshFace(is_fixed=True),
+    constraint.MESH_EDGE + constraint.FIXED: faceted.MeshEdge(is_fixed=True),
+    constraint.MESH_POINT + constraint.FIXED: faceted.MeshPoint(is_fixed=True),
 }
 
 
@@ -55,12 +63,13 @@ class Solver:
     def __init__(self, arrays: Arrays, threads: int) -> None:
         w = self.arrays = arrays
         clusters = len(w.clusters)
-        w.allocate(kinds=len(KINDS), pair_functions=SHAPE_TYPES, blank_contact=1, blank_errors=1)
+        w.allocate(kinds=len(KINDS), pair_functions=SHAPE_TYPES, blank_contact=1, blank_errors=1, path_test=1)
         w.allocate(sweep=clusters, pairs=4 * clusters, groups=clusters, obstacles=clusters)
         w.allocate(attempts=clusters, errors=clusters, joint_errors=len(w.joint_ends))
         w.allocate(open_groups=PACES_PER_COUNT * (max(w.options[0].substeps, w.options[0].max_substeps) + 1))
         w.allocate(body_bounds=len(w.bodies), authored=len(w.bodies), joint_reports=len(w.joint_ends))
         w.sweep[:] = np.arange(clusters)
+        self._has_surfaces = "surfaces" in w.held
         self._workers = [w] + [Arrays() for _ in range(threads - 1)]
         self._group_bodies = min(GROUP_BODIES, -(-len(w.bodies) // threads) - 1) if threads > 1 else GROUP_BODIES
         for worker in self._workers:
@@ -103,6 +112,8 @@ class Solver:
         worker.allocate(travels=bodies, constants=len(constants))
         worker.constants[:] = constants
         worker.allocate(world_shapes=shapes, shape_bounds=shapes, first_cached=len(w.shapes))
+        if self._has_surfaces:
+            give_faceted_scratch(worker, w.surfaces)
         self._make_room(worker, 256)
 
     def _make_room(self, worker: Arrays, contacts: int) -> None:
@@ -115,6 +126,8 @@ class Solver:
             indices=5 * constraints + 2 * len(self.arrays.more_bodies),
         )
         worker.allocate(buckets=(COLOURS + constraints) * len(self.arrays.kinds))
+        if self._has_surfaces:
+            worker.allocate(face_contacts=contacts, edge_contacts=contacts, point_contacts=contacts)
 
     def _grow(self, worker: Arrays, outcome: int) -> None:
         if outcome == step.MORE_CONTACTS:

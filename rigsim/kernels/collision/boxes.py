@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +29,7 @@ from rigsim.kernels.dynamics.scalar_vectors import (
     width_along,
 )
 from rigsim.kernels.jit.decorators import scalar_kernel
+from rigsim.kernels.spatial.frames import half_size_of
 
 _CORNERS = 16
 """`polygon` has two halves of this many rows: x, y, z and a feature number."""
@@ -50,11 +51,6 @@ class BoxPair(NamedTuple):
 
 
 @scalar_kernel
-def _half_size(shape: Any) -> Vec3d:
-    return np.float64(shape.half_length), np.float64(shape.half_width), np.float64(shape.half_height)
-
-
-@scalar_kernel
 def _pair_of(w: Arrays, lane: int, swapped: bool) -> BoxPair:
     i, j = (
         w.pending_pairs[SHAPE_B if swapped else SHAPE_A, lane],
@@ -69,8 +65,8 @@ def _pair_of(w: Arrays, lane: int, swapped: bool) -> BoxPair:
         into(frame, along(vec3d(a.centre), vec3d(b.centre), -1.0)),
         (into(frame, x), into(frame, y), into(frame, z)),
         into(frame, along(ORIGIN, along(vec3d(a.velocity), vec3d(b.velocity), -1.0), time)),
-        _half_size(w.shapes[i]),
-        _half_size(w.shapes[j]),
+        half_size_of(w.shapes[i]),
+        half_size_of(w.shapes[j]),
         w.speculative_distance[0] + a.radius + time * (np.float64(a.rotational_speed) + b.rotational_speed),
     )
 

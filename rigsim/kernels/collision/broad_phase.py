@@ -63,7 +63,7 @@ def bound_clusters(w: Arrays) -> None:
 
 
 @scalar_kernel
-def _sort(keys: Array, count: int) -> None:
+def sort(keys: Array, count: int) -> None:
     """Shell sort: in place, and quick on keys that are nearly in order."""
     gap = 1
     while gap * 3 < count:
@@ -106,7 +106,7 @@ def find_cluster_pairs(w: Arrays) -> int:
         number = w.sweep[place] & ID_MASK
         cluster = w.clusters[number]
         w.sweep[place] = _cell(np.float64(cluster.low[axis]) - cluster.margin, cluster.scene_id) << ID_BITS | number
-    _sort(w.sweep, count)
+    sort(w.sweep, count)
     for place in range(count):
         i = w.sweep[place] & ID_MASK
         a = w.clusters[i]
@@ -122,5 +122,5 @@ def find_cluster_pairs(w: Arrays) -> int:
                 leads = a.motion == DYNAMIC and (b.motion != DYNAMIC or i < j)
                 w.pairs[found] = i << ID_BITS | j if leads else j << ID_BITS | i
                 found += 1
-    _sort(w.pairs, found)
+    sort(w.pairs, found)
     return found

@@ -9,7 +9,7 @@ import numpy as np
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import DYNAMIC
 from rigsim.kernels.data.tuning import MARGIN_GROWTH
-from rigsim.kernels.jit.decorators import scalar_kernel
+from rigsim.kernels.jit.decorators import call, scalar_kernel
 
 
 @scalar_kernel
@@ -22,7 +22,7 @@ def may_reach(a: Any, b: Any, margin: float) -> bool:
 
 
 @scalar_kernel
-def _path(w: Arrays, body: int, row: int, axis: int) -> tuple[float, float]:
+def path_of(w: Arrays, body: int, row: int, axis: int) -> tuple[float, float]:
     """Return the range along an axis that holds a body's path through the frame."""
     shift, turning = np.float64(w.poses[row].shift[axis]), np.float64(w.travels[row].turning)
     bounds = w.body_bounds[body]
@@ -30,19 +30,20 @@ def _path(w: Arrays, body: int, row: int, axis: int) -> tuple[float, float]:
 
 
 @scalar_kernel
-def _may_have_hit(w: Arrays, number: int, other: Any) -> bool:
+def _may_have_hit(w: Arrays, number: int, obstacle: int) -> bool:
     """Say whether a body that outran its margin crossed the bounds of a cluster. The fixed world's are the ground."""
-    cluster = w.clusters[number]
+    cluster, other = w.clusters[number], w.clusters[obstacle]
     for body in range(cluster.first_body, cluster.last_body):
         row = w.cluster_rows[number].body_row + body
         crosses = w.travels[row].distance > cluster.margin
         if crosses and other.first_body == 0:
-            crosses = _path(w, body, row, 2)[0] < 0.0
+            crosses = path_of(w, body, row, 2)[0] < 0.0
         elif crosses:
             for axis in range(3):
-                low, high = _path(w, body, row, axis)
+                low, high = path_of(w, body, row, axis)
                 margin = np.float64(other.margin)
                 crosses &= (low < other.high[axis] + margin) & (high > other.low[axis] - margin)
+            crosses = crosses and (w.path_test[0] == 0 or call(w.path_test[0], w, body, obstacle) > 0)
         if crosses:
             return True
     return False
@@ -55,10 +56,12 @@ def widen_margin(w: Arrays, number: int, distance: float) -> bool:
     Only the ground and static or kinematic bodies count. Joints can give a body any speed within a frame.
     """
     cluster = w.clusters[number]
-    is_doubtful = bool(w.options[0].has_ground) and _may_have_hit(w, number, w.clusters[0])
+    is_doubtful = bool(w.options[0].has_ground) and _may_have_hit(w, number, 0)
     for place in range(w.options[0].obstacles):
-        other = w.clusters[w.obstacles[place]]
-        is_doubtful = is_doubtful or (may_reach(cluster, other, distance) and _may_have_hit(w, number, other))
+        other = w.obstacles[place]
+        is_doubtful = is_doubtful or (
+            may_reach(cluster, w.clusters[other], distance) and _may_have_hit(w, number, other)
+        )
     if is_doubtful:
         cluster.margin = MARGIN_GROWTH * distance
     return is_doubtful

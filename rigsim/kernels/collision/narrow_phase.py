@@ -123,7 +123,7 @@ def _add_pending(w: Arrays, count: int, speculative_distance: float) -> None:
 
 
 @scalar_kernel
-def _excluded(w: Arrays, body: int, other: int) -> bool:
+def is_excluded(w: Arrays, body: int, other: int) -> bool:
     topology, found = w.body_topology[body], body == other
     for place in range(topology.first_excluded, topology.last_excluded):
         found |= w.excluded[place] == other
@@ -176,7 +176,7 @@ def collide_clusters(w: Arrays, i: int, j: int) -> None:
                     place = span + lowest_bit(theirs)
                     theirs &= theirs - 1
                     shape_b = b.first_shape + place
-                    if not is_masked and _excluded(w, w.shapes[shape_a].body, w.shapes[shape_b].body):
+                    if not is_masked and is_excluded(w, w.shapes[shape_a].body, w.shapes[shape_b].body):
                         continue
                     w.pending_pairs[ROW_A, waiting] = row_a + block + lane
                     w.pending_pairs[ROW_B, waiting] = row_b + place

@@ -1,4 +1,7 @@
-"""How deep each body is in whatever it pressed on, measured between whole shapes as a frame ends."""
+"""How deep each body is in whatever it pressed on, as a frame ends.
+
+It is measured between whole shapes, except that a mesh or hull has only the depths of its contacts.
+"""
 
 from __future__ import annotations
 
@@ -7,20 +10,20 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.tables import CAPSULE, GROUND
+from rigsim.kernels.data.tables import CAPSULE, GROUND, HULL
+from rigsim.kernels.dynamics.constraint import MESH_FACE
 from rigsim.kernels.dynamics.scalar_vectors import (
-    ORIGIN,
     Axes,
     Vec3d,
     along,
-    axes_of,
     cross,
     dot,
     into,
-    vec3d,
+    row_of,
     width_along,
 )
 from rigsim.kernels.jit.decorators import scalar_kernel
+from rigsim.kernels.spatial.frames import box_frame_of, frame_of, half_size_of
 
 _Solid: TypeAlias = tuple[Vec3d, Axes, Vec3d, float]
 """A shape in the world: its centre, axes, half size and radius."""
@@ -28,22 +31,9 @@ _GOLDEN = 0.6180339887498949
 
 
 @scalar_kernel
-def _outward(axes: Axes, v: Vec3d) -> Vec3d:
-    return along(along(along(ORIGIN, axes[0], v[0]), axes[1], v[1]), axes[2], v[2])
-
-
-@scalar_kernel
 def _solid(w: Arrays, number: int) -> _Solid:
-    shape = w.shapes[number]
-    body = w.bodies[shape.body]
-    axes, own = axes_of(body.rotation), axes_of(shape.rotation)
-    position = along(vec3d(body.position), vec3d(body.position_rest), 1.0)
-    return (
-        along(position, _outward(axes, vec3d(shape.centre)), 1.0),
-        (_outward(axes, own[0]), _outward(axes, own[1]), _outward(axes, own[2])),
-        vec3d((shape.half_length, shape.half_width, shape.half_height)),
-        np.float64(shape.radius),
-    )
+    centre, axes = box_frame_of(w, number)
+    return centre, axes, half_size_of(w.shapes[number]), np.float64(w.shapes[number].radius)
 
 
 @scalar_kernel
@@ -84,7 +74,18 @@ def _overlap_along(a: _Solid, b: _Solid, axis: Vec3d) -> Any:
 
 
 @scalar_kernel
+def _depth_of_hull(w: Arrays, number: int) -> Any:
+    """Return how far its lowest corner is under the ground."""
+    surface, (position, (x, y, z)), lowest = w.surfaces[w.shapes[number].surface], frame_of(w, number), np.inf
+    for row in range(surface.first_vertex, surface.last_vertex):
+        lowest = min(lowest, dot((x[2], y[2], z[2]), row_of(w.vertices, row)))
+    return -lowest - position[2]
+
+
+@scalar_kernel
 def _depth(w: Arrays, shape_a: int, shape_b: int) -> Any:
+    if w.shapes[shape_a].type == HULL:
+        return _depth_of_hull(w, shape_a)
     a = _solid(w, shape_a)
     if shape_b == GROUND:
         return width_along(a[1], a[2], (0.0, 0.0, 1.0)) + a[3] - a[0][2]
@@ -110,9 +111,9 @@ def measure_depths(w: Arrays) -> None:
     for cluster in w.clusters:
         for place in range(cluster.first_cached, cluster.first_cached + cluster.cached):
             contact = w.cache[place]
-            if contact.shape_a != shape_a or contact.shape_b != shape_b:
+            if contact.shape_a != shape_a or contact.shape_b != shape_b or contact.kind >= MESH_FACE:
                 shape_a, shape_b = contact.shape_a, contact.shape_b
-                depth = _depth(w, shape_a, shape_b)
+                depth = np.float64(contact.extent) if contact.kind >= MESH_FACE else _depth(w, shape_a, shape_b)
                 for shape in (shape_a, shape_b):
                     gauge = w.gauges[w.shapes[shape].body]
                     gauge.depth = max(gauge.depth, depth)

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rigsim.kernels.data import animation, control, joints, rows, tables
+from rigsim.kernels.data import animation, control, geometry, joints, rows, tables
 from rigsim.kernels.data.array_field import ArrayField, Owner, Use
 from rigsim.kernels.data.probes import GAUGE, PROBE, SAMPLE, JointMiss
 from rigsim.kernels.lanes.core import WIDTH
@@ -55,10 +55,22 @@ class Arrays:
     more_bodies = ArrayField(np.int32, Owner.WORLD, Use.FIXED)
     keys = ArrayField(animation.KEY, Owner.WORLD, Use.FIXED)
     tracks = ArrayField(animation.Track.dtype, Owner.WORLD, Use.FIXED)
+    path_test = ArrayField(np.int64, Owner.WORLD, Use.FIXED)
     blank_contact = ArrayField(tables.Contact.dtype, Owner.WORLD, Use.FIXED)
     blank_errors = ArrayField(control.Errors.dtype, Owner.WORLD, Use.FIXED)
     kinds = ArrayField(np.int64, Owner.WORLD, Use.FIXED, tables.KIND_COLUMNS)
     pair_functions = ArrayField(np.int64, Owner.WORLD, Use.FIXED, tables.SHAPE_TYPES)
+
+    # Only in a world that has a mesh or a hull. Worlds with the same ones share these.
+    surfaces = ArrayField(geometry.SURFACE, Owner.WORLD, Use.FIXED)
+    vertices = ArrayField(np.float64, Owner.WORLD, Use.FIXED, 3)
+    triangles = ArrayField(np.int32, Owner.WORLD, Use.FIXED, 3)
+    tree_bounds = ArrayField(np.float32, Owner.WORLD, Use.FIXED, WIDTH)
+    tree_links = ArrayField(np.int32, Owner.WORLD, Use.FIXED)
+    tree_leaves = ArrayField(np.int32, Owner.WORLD, Use.FIXED)
+    hull_planes = ArrayField(np.float64, Owner.WORLD, Use.FIXED, 4)
+    hull_edges = ArrayField(np.int32, Owner.WORLD, Use.FIXED, 4)
+    folds = ArrayField(np.float32, Owner.WORLD, Use.SCRATCH, 6)
 
     # The plan of one frame, and answers to questions.
     body_bounds = ArrayField(tables.Aabb.dtype, Owner.BODY, Use.SCRATCH)
@@ -74,6 +86,9 @@ class Arrays:
     touching = ArrayField(np.int64, Owner.WORLD, Use.SCRATCH)
     touching_totals = ArrayField(np.float32, Owner.WORLD, Use.SCRATCH)
     joint_reports = ArrayField(joints.JointReport.dtype, Owner.JOINT, Use.SCRATCH)
+    rays = ArrayField(geometry.RAY, Owner.WORLD, Use.SCRATCH)
+    is_ignored = ArrayField(np.uint8, Owner.BODY, Use.SCRATCH)
+    shape_boxes = ArrayField(np.float32, Owner.WORLD, Use.SCRATCH, WIDTH)
 
     # Only in a world that is being measured.
     probes = ArrayField(PROBE, Owner.WORLD, Use.SCRATCH)
@@ -104,11 +119,33 @@ class Arrays:
     contacts = ArrayField(tables.Contact.dtype, Owner.WORKER, Use.SCRATCH)
     contact_errors = ArrayField(control.ContactError.dtype, Owner.WORKER, Use.SCRATCH)
     constraints = ArrayField(tables.PendingConstraint.dtype, Owner.WORKER, Use.SCRATCH)
-    colours = ArrayField(np.int64, Owner.WORKER, Use.SCRATCH, 2)
+    colours = ArrayField(np.int64, Owner.WORKER, Use.SCRATCH, 5)
     buckets = ArrayField(np.int32, Owner.WORKER, Use.SCRATCH, 4)
     batches = ArrayField(np.int32, Owner.WORKER, Use.SCRATCH, 4)
     indices = ArrayField(np.int32, Owner.WORKER, Use.SCRATCH, WIDTH)
     pool = ArrayField(np.float32, Owner.WORKER, Use.SCRATCH, WIDTH)
+
+    # One pair of shapes at a time, of which one is a mesh or a hull; and the contacts that such pairs make.
+    tree_stack = ArrayField(np.int32, Owner.WORKER, Use.SCRATCH)
+    stack_entries = ArrayField(np.float32, Owner.WORKER, Use.SCRATCH)
+    child_entries = ArrayField(np.float32, Owner.WORKER, Use.SCRATCH, WIDTH)
+    found = ArrayField(np.int64, Owner.WORKER, Use.SCRATCH)
+    vicinity = ArrayField(geometry.VICINITY, Owner.WORKER, Use.SCRATCH)
+    nearby = ArrayField(np.int64, Owner.WORKER, Use.SCRATCH)
+    prisms = ArrayField(np.float32, Owner.WORKER, Use.SCRATCH, WIDTH)
+    pairing = ArrayField(geometry.PAIRING, Owner.WORKER, Use.SCRATCH)
+    neighbours = ArrayField(geometry.NEIGHBOUR, Owner.WORKER, Use.SCRATCH)
+    facets = ArrayField(geometry.FACET, Owner.WORKER, Use.SCRATCH)
+    creases = ArrayField(geometry.CREASE, Owner.WORKER, Use.SCRATCH)
+    patches = ArrayField(geometry.PATCH, Owner.WORKER, Use.SCRATCH)
+    supports = ArrayField(geometry.SUPPORT, Owner.WORKER, Use.SCRATCH)
+    corners = ArrayField(np.float64, Owner.WORKER, Use.SCRATCH, 3)
+    planes = ArrayField(np.float64, Owner.WORKER, Use.SCRATCH, 4)
+    walls = ArrayField(np.float64, Owner.WORKER, Use.SCRATCH, 4)
+    near_edges = ArrayField(np.int64, Owner.WORKER, Use.SCRATCH)
+    face_contacts = ArrayField(geometry.FaceContact.dtype, Owner.WORKER, Use.SCRATCH)
+    edge_contacts = ArrayField(geometry.EdgeContact.dtype, Owner.WORKER, Use.SCRATCH)
+    point_contacts = ArrayField(geometry.PointContact.dtype, Owner.WORKER, Use.SCRATCH)
 
     def __init__(self) -> None:
         self.held: dict[str, Array] = {}

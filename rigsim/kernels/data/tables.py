@@ -6,9 +6,9 @@ from rigsim.kernels.lanes.records import Field, Record
 from rigsim.kernels.lanes.vectors import Quat, Sym3, Vec3
 
 STATIC, KINEMATIC, DYNAMIC = range(3)
-SHAPE_TYPES = 3
-CAPSULE, BOX, PLANE = range(SHAPE_TYPES)
-"""The types of shape. A sphere is a capsule of no length."""
+SHAPE_TYPES = 5
+CAPSULE, BOX, PLANE, HULL, MESH = range(SHAPE_TYPES)
+"""The types of shape. A sphere is a capsule of no length, and a height field is a mesh."""
 GROUND = 0
 """Shape 0 stands for the ground plane. Body 0 and cluster 0 are the fixed world."""
 LOAD, PREPARE, SOLVE, RELAX, STORE, MEASURE, RECORD_APPROACH, RESTITUTION = range(8)
@@ -90,7 +90,10 @@ class Inertia(Record):
 
 
 class Shape(Record):
-    """A box, or a capsule along its own X (a sphere has no length), in its body's mass frame."""
+    """A box, or a capsule along its own X (a sphere has no length), in its body's mass frame.
+
+    For a mesh or hull it is the box round that, along the authored axes.
+    """
 
     centre = Field(Vec3)
     radius = Field(float, "m", "0 for a box")
@@ -103,6 +106,7 @@ class Shape(Record):
     restitution = Field(float)
     body = Field(int)
     type = Field(int)
+    surface = Field(int, "", "a mesh's or hull's row of `surfaces`")
 
 
 class Aabb(Record):

@@ -181,6 +181,44 @@ PARALLEL_SEGMENTS = 1e-3
 SHAPELESS_RADIUS = 0.05
 """m: a body with no shapes still counts as moving when it spins."""
 
+# Meshes and hulls
+
+LEAST_AREA = 1e-14
+"""m²: a triangle with less than half of this has no normal, and is passed over."""
+SHARP_FOLD, FLAT_FOLD = 0.0437, 1e-4
+"""Tangents of half the angle between two faces. An edge that is convex by more than the first, 5°, has contacts of its
+own. Under the second it is flat."""
+FACE_SPREAD = 0.046
+"""A face counts past a convex edge that is not sharp by this share of the height above it, so no gap opens there."""
+LEAST_GIVE = 2e-5
+"""m: it counts this far past any other, for the sake of rounding."""
+EDGE_GATE = 0.02
+"""The sine by which a sharp edge's normal may lean over one of its faces."""
+SEAM_WIDTH = 0.002
+"""m: an edge is joined to whatever lies this near."""
+PROBE_SPACING, MOST_PROBES = 0.1, 16
+"""A sharp edge is searched once, every so many metres, for parts of its own mesh that cover it. One that is too long
+for that is searched whenever something is near."""
+MOST_NEIGHBOURS = 32
+"""It is tested against no more shapes than this, and stays sharp where others meet it."""
+HIDDEN_DEPTH = 0.005
+"""m: a box or hull that is no deeper than this in one face does not meet the faces that are hidden behind it."""
+FEW_FACETS, MOST_FACETS = 24, 512
+"""A capsule has a contact for each triangle in reach, up to the first, or the second if it may go as far as its radius.
+Past that, only the points that bear it are kept."""
+LEAST_VICINITY_SHAPES, VICINITY_TRIANGLES = 4, 256
+"""That many shapes of a cluster share one search for triangles, if it finds no more than so many."""
+MOST_PATCHES, PATCH_STEPS = 32, 10
+"""Those are kept for so many normals, each rounded to this many steps along an axis."""
+LEAST_TILT = 0.02
+"""rad: the points that bear a shape are those that would be deepest if it were tilted by at least this."""
+SAME_POINT = 5e-4
+"""m"""
+MOST_ADVANCES = 8
+"""How often two shapes are moved on to the plane between them, to find when they meet."""
+CORE_SHARE = 0.9
+"""A fast box or hull also meets a mesh as a ball of this share of its inner radius, which no tumble can get past."""
+
 # Sleep
 
 SLEEP_SPEED = 0.01

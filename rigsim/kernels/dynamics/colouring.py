@@ -11,6 +11,7 @@ from typing import Any
 
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import DYNAMIC, INDEX_ROWS, POOL_ROWS
+from rigsim.kernels.dynamics.constraint import FIXED, MESH_FACE, MESH_POINT
 from rigsim.kernels.jit.decorators import lowest_bit, scalar_kernel
 from rigsim.kernels.lanes.core import WIDTH
 
@@ -66,11 +67,38 @@ def _take(w: Arrays, body: int, colour: int) -> None:
 
 
 @scalar_kernel
+def _is_fixed(constraint: Any) -> bool:
+    return bool(MESH_FACE + FIXED <= constraint.kind <= MESH_POINT + FIXED)
+
+
+@scalar_kernel
+def _count_off(w: Arrays, hint: int) -> int:
+    """Colour the contacts with static meshes and hulls that have a hint, and return how many buckets there may be.
+
+    A body has many, and few touch. With each kind counted by itself, and those that touched first, most batches idle.
+    """
+    buckets = 0
+    for place in range(w.counts[0].constraints):
+        constraint = w.constraints[place]
+        if _is_fixed(constraint) and constraint.hint == hint:
+            body, column = w.solver_bodies[constraint.body_a].target, 2 + constraint.kind - (MESH_FACE + FIXED)
+            constraint.bucket = w.colours[body, column] * len(w.kinds) + constraint.kind
+            w.colours[body, column] += 1
+            w.buckets[constraint.bucket, _COUNT] += 1
+            buckets = max(buckets, constraint.bucket + 1)
+    return buckets
+
+
+@scalar_kernel
 def _colour(w: Arrays) -> int:
     """Give each item a bucket, one to a colour and kind, and return how many buckets there may be."""
     buckets = owner = counts = full = 0
+    has_fixed = False
     for place in range(w.counts[0].constraints):
         constraint = w.constraints[place]
+        if _is_fixed(constraint):
+            has_fixed = True
+            continue
         if constraint.owner != owner:
             owner, counts, full = constraint.owner, 0, 0
         a, b = w.solver_bodies[constraint.body_a].target, w.solver_bodies[constraint.body_b].target
@@ -91,7 +119,7 @@ def _colour(w: Arrays) -> int:
         constraint.bucket = colour * len(w.kinds) + constraint.kind
         w.buckets[constraint.bucket, _COUNT] += 1
         buckets = max(buckets, constraint.bucket + 1)
-    return buckets
+    return max(buckets, _count_off(w, 1), _count_off(w, 0)) if has_fixed else buckets
 
 
 @scalar_kernel
@@ -100,7 +128,10 @@ def schedule_constraints(w: Arrays) -> None:
     counts = w.counts[0]
     buckets = _colour(w)
     for bucket in range(buckets):
-        count, kind = w.buckets[bucket, _COUNT], bucket % len(w.kinds)
+        count = w.buckets[bucket, _COUNT]
+        if not count:
+            continue
+        kind = bucket % len(w.kinds)
         w.buckets[bucket, _INDEX_ROW], w.buckets[bucket, _FRONT], w.buckets[bucket, _BACK] = counts.indices, 0, count
         for _ in range(0, count, WIDTH):
             w.batches[counts.batches, KIND], w.batches[counts.batches, POOL_ROW] = kind, counts.pool
@@ -122,6 +153,7 @@ def schedule_constraints(w: Arrays) -> None:
         w.indices[index_row + 1, lane], w.indices[index_row + 2, lane] = constraint.body_a, a
         w.indices[index_row + 3, lane], w.indices[index_row + 4, lane] = constraint.body_b, b
         w.colours[a, 0] = w.colours[a, 1] = w.colours[b, 0] = w.colours[b, 1] = 0
+        w.colours[a, 2] = w.colours[a, 3] = w.colours[a, 4] = 0
         for more in range(constraint.first_more, constraint.last_more):
             row, index_row = _row_of(w, w.more_bodies[more]), index_row + 2
             target = w.solver_bodies[row].target

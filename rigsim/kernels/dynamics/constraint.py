@@ -20,8 +20,10 @@ from rigsim.kernels.jit.loader import address_of
 from rigsim.kernels.lanes.core import Bundle, Lanes, Rows, clamp, lookup, maximum, rows_at
 from rigsim.kernels.lanes.vectors import ZERO, Sym3, Vec3, minus_times
 
-PINNED, SLIDING, FLOOR, CAPSULES, BALL_BOX, BOX_EDGE, BOX_FACE = range(7)
-"""The first rows of `kinds`, in the order of solving within a colour. A world numbers its other kinds from there."""
+PINNED, SLIDING, FLOOR, CAPSULES, BALL_BOX, BOX_EDGE, BOX_FACE, MESH_FACE, MESH_EDGE, MESH_POINT = range(10)
+"""The first rows of `kinds`, in the order of solving within a colour."""
+FIXED = 3
+"""Add this to one of the last three for its form against a static body. A world numbers its other kinds from there."""
 
 
 class Kind(ABC):

@@ -33,6 +33,7 @@ from rigsim.world.packing.clip_library import ClipLibrary
 from rigsim.world.packing.general_joints import fresh_states, joint_kinds
 from rigsim.world.packing.instances import CharacterInstance, Instance, RigTemplate, SceneJoint
 from rigsim.world.packing.scene_joints import pack_scene_joints
+from rigsim.world.packing.surfaces import pack_surfaces
 from rigsim.world.packing.templates import Template, mass_pose, scene_parameters, shape_row
 from rigsim.world.packing.tolerance import pack_tolerance
 from rigsim.world.packing.tracks import Tracks
@@ -177,6 +178,7 @@ class PackedWorld:
             tables.PLANE, Solid(g.ZERO, g.IDENTITY, g.ZERO, 0.0), 0.0, 0.0
         )  # The scene gives its surface
         shapes = fill(w, "shapes", [np.array([ground], tables.Shape.dtype), *(u.template.shapes for u in instances)])
+        self._surfaces = pack_surfaces(w, [shape for instance in instances for shape in instance.template.faceted])
         w.allocate(clusters=len(instances), body_topology=len(w.bodies))
         clusters = w.clusters
         clusters["motion"] = [instance.template.motion for instance in instances]

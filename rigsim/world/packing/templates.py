@@ -20,11 +20,19 @@ from rigsim.maths.pose import Pose
 from rigsim.model import Body, Character, Joint, MassFrame, Rig, Scene, mass_frame
 from rigsim.model.bodies.mass import inward
 from rigsim.model.bodies.overlap import Solid, overlaps, solid
+from rigsim.model.bodies.shapes import Faceted
 
 Motions: TypeAlias = tuple[Vec3, Quat, Vec3, Vec3]
 """Bodies' centres, mass frames, velocities and spins, in float64."""
 _MOTIONS = {"static": tables.STATIC, "kinematic": tables.KINEMATIC, "dynamic": tables.DYNAMIC}
-_SHAPE_TYPES = {"sphere": tables.CAPSULE, "capsule": tables.CAPSULE, "box": tables.BOX}
+_SHAPE_TYPES = {
+    "sphere": tables.CAPSULE,
+    "capsule": tables.CAPSULE,
+    "box": tables.BOX,
+    "hull": tables.HULL,
+    "mesh": tables.MESH,
+    "heightfield": tables.MESH,
+}
 SURFACE = ("root_friction", "restitution")
 
 
@@ -62,6 +70,7 @@ def shape_row(shape_type: int, part: Solid, friction: float | None, restitution:
         nan if restitution is None else restitution,
         0,
         shape_type,
+        0,
     )
 
 
@@ -85,7 +94,7 @@ def _packed_body(body: Body, is_planar: bool) -> _Packed:
     frame = _planar_frame(body) if is_planar else mass_frame(body)
     parts, authored = [solid(shape).placed(inward(frame)) for shape in body.shapes], Pose(body.position, body.rotation)
     shapes = [
-        shape_row(_SHAPE_TYPES.get(shape.TYPE, tables.BOX), part, shape.friction, shape.restitution)
+        shape_row(_SHAPE_TYPES[shape.TYPE], part, shape.friction, shape.restitution)
         for shape, part in zip(body.shapes if body.collide else (), parts, strict=False)
     ]
     return _Packed(
@@ -109,6 +118,8 @@ class Template:
         self.motion = max(_MOTIONS[body.motion] for body in self.definitions)
         self.masses, self.shapes = stack(masses, tables.BodyMass.dtype), stack(shapes, tables.Shape.dtype)
         self.shapes["body"] = np.repeat(np.arange(len(shapes)), [len(own) for own in shapes])
+        colliding = (shape for body in self.definitions if body.collide for shape in body.shapes)
+        self.faceted = [shape for shape in colliding if isinstance(shape, Faceted)]
         self.inherited = {field: np.isnan(self.shapes[field]) for field in SURFACE}
         """Which shapes take each field from the scene."""
         for field, value in zip(SURFACE, (sqrt(scene.friction), scene.restitution), strict=True):
@@ -174,6 +185,11 @@ def lowest_points(w: Arrays, rows: slice) -> Array:
     half_size = Vec3(shapes["half_length"], shapes["half_width"], shapes["half_height"])
     reach = (turn * Quat(*shapes["rotation"].T)).axes().reach(half_size).z + shapes["radius"]
     heights: Array = states["position"][:, 2] + turn.rotate(Vec3(*shapes["centre"].T)).z - reach
+    for row in np.flatnonzero(shapes["type"] >= tables.HULL).tolist():
+        shape, own = shapes[row], Quat(*states["rotation"][row])
+        surface, axes = w.surfaces[shape.surface], (own * Quat(*shape.rotation)).axes()
+        corners = axes @ Vec3(*w.vertices[surface.first_vertex : surface.last_vertex].T)
+        heights[row] = states["position"][row, 2] + own.rotate(Vec3(*w.masses[shape.body].origin)).z + corners.z.min()
     return heights
 
 

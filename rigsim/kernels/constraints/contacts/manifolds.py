@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rigsim.kernels.constraints.contacts.phases import ContactKind, ManifoldPoint
+from rigsim.kernels.data.geometry import PointContact
 from rigsim.kernels.data.tables import Contact, Shape
 from rigsim.kernels.data.tuning import PARALLEL_SEGMENTS
 from rigsim.kernels.lanes.core import Lanes, clamp, maximum, select
@@ -34,14 +35,15 @@ class _Rod(Record):
 class Floor(ContactKind[_Rod]):
     """Both ends of a capsule, or of one of a box's four edges along its X, on the ground.
 
-    The contact's `point` is that edge's middle, in the box's frame.
+    The contact's `point` is that edge's middle, in the box's frame. With an `extent` of 1 it is midway between two
+    corners of a hull, and `direction` leads to one of them.
     """
 
-    geometry, points, on_ground = _Rod, 2, True
+    geometry, points, is_fixed, on_ground = _Rod, 2, True, True
 
     def load_geometry(self, geometry: _Rod, a: Shape, b: Shape, contact: Contact) -> None:
-        geometry.centre, geometry.half = a.centre + a.rotation.rotate(contact.point), a.axis * a.half_length
-        geometry.radius = a.radius
+        geometry.centre, geometry.radius = a.centre + a.rotation.rotate(contact.point), a.radius
+        geometry.half = select(contact.extent > 0.0, a.rotation.rotate(contact.direction), a.axis * a.half_length)
 
     def manifold(self, geometry: _Rod, offset: Vec3, turn_a: Quat, turn_b: Quat) -> tuple[Vec3, list[ManifoldPoint]]:
         axes = turn_a.axes()
@@ -132,25 +134,18 @@ class BallBox(ContactKind[_BallAndBox]):
         return normal, [ManifoldPoint(ball - normal * geometry.radius, distance - geometry.radius)]
 
 
-class _PointAndPlane(Record):
-    point = Field(Vec3)
-    radius = Field(float)
-    normal = Field(Vec3)
-    level = Field(float)
-
-
-class BoxFace(ContactKind[_PointAndPlane]):
+class BoxFace(ContactKind[PointContact]):
     """`point` in shape A's frame, and the plane `direction` · x = `extent` in box B's frame."""
 
-    geometry = _PointAndPlane
+    geometry = PointContact
 
-    def load_geometry(self, geometry: _PointAndPlane, a: Shape, b: Shape, contact: Contact) -> None:
+    def load_geometry(self, geometry: PointContact, a: Shape, b: Shape, contact: Contact) -> None:
         geometry.point, geometry.radius = a.centre + a.rotation.rotate(contact.point), a.radius
         geometry.normal = b.rotation.rotate(contact.direction)
         geometry.level = contact.extent + geometry.normal.dot(b.centre)
 
     def manifold(
-        self, geometry: _PointAndPlane, offset: Vec3, turn_a: Quat, turn_b: Quat
+        self, geometry: PointContact, offset: Vec3, turn_a: Quat, turn_b: Quat
     ) -> tuple[Vec3, list[ManifoldPoint]]:
         normal = turn_b.rotate(geometry.normal)
         arm = turn_a.rotate(geometry.point) - normal * geometry.radius

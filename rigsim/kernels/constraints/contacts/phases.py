@@ -33,7 +33,19 @@ from rigsim.kernels.dynamics.constraint import (
 )
 from rigsim.kernels.dynamics.rescaling import warm_start_scale
 from rigsim.kernels.jit.decorators import Entry
-from rigsim.kernels.lanes.core import Lanes, Mask, lookup, maximum, minimum, only_if, rows_at, select, select_lazily
+from rigsim.kernels.lanes.core import (
+    Lanes,
+    Mask,
+    Rows,
+    lookup,
+    maximum,
+    minimum,
+    only_if,
+    reciprocal,
+    rows_at,
+    select,
+    select_lazily,
+)
 from rigsim.kernels.lanes.records import Field, Layout, Record, Table
 from rigsim.kernels.lanes.vectors import ZERO, Quat, Sym3, Vec3, Z
 
@@ -69,7 +81,7 @@ class _Batch:
 
     def __init__(self, kind: ContactKind[Any], w: Arrays, row: int, index_row: int) -> None:
         layout = Layout(w.pool, row)
-        self.on_ground, self.ends = kind.on_ground, ends(w, index_row)
+        self.on_ground, self.is_fixed, self.ends = kind.on_ground, kind.is_fixed, ends(w, index_row)
         self.pair, self.points = layout.take(Pair), [layout.take(Point) for _ in range(kind.points)]
         self.geometry = layout.take(kind.geometry)
 
@@ -79,13 +91,13 @@ class _Batch:
 
     def sides(self, point: Point) -> tuple[Side, Side]:
         pair = self.pair
-        b = _IMMOVABLE if self.on_ground else Side(point.arm_b, pair.inverse_mass_b, pair.inverse_inertia_b)
+        b = _IMMOVABLE if self.is_fixed else Side(point.arm_b, pair.inverse_mass_b, pair.inverse_inertia_b)
         return Side(point.arm_a, pair.inverse_mass_a, pair.inverse_inertia_a), b
 
     def read_masses(self) -> None:
         pair, a = self.pair, self.ends[0].inertia()
         pair.inverse_mass_a, pair.inverse_inertia_a, pair.has_masses = a.inverse_mass, a.inverse, 1.0
-        if not self.on_ground:
+        if not self.is_fixed:
             b = self.ends[1].inertia()
             pair.inverse_mass_b, pair.inverse_inertia_b = b.inverse_mass, b.inverse
 
@@ -95,7 +107,7 @@ class _Batch:
             build_masses(point, *self.sides(point), self.normal)
 
     def read(self) -> None:
-        self.a, self.b = self.ends[0].velocity(), STILL if self.on_ground else self.ends[1].velocity()
+        self.a, self.b = self.ends[0].velocity(), STILL if self.is_fixed else self.ends[1].velocity()
 
     def velocity(self, point: Point) -> Vec3:
         return self.a.at(point.arm_a) - self.b.at(point.arm_b)
@@ -114,7 +126,7 @@ class _Batch:
         def follow() -> None:
             for point, pushes in zip(self.points, pushing, strict=True):
                 bend = self.a.bend(point.arm_a.plus_scaled(normal, pair.radius_a), substep, contact_fade)
-                if not self.on_ground:
+                if not self.is_fixed:
                     bend = bend - self.b.bend(point.arm_b.plus_scaled(normal, -pair.radius_b), substep, contact_fade)
                 speed = select(is_fast & pushes, bend.dot(normal), 0.0)
                 point.bias_speed, point.relax_speed = point.bias_speed - speed, point.relax_speed - speed
@@ -123,14 +135,19 @@ class _Batch:
 
     def write(self) -> None:
         self.ends[0].set_velocity(self.a)
-        if not self.on_ground:
+        if not self.is_fixed:
             self.ends[1].set_velocity(self.b)
 
 
 class ContactKind(Kind, Generic[Table]):
     geometry: type[Table]
     points = 1
+    is_fixed = False
+    """Whether B never moves, and so is never read."""
     on_ground = False
+    keeps_place = False
+    """Whether a contact ends the frame with its arm from A in `point`, its normal in `direction`, and its depth in
+    `extent`. The others' can be found again from their records."""
     is_contact = True
 
     def __init__(self) -> None:
@@ -139,6 +156,9 @@ class ContactKind(Kind, Generic[Table]):
     @abstractmethod
     def load_geometry(self, geometry: Table, a: Shape, b: Shape, contact: Contact) -> None:
         """Fill in what the frame needs to know of the two shapes."""
+
+    def load_found_geometry(self, geometry: Table, w: Arrays, records: Rows) -> None:
+        """Fill in whatever the narrow phase left elsewhere."""
 
     @abstractmethod
     def manifold(self, geometry: Table, offset: Vec3, turn_a: Quat, turn_b: Quat) -> tuple[Vec3, list[ManifoldPoint]]:
@@ -153,7 +173,9 @@ class ContactKind(Kind, Generic[Table]):
         contact = Contact.gather(w.contacts, records)
         a, b = (Shape.gather(w.shapes, lookup(w.contacts, end, records)) for end in ("shape_a", "shape_b"))
         self.load_geometry(batch.geometry, a, b, contact)
-        batch.pair.offset = offset_between(batch.ends[0].start(), batch.ends[1].start())
+        self.load_found_geometry(batch.geometry, w, records)
+        is_local = self.is_fixed and not self.on_ground
+        batch.pair.offset = ZERO if is_local else offset_between(batch.ends[0].start(), batch.ends[1].start())
         body = lookup(w.shapes, "body", lookup(w.contacts, "shape_a", records))
         surface = parameters_of(w, body) if self.on_ground else b
         batch.pair.radius_a, batch.pair.radius_b = a.radius, b.radius
@@ -170,7 +192,7 @@ class ContactKind(Kind, Generic[Table]):
     def _locate(self, batch: _Batch) -> list[Lanes]:
         """Set the normal and the arms, and return each point's distance."""
         a = batch.ends[0].pose()
-        if self.on_ground:
+        if self.is_fixed:
             offset, turn_b = batch.pair.offset + a.shift, a.rotation
         else:
             b = batch.ends[1].pose()
@@ -178,8 +200,10 @@ class ContactKind(Kind, Generic[Table]):
         normal, manifold = self.manifold(batch.geometry, offset, a.rotation, turn_b)
         for point, found in zip(batch.points, manifold, strict=True):
             point.arm_a = found.arm_a
-            if not self.on_ground:
-                batch.pair.normal, point.arm_b = normal, offset + found.arm_a
+            if not self.is_fixed:
+                point.arm_b = offset + found.arm_a
+        if not self.on_ground:
+            batch.pair.normal = normal
         return [found.distance for found in manifold]
 
     def prepare(self, w: Arrays, row: int, index_row: int) -> None:
@@ -280,8 +304,8 @@ class ContactKind(Kind, Generic[Table]):
         only_if(maximum(first.total, last.total) > 0.0, measure_touching)
 
     def store(self, w: Arrays, row: int, index_row: int) -> None:
-        first, *others = _Batch(self, w, row, index_row).points
-        records = rows_at(w.indices, index_row)
+        batch, records = _Batch(self, w, row, index_row), rows_at(w.indices, index_row)
+        first, *others = batch.points
         contact = Contact.gather(w.contacts, records)
         contact.impulse, contact.friction, contact.total = (
             first.impulse,
@@ -291,4 +315,8 @@ class ContactKind(Kind, Generic[Table]):
         for second in others:
             contact.second_impulse, contact.second_friction = second.impulse, second.friction
             contact.total = contact.total + (second.total + second.restitution_impulse)
+        if self.keeps_place:
+            contact.extent, last = -reduce(minimum, self._locate(batch)), batch.points[-1]
+            share = last.total * reciprocal(first.total + last.total)
+            contact.point, contact.direction = first.arm_a.plus_scaled(last.arm_a - first.arm_a, share), batch.normal
         contact.scatter(w.contacts, records, blocks=2)

@@ -1,0 +1,1 @@
+"""The contacts of meshes, height fields and hulls."""
