@@ -67,10 +67,11 @@ from .trials.report import TrialReport as TrialReport
 from .trials.run import run_trials as run_trials
 from .world.live.body import LiveBody as LiveBody
 from .world.live.character import LiveCharacter as LiveCharacter
+from .world.live.contacts import Contact as Contact
 from .world.live.events import Event as Event
 from .world.live.joint import LiveJoint as LiveJoint
+from .world.live.rays import RayHits as RayHits
 from .world.live.slot import Slot as Slot
-from .world.live.world import Contact as Contact
 from .world.live.world import World as World
 from .world.packing.user_laws import register_law as register_law
 from .world.stepping.accuracy import Intervention as Intervention

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
-from rigsim.kernels.constraints.contacts.phases import ContactKind
-from rigsim.kernels.lanes.vectors import Quat, Vec3
-from rigsim.kernels.solver import KINDS
 from rigsim.maths.arrays import Array
 from rigsim.view import meshes, palette
 from rigsim.view.draw_list import BODIES, CENTRES, CONTACTS, GHOST, LEVELS, SCENERY, DrawList
 from rigsim.view.frame_history import Contents, Frame
-from rigsim.view.transforms import Frames, inverse, joined
+from rigsim.view.transforms import Frames, inverse
+from rigsim.world import locate_contacts
 
-_TOUCHING, _ASTRAY = 0.005, 0.02  # m
+_ASTRAY = 0.02  # m
 
 
 def body_colours(contents: Contents) -> Array:
@@ -101,31 +98,10 @@ def draw_ghost(draw_list: DrawList, state: Frame) -> None:
     draw_shapes(draw_list, GHOST, looks[placed[looks["body"]]], bodies, palette.GHOST, 0.4, 0.96)
 
 
-def _lanes(records: Array) -> Any:
-    """Return records as the solver's code takes them."""
-    kinds: dict[tuple[int, ...], Any] = {(3,): Vec3, (4,): Quat}
-    columns = {name: records[name] for name in records.dtype.names or ()}
-    return SimpleNamespace(**{n: kinds[c.shape[1:]](*c.T) if c.ndim > 1 else c for n, c in columns.items()})
-
-
 def contact_points(state: Frame) -> Frames:
-    """Return where shapes press on each other, with X along the normal. The solver's own geometry finds them."""
-    points, normals = [np.zeros((0, 3))], [np.zeros((0, 3))]
-    for number in np.unique(state.contacts["kind"]):
-        contacts, geometry = state.contacts[state.contacts["kind"] == number], SimpleNamespace()
-        kind = cast("ContactKind[Any]", KINDS[number])
-        shapes = [state.contents.shapes[contacts[end]] for end in ("shape_a", "shape_b")]
-        a, b = (state.bodies[shape["body"]] for shape in shapes)
-        kind.load_geometry(geometry, _lanes(shapes[0]), _lanes(shapes[1]), _lanes(contacts))
-        with np.errstate(all="ignore"):
-            offset = Vec3(*(a.position - b.position).T)
-            normal, manifold = kind.manifold(geometry, offset, Quat(*a.rotation.T), Quat(*b.rotation.T))
-        nearest = np.min([gap for _, gap in manifold], axis=0)
-        for arm, gap in manifold:
-            near = gap <= np.maximum(nearest, 0) + _TOUCHING
-            points.append((a.position + joined(arm))[near])
-            normals.append(np.broadcast_to(joined(normal), a.position.shape)[near])
-    return Frames.facing(np.concatenate(points), np.concatenate(normals))
+    """Return where shapes press on each other, with X along the normal."""
+    found = locate_contacts(state.contacts, state.contents.shapes, state.bodies.position, state.bodies.rotation)
+    return Frames.facing(found.points, found.normals)
 
 
 def draw_contacts(draw_list: DrawList, state: Frame) -> None:

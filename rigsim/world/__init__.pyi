@@ -2,6 +2,7 @@ from .commands.command import Command as Command
 from .commands.cues import commands_by_frame as commands_by_frame
 from .commands.queue import apply_commands as apply_commands
 from .live.character import checked_targets as checked_targets
+from .live.contacts import locate_contacts as locate_contacts
 from .live.name_map import NameMap as NameMap
 from .live.world import World as World
 from .live.world import view_of as view_of

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from typing import Any, NamedTuple, Self
+from math import inf
+from typing import Any, Self, TypeAlias
+
+from numpy.typing import ArrayLike
 
 from rigsim.documents import bounds, scalars
 from rigsim.documents.arguments import argument, definition_of, thread_count
@@ -19,28 +22,22 @@ from rigsim.pickles import PickledByPublicName
 from rigsim.world.commands.command import Command
 from rigsim.world.live.body import LiveBody
 from rigsim.world.live.character import LiveCharacter
+from rigsim.world.live.contacts import Contact, contacts_of
 from rigsim.world.live.events import Emitter, Event, call_all
 from rigsim.world.live.joint import LiveJoint
 from rigsim.world.live.joint_map import JointMap
 from rigsim.world.live.name_map import NameMap
+from rigsim.world.live.rays import RayHits, cast_rays
 from rigsim.world.live.read_only import ReadOnlyKeys
 from rigsim.world.stepping import snapshots
 from rigsim.world.stepping.accuracy import Intervention, Miss, interventions_of, misses_of
-from rigsim.world.stepping.contact_events import WATCHED, ContactSnapshot
+from rigsim.world.stepping.contact_events import WATCHED
 from rigsim.world.stepping.simulation import Simulation
 from rigsim.world.stepping.start_warnings import warn_about_start
 from rigsim.world.stepping.view import WorldView
 
+Ignored: TypeAlias = str | LiveBody | LiveCharacter
 _BODIES = slice(1, None)  # row 0 is the fixed world
-
-
-class Contact(NamedTuple):
-    """Two bodies that touch. The ground is `world`."""
-
-    body_a: str
-    body_b: str
-    impulse: float
-    """N·s along the normals, over the frame in which they were last awake."""
 
 
 class World(Emitter, ReadOnlyKeys, PickledByPublicName):
@@ -241,9 +238,21 @@ class World(Emitter, ReadOnlyKeys, PickledByPublicName):
     @property
     def contacts(self) -> list[Contact]:
         """Each pair of bodies that pressed on each other in the last frame, or that sleeps that way."""
-        names = self._simulation.state.packed.body_names
-        touching = ContactSnapshot(self._simulation.state.packed)
-        return [Contact(names[a], names[b], total) for (a, b), total in touching.impulses(touching.pairs()).items()]
+        return contacts_of(self._simulation.state.packed)
+
+    def cast_rays(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        max_distance: ArrayLike = inf,
+        radius: ArrayLike = 0,
+        ignore: Ignored | Iterable[Ignored] = (),
+    ) -> RayHits:
+        """Find what each ray hits first, as the world stands. With a `radius`, a sphere moves along the ray.
+
+        Give one value for all rays, or an array with one for each. `ignore` takes bodies, characters and `world`.
+        """
+        return cast_rays(self._simulation.state.packed, origins, directions, max_distance, radius, ignore)
 
     @property
     def substeps(self) -> int:
