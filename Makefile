@@ -22,6 +22,7 @@ dev: $(VENV)/.installed-dev
 # Compiles the solver once, or each of pytest's processes would.
 solver: dev
 	$(BIN)/rigsim run skate --frames 1 >/dev/null
+	$(BIN)/rigsim run stairs --frames 1 >/dev/null
 
 lint: dev
 	$(BIN)/ruff check .

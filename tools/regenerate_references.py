@@ -16,8 +16,9 @@ RUNS: dict[str, tuple[int, Level]] = {
     "pulley": (300, "hashes"),
     "bungee": (300, "hashes"),
     "custom": (300, "hashes"),
+    "stairs": (300, "hashes"),
 }
-"""The first two have only capsules and general joints. The rest add boxes and row joints."""
+"""The first two have only capsules and general joints. The rest add boxes, row joints, a mesh and a hull."""
 
 
 def unannounced_change(path: Path) -> rigsim.Comparison | None:

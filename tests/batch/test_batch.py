@@ -58,7 +58,7 @@ def alone(scene):
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_packed_scenes_keep_their_bits_and_readings(threads):
-    names = ("bungee", "custom", "drop", "gears", "knee", "pulley", "skate", "walk")
+    names = ("bungee", "custom", "drop", "gears", "knee", "pulley", "skate", "stairs", "walk")
     scenes = [rigsim.load_scene(name).replace(frames=70 + 3 * n) for n, name in enumerate(names)] + [eventful()]
     outcomes = measure_scenes(scenes + scenes[::-1], MEASURES, threads=threads)
     assert [outcome.digest for outcome in outcomes[: len(scenes)]] == [alone(scene) for scene in scenes]

@@ -25,9 +25,10 @@ def test_every_bit_is_as_committed(name, level, frames):
 
 
 @pytest.mark.parametrize(
-    ("name", "frames"), [("skate", 420), ("gears", 300), ("pulley", 300), ("bungee", 300), ("custom", 300)]
+    ("name", "frames"),
+    [("skate", 420), ("gears", 300), ("pulley", 300), ("bungee", 300), ("custom", 300), ("stairs", 300)],
 )
-def test_boxes_and_row_joints_keep_their_bits(name, frames):
+def test_other_shapes_and_row_joints_keep_their_bits(name, frames):
     found = rigsim.replay_recording(FOLDER / f"{name}.rigrec")
     assert (found.verdict, found.frames) == ("identical", frames), f"{found}\n{ADVICE}"
     assert found.hashes >= 3 * frames

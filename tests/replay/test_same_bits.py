@@ -7,6 +7,7 @@ import sys
 import numpy as np
 import pytest
 from builders import ball, block, crate, rod, tumbling
+from levels import mesh, stairs
 from replay import eventful
 
 import rigsim
@@ -118,4 +119,28 @@ def test_uncompiled(tmp_path):
             w = world._simulation.state.arrays
             kinds |= set(w.cache["kind"][cached_rows(w)].tolist())
     assert kinds == set(range(constraint.FLOOR, constraint.BOX_FACE + 1))
+    replay_elsewhere(tmp_path / "run.rigrec", NUMBA_DISABLE_JIT="1")
+
+
+def test_meshes_and_hulls_uncompiled(tmp_path):
+    def rock(**keys):
+        return rigsim.Body(shapes=[rigsim.Hull(points=np.random.default_rng(0).uniform(-0.1, 0.1, (9, 3)))], **keys)
+
+    bodies = {"ground_rock": rock(position=(-3, 0, 0.08), velocity=(0, 0, -2))}
+    for y, motion in ((0, "static"), (5, "kinematic")):
+        bodies |= {
+            f"steps{y}": rigsim.Body(motion=motion, shapes=[mesh(stairs(4))], position=(0, y, 0)),
+            f"ball{y}": ball(position=(-0.05, y - 0.7, 0.26), velocity=(0, 0, -1)),
+            f"rod{y}": rod(position=(1, y - 0.3, 0.73), velocity=(0, 0, -1)),
+            f"crate{y}": crate(position=(1, y + 0.3, 0.79), velocity=(0, 0, -4), angular_velocity=(1, 2, 0)),
+            f"rock{y}": rock(position=(1, y + 0.3, 0.98), velocity=(0, 0, -5)),
+        }
+    hero = Character("humanoid", position=(0.1, 0.6, 0.18), velocity=(0, 0, -1))
+    world, kinds = rigsim.World(Scene(ground=True, substeps=3, bodies=bodies, characters={"hero": hero})), set()
+    with rigsim.record(world, tmp_path / "run.rigrec"):
+        for _ in range(3):
+            world.step()
+            w = world._simulation.state.arrays
+            kinds |= set(w.cache["kind"][cached_rows(w)].tolist())
+    assert kinds >= set(range(constraint.MESH_FACE, constraint.MESH_POINT + constraint.FIXED + 1))
     replay_elsewhere(tmp_path / "run.rigrec", NUMBA_DISABLE_JIT="1")
