@@ -19,7 +19,7 @@ from engine_rigsim import Rigsim
 from racing import race
 from scene import FRAMES, Scene
 
-SCENES = ["single", "crowd", "pile", "chain"]
+SCENES = ["single", "crowd", "terrain", "pile", "chain"]
 
 
 def compare(name, seed=1, only=None, **settings):

@@ -18,6 +18,12 @@ class Box3D:
         for b in [GROUND_BOX] * scene.ground + scene.walls.tolist():
             box = lib.b3MakeOffsetBoxHull(*b[3:], b[:3])
             lib.b3CreateHullShape(fixed, ref(sd), ref(box, "base"))
+        if scene.mesh:
+            points, triangles = scene.mesh[0].astype(np.float32), scene.mesh[1].astype(np.int32)
+            md = ffi.new("b3MeshDef*", {"vertexCount": len(points), "triangleCount": len(triangles)})
+            md.vertices, md.indices = ffi.from_buffer("b3Vec3[]", points), ffi.from_buffer("int32_t[]", triangles)
+            md.identifyEdges = True
+            lib.b3CreateMeshShape(fixed, ref(sd), lib.b3CreateMesh(md, ffi.NULL, 0), (1, 1, 1))
         bd.type, sd.filter.groupIndex = lib.b3_dynamicBody, 0 if scene.self_collision else -1
         rigs = []
         for states in scene.state.tolist():

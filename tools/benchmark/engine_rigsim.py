@@ -41,6 +41,15 @@ def joints(scene):
     return out
 
 
+def write_ply(path, vertices, triangles):
+    faces = np.zeros(len(triangles), [("count", "u1"), ("corners", "<i4", 3)])
+    faces["count"], faces["corners"] = 3, triangles
+    lines = ["ply", "format binary_little_endian 1.0", f"element vertex {len(vertices)}"]
+    lines += [f"property float {axis}" for axis in "xyz"]
+    lines += [f"element face {len(faces)}", "property list uchar int vertex_indices", "end_header\n"]
+    path.write_bytes("\n".join(lines).encode() + vertices.astype("<f4").tobytes() + faces.tobytes())
+
+
 def write(scene, folder, **settings):
     """Writes the scene, and its rig if it has characters, and returns the scene's path."""
 
@@ -79,6 +88,9 @@ def write(scene, folder, **settings):
         f"wall_{i}": {"motion": "static", "position": w[:3], "shapes": [{"type": "box", "size": 2 * w[3:]}]}
         for i, w in enumerate(scene.walls)
     }
+    if scene.mesh:
+        document["bodies"]["terrain"] = {"motion": "static", "shapes": [{"type": "mesh", "file": "terrain.ply"}]}
+        write_ply(folder / "terrain.ply", *scene.mesh)
     document["characters"] = {
         f"c{i}": {
             "rig": "rig.yaml",

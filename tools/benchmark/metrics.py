@@ -2,6 +2,7 @@
 
 import numpy as np
 import quaternions as Q
+import terrain
 from scene import FREE_BALL, GRAVITY
 
 BLOWUP_SPEED, BLOWUP_GAP = 100.0, 0.5  # m/s, m
@@ -47,13 +48,14 @@ def measure(scene, traj):
     for chunk in np.array_split(traj, max(1, traj.size // 200_000)):
         gap, q = relative(scene, chunk)
         over = swing_twist_violation(scene.joints, q)
-        axis_z = 2 * (chunk[..., 4] * chunk[..., 5] + chunk[..., 3] * chunk[..., 6])
         gaps.append(gap), limits.append(over)
-        depths.append((abs(axis_z) * scene.shapes[:, 0] + scene.shapes[:, 1] - chunk[..., 2]).clip(0))
+        reach = Q.rot(chunk[..., 3:7], np.array([0.0, 1, 0])) * scene.shapes[:, :1]
+        ends, radii = np.stack([chunk[..., :3] + reach, chunk[..., :3] - reach]), scene.shapes[:, 1]
+        depths.append((terrain.depth(scene.mesh, ends, radii) if scene.mesh else radii - ends[..., 2]).max(0).clip(0))
     gap, limit, depth = 1e3 * np.concatenate(gaps), np.degrees(np.concatenate(limits)), 1e3 * np.concatenate(depths)
     speed2 = (traj[..., 7:10] ** 2).sum(-1)
     out = {"sep_max_mm": gap.max(), "sep_p99_mm": np.percentile(gap, 99), "speed_max": speed2.max() ** 0.5}
-    if scene.ground:
+    if scene.ground or scene.mesh:
         out |= {
             "sep_end_mm": gap[-1].max(),
             "limit_max_deg": limit.max(),
@@ -73,6 +75,8 @@ def measure(scene, traj):
             "energy_end_pct": 100 * energy[-1],
             "energy_max_pct": 100 * energy.max(),
         }
+    if scene.mesh:
+        out["escaped_bodies"] = (terrain.height_above(scene.mesh, traj[-1, ..., :3]) < 0).sum()
     if "pit_half_width" in scene.spec:
         out["escaped_bodies"] = (
             (abs(traj[-1, ..., :2]).max(-1) > scene.spec["pit_half_width"]) | (traj[-1, ..., 2] < 0)

@@ -28,6 +28,7 @@ class Scene:
         if name == "pile":
             workload.check_pile(rig, instances, spec["pit_half_width"])
         self.name, self.spec, self.ground, self.self_collision = name, spec, spec["ground"], rig["self_collision"]
+        self.mesh = workload.terrain_mesh() if spec.get("terrain") else None
         self.count, self.n = len(instances), len(rig["bodies"])
         pos, quat, half, radius, self.mass = (
             col(rig["bodies"], k) for k in ("pos", "quat", "half_length", "radius", "mass")

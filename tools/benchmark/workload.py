@@ -197,6 +197,20 @@ def check_pile(rig, pile, half_width):
     assert gap > 0 and wall_gap > 0, (gap, wall_gap)
 
 
+def hills(x, y):
+    """The terrain's height. Its slopes reach 35 degrees, so some ragdolls slide."""
+    return 0.3 * np.sin(1.3 * x) * np.cos(1.1 * y) + 0.08 * np.sin(3.1 * x + 2.3 * y)
+
+
+def terrain_mesh(half_width=70, cell=0.5):
+    """Vertices, and triangles that face up: 156,800 at the defaults."""
+    line = np.arange(-half_width, half_width + cell / 2, cell)
+    x, y = np.meshgrid(line, line, indexing="ij")
+    i = np.arange(x.size).reshape(x.shape)
+    a, b, c, d = (k.ravel() for k in (i[:-1, :-1], i[1:, :-1], i[1:, 1:], i[:-1, 1:]))
+    return np.c_[x.ravel(), y.ravel(), hills(x, y).ravel()], np.r_[np.c_[a, b, c], np.c_[a, c, d]]
+
+
 def make(seed):
     rig, rng = humanoid(), np.random.default_rng(seed)
 
@@ -239,6 +253,7 @@ def make(seed):
                 "instances": [drop(0, 0, Q.axis_angle((1, 2, 0), 35), (0.8, -0.6, 1.7))],
             },
             "crowd": {"rig": "humanoid", "ground": True, "walls": [], "instances": crowd},
+            "terrain": {"rig": "humanoid", "ground": False, "terrain": True, "walls": [], "instances": crowd},
             "pile": {"rig": "humanoid", "ground": True, "walls": walls, "pit_half_width": 1.5, "instances": pile},
             "chain": {
                 "rig": "chain",

@@ -1,13 +1,14 @@
 """The families of scene in the soak. A seed decides a whole case."""
 
 from collections.abc import Callable
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from rigs import LAUNCH_SPEED, MASS_RATIO, Drop, any_joint, random_drop, unit
-from rigsim import Body, Box, Sphere, Spring
+from rigsim import Body, Box, HeightField, Hull, Mesh, Sphere, Spring
 
 WALL = 0.02
 """m: the thickness of a wall."""
@@ -23,12 +24,14 @@ class Push(NamedTuple):
 
 class Case(NamedTuple):
     keys: dict[str, Any]
-    """Of its scene, which also has the ground."""
+    """Of its scene, which also has the ground unless they say otherwise."""
     room: tuple[tuple[float, float], tuple[float, float]] = ((-FAR, FAR), (-FAR, FAR))
     """The ranges of x and y that every centre must stay in."""
     speed: float = 0.0
     """m/s along X, of the frame of reference in which the room stands still and nothing adds energy."""
     pushes: tuple[Push, ...] = ()
+    floor: float = 0.0
+    """The height that every centre must stay above."""
 
 
 def _reach(drop: Drop) -> float:
@@ -110,8 +113,28 @@ def stacks(random: Generator) -> Case:
     return Case({"bodies": bodies})
 
 
+def _chipped(box: Box, random: Generator) -> Hull:
+    """Return a box with its corners cut alike, which keeps its centre and principal axes."""
+    cuts = 1 - np.eye(3) * random.uniform(0.1, 0.9, 3)
+    return Hull(points=(np.array(list(product((-0.5, 0.5), repeat=3)))[:, None] * cuts * box.size).reshape(-1, 3))
+
+
+def levels(random: Generator) -> Case:
+    """A rig, some of it hulls, thrown about on rough land, between walls that have no thickness."""
+    rig, roughness = random_drop(random), random.uniform(0, 0.5)
+    for name, body in rig.bodies.items():
+        if isinstance(body.shapes[0], Box) and random.random() < 0.5:
+            rig.bodies[name] = body.replace(shapes=[_chipped(body.shapes[0], random)])
+    half = _reach(rig) + random.uniform(0, 2)
+    land = HeightField(heights=-roughness * random.random(random.integers(2, 25, 2)), size=(2 * half + 1, 2 * half + 1))
+    corners = [(x * half, y * half, z) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1)) for z in (-1, 200)]
+    sides = (2 * np.arange(4)[:, None] + [0, 2, 3, 0, 3, 1]).reshape(-1, 3) % 8
+    rig.bodies["level"] = Body(motion="static", shapes=[land, Mesh(vertices=corners, triangles=sides)])
+    return Case(rig._asdict() | {"ground": False}, ((-half, half), (-half, half)), floor=-roughness)
+
+
 FAMILIES: dict[str, Callable[[Generator], Case]] = {
-    family.__name__: family for family in (drop, joints, walls, kinematic, forces, stacks)
+    family.__name__: family for family in (drop, joints, walls, kinematic, forces, stacks, levels)
 }
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from cases import Case, case_of
 
-from rigsim import Box, Capsule, RigsimWarning, Scene, SimulationError, Sphere, World
+from rigsim import Box, Capsule, Hull, RigsimWarning, Scene, SimulationError, Sphere, World
 from rigsim.maths.arrays import rotate
 
 GRAVITY = 9.81
@@ -37,8 +37,10 @@ def _axes(rotations: np.ndarray) -> np.ndarray:
     return rotate(rotations[..., None, :], np.eye(3))
 
 
-def _extent(shape: Box | Capsule | Sphere) -> tuple[float, ...]:
+def _extent(shape: Box | Capsule | Hull | Sphere) -> tuple[float, ...]:
     """Return the half-size of a box, and the radius by which the shape exceeds it."""
+    if isinstance(shape, Hull):
+        return *shape.surface.bounds[1], 0.0
     if isinstance(shape, Box):
         return *(side / 2 for side in shape.size), 0.0
     return shape.end[0] if isinstance(shape, Capsule) else 0.0, 0.0, 0.0, shape.radius
@@ -46,7 +48,7 @@ def _extent(shape: Box | Capsule | Sphere) -> tuple[float, ...]:
 
 def world_of(case: Case, **settings: Any) -> World:
     with warnings.catch_warnings(action="ignore", category=RigsimWarning):
-        return World(Scene(ground=True, gravity=(0, 0, -GRAVITY), **case.keys | settings))
+        return World(Scene(gravity=(0, 0, -GRAVITY), **{"ground": True} | case.keys | settings))
 
 
 def _state(world: World) -> np.ndarray:
@@ -58,6 +60,7 @@ def measure(case: Case, world: World, states: np.ndarray) -> tuple[np.ndarray, n
     rows = [row for row, body in enumerate(world.scene.bodies.values()) if body.motion == "dynamic"]
     parts = [world.bodies[world.body_names[row]] for row in rows]
     centres, rotations, velocities, spins = np.split(states[:, rows].astype(float), [3, 7, 10], axis=2)
+    centres[..., 2] -= case.floor
     axes, now = _axes(rotations), _axes(world.rotations[rows].astype(float))
     moments = np.einsum("nij,njk,nik->ni", now, [part.inertia for part in parts], now)
     extents = np.array([_extent(part.definition.shapes[0]) for part in parts])
