@@ -188,6 +188,12 @@ LEAST_AREA = 1e-14
 SHARP_FOLD, FLAT_FOLD = 0.0437, 1e-4
 """Tangents of half the angle between two faces. An edge that is convex by more than the first, 5°, has contacts of its
 own. Under the second it is flat."""
+CRACK_FOLD = 14.0
+"""A hollow whose faces are within 8° of shut is a crack, which nothing enters."""
+GRAZING_COSINE = 0.9
+"""A box or hull that just touches a triangle, from farther off its normal than this, is passing it by."""
+SAME_SIDE_COSINE = 0.5
+"""Directions that are nearer than this to a triangle's normal, or to its opposite, say which side is meant."""
 FACE_SPREAD = 0.046
 """A face counts past a convex edge that is not sharp by this share of the height above it, so no gap opens there."""
 LEAST_GIVE = 2e-5
@@ -203,9 +209,9 @@ MOST_NEIGHBOURS = 32
 """It is tested against no more shapes than this, and stays sharp where others meet it."""
 HIDDEN_DEPTH = 0.005
 """m: a box or hull that is no deeper than this in one face does not meet the faces that are hidden behind it."""
-FEW_FACETS, MOST_FACETS = 24, 512
+FEW_FACETS, MOST_FACETS = 48, 512
 """A capsule has a contact for each triangle in reach, up to the first, or the second if it may go as far as its radius.
-Past that, only the points that bear it are kept."""
+Past that, only the points that bear it are kept. The same goes for runs of sharp edges."""
 LEAST_VICINITY_SHAPES, VICINITY_TRIANGLES = 4, 256
 """That many shapes of a cluster share one search for triangles, if it finds no more than so many."""
 MOST_PATCHES, PATCH_STEPS = 32, 10

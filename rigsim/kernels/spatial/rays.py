@@ -153,7 +153,7 @@ def _nodes_entered(
 
 
 @scalar_kernel
-def _at_surface(w: Arrays, surface: Any, origin: Vec3d, direction: Vec3d, radius: float, most: float) -> Hit:
+def cast_at_surface(w: Arrays, surface: Any, origin: Vec3d, direction: Vec3d, radius: float, most: float) -> Hit:
     """Walk the tree, nearest node first. Of triangles that are hit at one distance, the lowest counts."""
     (x, y, z), (sx, sy, sz), hit = origin, slowness_of(direction), MISS
     padding = radius + ROUNDING * (max(abs(x), abs(y), abs(z)) + surface.extent + radius)
@@ -197,7 +197,7 @@ def cast_at_shape(w: Arrays, number: int, origin: Vec3d, direction: Vec3d, radiu
         if shape.type == HULL:
             hit = _at_planes(w, w.surfaces[shape.surface], origin, direction)
         if shape.type != HULL or radius > 0.0:
-            hit = _nearer(hit, _at_surface(w, w.surfaces[shape.surface], origin, direction, radius, most))
+            hit = _nearer(hit, cast_at_surface(w, w.surfaces[shape.surface], origin, direction, radius, most))
     if hit[0] > most:
         return MISS
     return (0.0, scaled(direction, -1.0), hit[2]) if hit[0] == 0.0 and dot(hit[1], hit[1]) < 0.999 else hit

@@ -22,6 +22,8 @@ from builders import (
 from levels import cuboid, joined, mesh, room, scenery, stairs, terrain
 
 from rigsim import Body, Character, HeightField, Hull, World, load_rig
+from rigsim.kernels.data.tables import HULL, LOAD
+from rigsim.kernels.dynamics.constraint import FIXED, MESH_FACE, MESH_POINT
 
 
 def cube_hull(size=0.2, mass=1.0, **settings):
@@ -357,6 +359,67 @@ def test_a_snapshot_on_a_level_goes_on_with_the_same_bits():
     assert state_of(world) == state_of(other)
 
 
+@pytest.mark.parametrize("gap", [1e-4, 1e-3, 1.9e-3, 0.01])
+@EACH_SHAPE
+def test_cracks_between_tiles_do_not_snag(make, gap):
+    tiles = scenery(joined(*(cuboid(low, np.subtract(high, (gap, 0, 0))) for low, high in TILES)))
+    world = world_of(friction=0, bodies={"it": make(position=(-gap / 2, 0, 0.1), velocity=(4, 0, 0)), "floor": tiles})
+    world.step(90)
+    assert world.velocities[0, 0] == pytest.approx(4, rel=0.01)
+
+
+@pytest.mark.parametrize("speed", [2, 8, 25])
+@EACH_SHAPE
+def test_it_slides_along_the_foot_of_a_wall_of_blocks(make, speed):
+    wall = scenery(joined(*(cuboid((x, 0.1, 0), (x + 1, 0.4, 1)) for x in range(-1, 26))))
+    bodies = {"it": make(position=(0.3, 0, 0.1), velocity=(speed, 0, 0)), "wall": wall}
+    world = world_of(ground=True, friction=0, gravity=(0, 3, -G), bodies=bodies)
+    world.step(55)
+    assert world.velocities[0] == pytest.approx((speed, 0, 0), abs=0.02)
+
+
+@pytest.mark.parametrize("speed", [1, 2, 4])
+def test_a_ball_runs_on_finely_divided_rails(speed):
+    vertices, triangles = strip([(x, 0) for x in np.arange(-1, 9, 0.02)], 0.1)
+    rails = joined(*((vertices[:, [0, 2, 1]] + (0, y, -0.05), triangles) for y in (-0.06, 0.06)))
+    world = world_of(
+        friction=0, bodies={"it": ball(position=(0, 0, 0.08), velocity=(speed, 0, 0)), "rails": scenery(rails)}
+    )
+    world.step(120)
+    assert world.velocities[0] == pytest.approx((speed, 0, 0), abs=0.01)
+
+
+@pytest.mark.parametrize("cells", [2, 200])
+@EACH_SHAPE
+def test_it_falls_untouched_past_a_ledge(make, cells):
+    bodies = {"it": make(position=(0, -0.16, 0.8), velocity=(0, 0, -30)), "ledge": scenery(flat(cells, 4, (0, 2, 0)))}
+    world = world_of(gravity=NO_GRAVITY, bodies=bodies)
+    world.step(5)
+    assert world.velocities[0] == pytest.approx((0, 0, -30))
+
+
+@pytest.mark.parametrize("height", [2, 8])
+@pytest.mark.parametrize("size", [(1, 0.008, 0.008), (1, 0.05, 0.006), (0.6, 0.6, 0.01)])
+def test_long_thin_things_stay_on_curved_ground(size, height):
+    land, random = scenery(terrain(200, 50, height)), np.random.default_rng(0)
+    for _ in range(12):
+        keys = {"rotation": turn(random.normal(size=3), 90), "velocity": (0, 0, -random.uniform(0, 10))}
+        world = world_of(bodies={"it": crate(size, position=(*random.uniform(-3, 3, 2), 3), **keys), "land": land})
+        world.step(150)
+        assert world.cast_rays(world.positions[0], (0, 0, -1), ignore="it").body == "land"
+
+
+def test_a_capsule_gains_no_height_in_a_fine_cone():
+    angles, rim = np.arange(128) * np.pi / 64, np.arange(128)
+    vertices = np.vstack([np.c_[np.cos(angles), np.sin(angles), np.full(128, 1.5)], [(0, 0, 0)]])
+    cone = scenery((vertices, np.c_[rim, (rim + 1) % 128, np.full(128, 128)]))
+    world = world_of(bodies={"it": capsule(position=(0.1, 0.03, 1.2)), "cone": cone})
+    world.step(240)
+    height = world.positions[0, 2]
+    world.step(600)
+    assert world.positions[0, 2] < height + 1e-3
+
+
 def test_threads_give_the_same_bits():
     states = []
     for threads in (1, 3):
@@ -365,3 +428,10 @@ def test_threads_give_the_same_bits():
         world.step(60)
         states.append(state_of(world))
     assert states[0] == states[1]
+
+
+@pytest.mark.parametrize(("scene", "is_loaded"), [("skate", False), ("stairs", True)])
+def test_only_a_scene_with_facets_loads_their_kernels(scene, is_loaded):
+    w = World(scene)._simulation.state.arrays
+    loaded = w.path_test, w.pair_functions[HULL:], w.kinds[MESH_FACE : MESH_POINT + FIXED + 1, LOAD]
+    assert [addresses.any() for addresses in loaded] == [is_loaded] * 3

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rigsim.kernels.collision.faceted.facets import centroid_of
 from rigsim.kernels.collision.faceted.reduction import offer
 from rigsim.kernels.collision.faceted.separation import Axis, Convex, ends_of
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.dynamics.scalar_vectors import (
+    ORIGIN,
     Vec3d,
     add,
     along,
@@ -23,6 +25,7 @@ from rigsim.kernels.dynamics.scalar_vectors import (
     scaled,
     sub,
     unit,
+    vec3d,
 )
 from rigsim.kernels.jit.decorators import scalar_kernel
 
@@ -124,6 +127,25 @@ def offer_overlap(w: Arrays, m: Any, face: Reference, shape: Convex, other: Conv
             point = along(point, normal, (w.planes[facing, 3] - dot(row_of(w.planes, facing), point)) / rate)
             if _is_within(w, face.walls, last, point) and _is_within(w, 0, face.walls, corner):
                 _offer(w, m, face, point)
+
+
+@scalar_kernel
+def point_over(w: Arrays, a: Convex, facet: Any) -> tuple[bool, Vec3d]:
+    """Return whether any of a polytope is over or under a triangle, and a point well within that part."""
+    total, count = ORIGIN, 0
+    for edge in range(a.first_edge, a.last_edge):
+        (start, end), span = ends_of(w, a, edge), (0.0, 1.0)
+        for k in range(3):
+            outward = row_of(facet.outward, k)
+            span = below(span, dot(outward, sub(start, row_of(facet.corners, k))), dot(outward, sub(end, start)))
+        if span[0] <= span[1]:
+            total, count = add(total, along(start, sub(end, start), 0.5 * (span[0] + span[1]))), count + 1
+    if count:
+        return True, scaled(total, 1.0 / count)
+    centroid, normal, span = centroid_of(facet), vec3d(facet.normal), (-np.inf, np.inf)
+    for row in range(a.first_plane, a.last_plane):
+        span = below(span, dot(row_of(w.planes, row), centroid) - w.planes[row, 3], dot(row_of(w.planes, row), normal))
+    return span[0] <= span[1], along(centroid, normal, 0.5 * (span[0] + span[1]))
 
 
 @scalar_kernel

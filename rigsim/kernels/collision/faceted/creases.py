@@ -53,10 +53,12 @@ def note_crease(w: Arrays, m: Any, facet: Any, edge: int) -> None:
     put(crease.axis, row_of(facet.along, edge))
     put_row(crease.gates, 0, row_of(facet.outward, edge))
     put_row(crease.gates, 1, sub(ORIGIN, row_of(facet.onward, edge)))
-    for earlier in range(m.creases):
-        if _joins(w.creases[earlier], crease):
-            return
+    own = int(m.creases)
     m.creases += 1
+    for earlier in range(own - 1, -1, -1):
+        if _joins(w.creases[earlier], w.creases[own]):
+            m.creases -= 1
+            w.creases[own], own = w.creases[m.creases], earlier
 
 
 @scalar_kernel

@@ -6,9 +6,19 @@ from typing import Any
 
 from rigsim.kernels.collision.faceted.folds import UNWELDED, local_fold, own_fold
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.tuning import EDGE_GATE, FACE_SPREAD, FLAT_FOLD, LEAST_AREA, LEAST_GIVE, SEAM_WIDTH, SHARP_FOLD
+from rigsim.kernels.data.tuning import (
+    CRACK_FOLD,
+    EDGE_GATE,
+    FACE_SPREAD,
+    FLAT_FOLD,
+    LEAST_AREA,
+    LEAST_GIVE,
+    SEAM_WIDTH,
+    SHARP_FOLD,
+)
 from rigsim.kernels.dynamics.scalar_vectors import (
     Vec3d,
+    add,
     along,
     cross,
     dot,
@@ -70,14 +80,20 @@ def place_facet(w: Arrays, m: Any, facet: Any, triangle: int) -> bool:
 
 
 @scalar_kernel
+def centroid_of(facet: Any) -> Vec3d:
+    return scaled(add(add(row_of(facet.corners, 0), row_of(facet.corners, 1)), row_of(facet.corners, 2)), 1.0 / 3.0)
+
+
+@scalar_kernel
 def is_in_reach(facet: Any, edge: int) -> bool:
     return bool(facet.low[edge] <= facet.high[edge])
 
 
 @scalar_kernel
-def fold_facet(w: Arrays, m: Any, facet: Any, height: float, ahead: float, hidden: float) -> None:
+def fold_facet(w: Arrays, m: Any, facet: Any, inner: Vec3d, height: float, ahead: float, hidden: float) -> None:
     """Fill in what lies beyond each edge, on the facet's `side`.
 
+    `inner` is a point inside the part of A that is near it.
     A may be `height` above the face when it needs it. It looks `ahead` into a hollow that it is in, and gives up a
     strip `hidden` wide along one that it is outside of.
     """
@@ -100,7 +116,7 @@ def fold_facet(w: Arrays, m: Any, facet: Any, height: float, ahead: float, hidde
             facet.is_enclosed = 0
             facet.give[k] += FACE_SPREAD * height
         elif fold > FLAT_FOLD:
-            is_outside = dot(along(scaled(up, cosine), outward, -sine), start) > 0.0
+            is_outside = fold > CRACK_FOLD or dot(along(scaled(up, cosine), outward, -sine), sub(start, inner)) > 0.0
             facet.is_enclosed = 0 if is_outside else facet.is_enclosed
             facet.give[k] = -hidden if is_outside and fold > SHARP_FOLD else facet.give[k] + ahead
 

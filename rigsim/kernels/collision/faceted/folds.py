@@ -45,22 +45,22 @@ UNWELDED = np.inf
 """Stands for a fold that may differ along its edge."""
 _FLAT = 1e-30
 """In `folds`, 0 means not yet known."""
-_LOOP = ((-1.0, 0.05), (1.0, 1.0), (1.0, -1.0), (-1.0, -0.05))
+_LOOP = ((-1.0, 0.05), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0), (-1.0, -0.05))
 """Outward and upward from the edge, in seam widths."""
 
 
 @scalar_kernel
 def _probe(w: Arrays, shape: int, point: Vec3d, outward: Vec3d, up: Vec3d) -> tuple[float, int]:
     """Return the fold on to a shape at a point in its frame, and which of its triangles that is."""
-    for leg in range(3):
+    for leg in range(4):
         (x, y), (next_x, next_y) = _LOOP[leg], _LOOP[leg + 1]
         start = along(along(point, outward, x * SEAM_WIDTH), up, y * SEAM_WIDTH)
         way = along(scaled(outward, (next_x - x) * SEAM_WIDTH), up, (next_y - y) * SEAM_WIDTH)
         distance, normal, triangle = cast_at_shape(w, shape, start, unit(way), 0.0, length_of(way))
         if distance < np.inf:
             cosine, sine = dot(normal, up), -dot(normal, outward)
-            fold = sine / max(np.sqrt(cosine * cosine + sine * sine) + cosine, 1e-12)
-            return min(max(fold, OPEN), -OPEN), triangle
+            rest = np.sqrt(cosine * cosine + sine * sine) + cosine
+            return sine / rest if abs(sine) < -OPEN * rest else OPEN if leg else -OPEN, triangle
     return OPEN, -1
 
 

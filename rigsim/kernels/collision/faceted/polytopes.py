@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from rigsim.kernels.collision.faceted.clipping import Reference, offer_crossing, offer_overlap, put_wall, raise_walls
+import numpy as np
+
+from rigsim.kernels.collision.faceted.clipping import (
+    Reference,
+    offer_crossing,
+    offer_overlap,
+    point_over,
+    put_wall,
+    raise_walls,
+)
 from rigsim.kernels.collision.faceted.facets import fold_facet, is_past_faces, place_facet, wall_of
 from rigsim.kernels.collision.faceted.reduction import add_supports, set_tilts
 from rigsim.kernels.collision.faceted.separation import (
@@ -17,10 +26,11 @@ from rigsim.kernels.collision.faceted.separation import (
     place_convex,
     place_triangle,
 )
+from rigsim.kernels.collision.faceted.sides import side_of, way_out
 from rigsim.kernels.collision.faceted.vicinity import find_near
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import HULL
-from rigsim.kernels.data.tuning import BOX_SLOP, HIDDEN_DEPTH, LEAST_GIVE
+from rigsim.kernels.data.tuning import BOX_SLOP, GRAZING_COSINE, HIDDEN_DEPTH, LEAST_GIVE, SAME_SIDE_COSINE
 from rigsim.kernels.dynamics.scalar_vectors import (
     ORIGIN,
     UNIT,
@@ -33,7 +43,6 @@ from rigsim.kernels.dynamics.scalar_vectors import (
     rows_of,
     scaled,
     sign,
-    sub,
     vec3d,
 )
 from rigsim.kernels.jit.decorators import scalar_kernel
@@ -91,24 +100,36 @@ def _is_on_ridge(facet: Any, normal: Vec3d) -> bool:
 
 @scalar_kernel
 def _offer_triangle(w: Arrays, m: Any, a: Convex, facet: Any) -> None:
-    """A triangle pushes along its own normal. It pushes in another direction only from a sharp edge."""
+    """A triangle pushes along its own normal. It pushes in another direction only from a sharp edge.
+
+    A is clipped to it where they meet, and also where A is now, as something else may stop it on its way.
+    """
     b = place_triangle(w, facet, a.last_corner, a.last_plane)
     is_near, axis, shift, apart = meeting(w, m, a, b)
     if not is_near:
         return
-    normal, deepest = vec3d(facet.normal), min(apart, 0.0) - HIDDEN_DEPTH
-    leaning = dot(normal, axis.normal)
-    facet.side = sign(leaning if abs(leaning) > 0.5 else dot(normal, sub(ORIGIN, row_of(facet.corners, 0))))
-    fold_facet(w, m, facet, m.reach, m.reach, HIDDEN_DEPTH)
-    if axis.kind != FACE_OF_B and _is_on_ridge(facet, axis.normal):
+    (is_over, point), leaning = point_over(w, a, facet), dot(vec3d(facet.normal), axis.normal)
+    facet.side = way_out(w, m, facet, point) if is_over else 0.0
+    is_across, is_facing = facet.side != 0.0, abs(leaning) > SAME_SIDE_COSINE and not (is_over and apart < 0.0)
+    if not is_across:
+        facet.side = sign(leaning) if is_facing else side_of(facet, point if is_over else ORIGIN)
+    fold_facet(w, m, facet, ORIGIN, m.reach, BOX_SLOP, HIDDEN_DEPTH)
+    deepest = min(apart, 0.0) - HIDDEN_DEPTH
+    is_on_ridge = axis.kind != FACE_OF_B and not is_across and _is_on_ridge(facet, axis.normal)
+    is_grazing = abs(axis.gap) <= BOX_SLOP and abs(leaning) < GRAZING_COSINE and not is_across
+    if is_on_ridge:
         _offer_axis(w, m, a, b, axis, shift, deepest)
+    elif is_grazing:
+        return
     for k in range(3):
+        facet.give[k] = min(facet.give[k], -2.0 * BOX_SLOP) if is_grazing else facet.give[k]
         outward, level = wall_of(facet, k)
         put_wall(w, k, outward, level)
     plane = b.first_plane + (1 if facet.side < 0.0 else 0)
-    offer_overlap(w, m, Reference(plane, 3, False, shift, deepest), b, a)
-    if length_of(shift) > BOX_SLOP:  # Something else may stop A on its way.
-        offer_overlap(w, m, Reference(plane, 3, False, ORIGIN, deepest), b, a)
+    if length_of(shift) > 0.0:
+        offer_overlap(w, m, Reference(plane, 3, False, shift, deepest), b, a)
+    is_sunk = is_across or (is_over and apart < -BOX_SLOP)
+    offer_overlap(w, m, Reference(plane, 3, False, ORIGIN, -np.inf if is_sunk else deepest), b, a)
 
 
 @scalar_kernel

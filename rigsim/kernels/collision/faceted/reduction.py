@@ -14,7 +14,7 @@ from rigsim.kernels.collision.faceted.pairing import add_point
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.geometry import SUPPORTS
 from rigsim.kernels.data.tuning import LEAST_TILT, MOST_PATCHES, PATCH_STEPS, SAME_POINT
-from rigsim.kernels.dynamics.scalar_vectors import Vec3d, cross, dot, put, sub, unit, vec3d
+from rigsim.kernels.dynamics.scalar_vectors import Vec3d, along, cross, dot, put, sub, unit, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
 
 _KEYS = 2 * PATCH_STEPS + 1
@@ -65,7 +65,8 @@ def _patch_of(w: Arrays, m: Any, normal: Vec3d) -> int:
 def offer(w: Arrays, m: Any, point: Vec3d, normal: Vec3d, distance: float) -> None:
     """Put forward a point of A that is now at a distance from a plane of B."""
     number = _patch_of(w, m, normal)
-    x, y = dot(point, vec3d(w.patches[number].across)), dot(point, vec3d(w.patches[number].along))
+    lever = along(point, normal, -m.radius)  # so that one point keeps the planes on all sides of it
+    x, y = dot(lever, vec3d(w.patches[number].across)), dot(lever, vec3d(w.patches[number].along))
     for slot in range(SUPPORTS):
         score, support = distance, w.supports[number * SUPPORTS + slot]
         if slot < SUPPORTS - 1:

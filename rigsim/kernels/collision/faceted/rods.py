@@ -12,6 +12,7 @@ import numpy as np
 
 from rigsim.kernels.collision.faceted.creases import add_creases, note_crease
 from rigsim.kernels.collision.faceted.facets import (
+    centroid_of,
     fold_facet,
     is_in_reach,
     is_past_faces,
@@ -20,6 +21,7 @@ from rigsim.kernels.collision.faceted.facets import (
 )
 from rigsim.kernels.collision.faceted.pairing import add_faceted_contact, add_point, on_a, put_plane
 from rigsim.kernels.collision.faceted.reduction import add_supports, offer, set_tilts
+from rigsim.kernels.collision.faceted.sides import side_of, way_out
 from rigsim.kernels.collision.faceted.vicinity import find_near_rod
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import Constants
@@ -39,7 +41,6 @@ from rigsim.kernels.dynamics.scalar_vectors import (
     row_of,
     rows_of,
     scaled,
-    sign,
     sub,
     unit,
     vec3d,
@@ -63,7 +64,7 @@ def _part_over(m: Any, facet: Any, shift: Vec3d) -> tuple[float, float]:
 def _fill(w: Arrays, m: Any, facet: Any, triangle: int, is_forced: bool) -> tuple[bool, bool]:
     """Return whether a triangle is in reach, and whether the rod's axis goes through it.
 
-    Its side is that of the part of the rod that is over it; or, if that is forced or there is none, of the middle.
+    Its side is that of the part of the rod that is over it. If `is_forced`, that part may be buried.
     """
     if not place_facet(w, m, facet, triangle):
         return False, False
@@ -75,9 +76,11 @@ def _fill(w: Arrays, m: Any, facet: Any, triangle: int, is_forced: bool) -> tupl
     is_under_rod = is_pierced or (low <= high and min(abs(one), abs(other)) < m.radius + m.reach)
     if not (is_under_rod or is_in_reach(facet, 0) or is_in_reach(facet, 1) or is_in_reach(facet, 2)):
         return False, False
-    facet.side = sign(height if is_forced or low > high else one + other)
+    nearest = min(max(dot(vec3d(m.axis), centroid_of(facet)), -m.half_length), m.half_length)
+    point = scaled(vec3d(m.axis), 0.5 * (low + high) if low <= high else nearest)
+    facet.side = (way_out(w, m, facet, point) if is_forced else 0.0) or side_of(facet, point)
     ahead = m.reach * np.float64(w.constants[_SUBSTEP, 0]) / np.float64(w.constants[_FRAME_TIME, 0])
-    fold_facet(w, m, facet, m.radius + ahead, ahead, 0.0)
+    fold_facet(w, m, facet, point, m.radius + ahead, ahead, 0.0)
     return True, is_pierced
 
 
@@ -115,16 +118,13 @@ def _offer_edge(w: Arrays, m: Any, facet: Any, edge: int) -> None:
 
 
 @scalar_kernel
-def _offer_facet(w: Arrays, m: Any, facet: Any, has_edges: bool) -> None:
+def _offer_facet(w: Arrays, m: Any, facet: Any) -> None:
     """Offer the part of the rod that is over a facet now, and the part that is when it meets the facet's plane."""
     up, travel = scaled(vec3d(facet.normal), facet.side), vec3d(m.travel)
     gap = -dot(up, row_of(facet.corners, 0)) - abs(dot(up, vec3d(m.axis))) * m.half_length - m.radius
     _offer_part(w, m, facet, _part_over(m, facet, ORIGIN))
     if 0.0 < gap < -dot(up, travel):
         _offer_part(w, m, facet, _part_over(m, facet, scaled(travel, -gap / dot(up, travel))))
-    for k in range(3):
-        if has_edges and facet.is_sharp[k]:
-            _offer_edge(w, m, facet, k)
 
 
 @scalar_kernel
@@ -150,20 +150,22 @@ def collide_rod(w: Arrays, m: Any) -> None:
     if is_pierced:
         count, _, is_enclosed = _survey(w, m, count, True)
     set_tilts(m, m.radius)
-    m.creases = 0
+    m.creases, most = 0, MOST_FACETS if m.reach > m.radius else FEW_FACETS
     for place in range(count):
         facet = w.facets[min(place, MOST_FACETS)]
         if place >= MOST_FACETS:
             _fill(w, m, facet, w.found[place], is_pierced)
         if is_enclosed and count > 2:  # For fewer, the faces are as cheap.
             _offer_part(w, m, facet, (-m.half_length, m.half_length))
-        elif count > (MOST_FACETS if m.reach > m.radius else FEW_FACETS):
-            _offer_facet(w, m, facet, not is_pierced)
+        elif count > most:
+            _offer_facet(w, m, facet)
         else:
             _add_face(w, m, facet, is_pierced)
-            for k in range(3):
-                if facet.is_sharp[k] and not is_pierced:
-                    note_crease(w, m, facet, k)
+        for k in range(0 if is_pierced else 3):
+            if facet.is_sharp[k] and m.creases < most:
+                note_crease(w, m, facet, k)
+            elif facet.is_sharp[k]:
+                _offer_edge(w, m, facet, k)
     add_creases(w, m)
     add_supports(w, m, m.radius)
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rigsim.kernels.collision.faceted.facets import centroid_of
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.geometry import CUBE
 from rigsim.kernels.data.tables import HULL
@@ -87,8 +88,7 @@ def place_triangle(w: Arrays, facet: Any, corner: int, plane: int) -> Convex:
         normal = scaled(vec3d(facet.normal), -1.0 if k else 1.0)
         put_row(w.planes, plane + k, normal)
         w.planes[plane + k, 3] = dot(normal, row_of(facet.corners, 0))
-    middle = scaled(add(add(row_of(facet.corners, 0), row_of(facet.corners, 1)), row_of(facet.corners, 2)), 1.0 / 3.0)
-    return Convex(corner, corner + 3, plane, plane + 2, 0, 3, middle)
+    return Convex(corner, corner + 3, plane, plane + 2, 0, 3, centroid_of(facet))
 
 
 @scalar_kernel
