@@ -126,7 +126,7 @@ def test_meshes_and_hulls_uncompiled(tmp_path):
     def rock(**keys):
         return rigsim.Body(shapes=[rigsim.Hull(points=np.random.default_rng(0).uniform(-0.1, 0.1, (9, 3)))], **keys)
 
-    bodies = {"ground_rock": rock(position=(-3, 0, 0.08), velocity=(0, 0, -2))}
+    bodies = {"ground_rock": rock(position=(-3, 0, 0.11), velocity=(0, 0, -2))}
     for y, motion in ((0, "static"), (5, "kinematic")):
         bodies |= {
             f"steps{y}": rigsim.Body(motion=motion, shapes=[mesh(stairs(4))], position=(0, y, 0)),

@@ -409,15 +409,17 @@ def test_long_thin_things_stay_on_curved_ground(size, height):
         assert world.cast_rays(world.positions[0], (0, 0, -1), ignore="it").body == "land"
 
 
-def test_a_capsule_gains_no_height_in_a_fine_cone():
+def test_a_capsule_gains_no_energy_in_a_fine_cone():
     angles, rim = np.arange(128) * np.pi / 64, np.arange(128)
     vertices = np.vstack([np.c_[np.cos(angles), np.sin(angles), np.full(128, 1.5)], [(0, 0, 0)]])
     cone = scenery((vertices, np.c_[rim, (rim + 1) % 128, np.full(128, 128)]))
     world = world_of(bodies={"it": capsule(position=(0.1, 0.03, 1.2)), "cone": cone})
-    world.step(240)
-    height = world.positions[0, 2]
-    world.step(600)
-    assert world.positions[0, 2] < height + 1e-3
+    body, energies = world.bodies["it"], []
+    for _ in range(25):
+        world.step(60)
+        spin = body.angular_velocity
+        energies.append(G * body.position[2] + (body.velocity @ body.velocity + spin @ body.inertia @ spin) / 2)
+    assert np.diff(energies).max() < 1e-3
 
 
 def test_threads_give_the_same_bits():
