@@ -47,10 +47,8 @@ PAIR_FUNCTIONS: dict[tuple[int, int], PairFunction] = {
     (PLANE, HULL): PairFunction(faceted.collide_hull_plane, (FLOOR,)),
     (HULL, HULL): PairFunction(faceted.collide_convex_convex, (MESH_POINT,)),
     (HULL, MESH): PairFunction(faceted.collide_convex_mesh, _FACETED),
-    (MESH, MESH): PairFunction(faceted.collide_nothing, ()),
-    (PLANE, MESH): PairFunction(faceted.collide_nothing, ()),
 }
-"""By two types, the lower first."""
+"""By two types, the lower first. No dynamic cluster has a mesh, so a mesh meets neither another nor the ground."""
 
 
 def _forms(w: Arrays, kind: int, types: tuple[int, ...]) -> list[int]:

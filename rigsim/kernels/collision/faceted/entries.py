@@ -44,12 +44,6 @@ def collide_convex_mesh(w: Arrays, lane: int, swapped: int) -> int:
 
 
 @scalar_kernel
-def collide_nothing(w: Arrays, lane: int, swapped: int) -> int:
-    """Two meshes never touch, even on the static parts of a rig."""
-    return 0
-
-
-@scalar_kernel
 def collide_hull_plane(w: Arrays, lane: int, _: int) -> int:
     """Add a contact for each two of the hull's corners of which one is near the ground."""
     index = w.pending_pairs[SHAPE_A, lane]
