@@ -119,15 +119,19 @@ def contacts_of(packed: PackedWorld) -> list[Contact]:
     records, states, shapes = w.cache.take(cached_rows(w)), copied(w.bodies), w.shapes
 
     @cache
-    def locate_all() -> tuple[ContactPoints, Array, Array]:
+    def locate_all() -> tuple[Array, ...]:
+        """Return every point's pair, as later · 2³² + earlier, in order; and its place, normal and impulse."""
         positions = states["position"].astype(np.float64) + states["position_rest"]
         found = locate_contacts(records, shapes, positions, states["rotation"])
-        return found, shapes["body"][records["shape_a"][found.rows]], shapes["body"][records["shape_b"][found.rows]]
+        a, b = (shapes["body"][records[end][found.rows]].astype(np.int64) for end in ("shape_a", "shape_b"))
+        pairs, normals = np.maximum(a, b) << 32 | np.minimum(a, b), found.normals * np.where(a > b, 1, -1)[:, None]
+        order = np.argsort(pairs, kind="stable")
+        return tuple(column[order] for column in (pairs, found.points, normals, found.impulses))
 
     def locate(later: int, earlier: int) -> tuple[Array, Array, Array]:
-        found, a, b = locate_all()
-        own = (np.maximum(a, b) == later) & (np.minimum(a, b) == earlier)
-        return found.points[own], found.normals[own] * np.where(a[own] == later, 1, -1)[:, None], found.impulses[own]
+        (pairs, points, normals, impulses), pair = locate_all(), later << 32 | earlier
+        own = slice(*np.searchsorted(pairs, (pair, pair + 1)))
+        return points[own], normals[own], impulses[own]
 
     contacts = []
     for (a, b), total in touching.impulses(touching.pairs()).items():
