@@ -45,7 +45,8 @@ def busy_scene():
 def depths(world):
     def solids(name):
         body = world.bodies[name]
-        return overlap.solids(body.definition.replace(position=body.position, rotation=body.rotation))
+        placed = body.definition.replace(position=body.position, rotation=body.rotation)
+        return [part.solid for part in overlap.colliders(placed)]
 
     found = dict.fromkeys(world.body_names, 0.0)
     for a, b, _ in world.contacts:

@@ -16,7 +16,7 @@ from rigsim.exchange.mjcf.joints import FREE, SLIDE, Freedom, freedoms_of, joint
 from rigsim.exchange.mjcf.model import Notes, compile_model, unused_name, vector
 from rigsim.maths import tuples as g
 from rigsim.model import Body, Joint, Posture, Rig
-from rigsim.model.bodies.overlap import overlaps, solids
+from rigsim.model.bodies.overlap import colliders, overlaps
 from rigsim.model.bodies.reach import reaches
 from rigsim.model.output_files import PathLike, as_path
 
@@ -109,7 +109,7 @@ class _Import:
 
     def no_collide(self) -> Iterator[tuple[str, str]]:
         jointed = {frozenset(joint.ends) for joint in self.joints.values()}
-        solid = {body: name for body, name in self.names.items() if solids(self.bodies[name])}
+        solid = {body: name for body, name in self.names.items() if colliders(self.bodies[name])}
         names = list(solid.values())
         sunk = {(names[a], names[b]) for a, b, _ in overlaps([self.bodies[name] for name in names])}
         for (a, ours), (b, theirs) in combinations(solid.items(), 2):

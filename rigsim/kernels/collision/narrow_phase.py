@@ -131,7 +131,7 @@ def is_excluded(w: Arrays, body: int, other: int) -> bool:
 
 
 @scalar_kernel
-def _first_lanes(count: int) -> int:
+def first_lanes(count: int) -> int:
     return (1 << min(count, WIDTH)) - 1
 
 
@@ -162,7 +162,7 @@ def collide_clusters(w: Arrays, i: int, j: int) -> None:
     for block in range(0, count_a, WIDTH):
         low, high, by = b.low, b.high, speculative_distance + np.float64(b.margin)
         ours = _within(w, row_a + block, low[0], low[1], low[2], high[0], high[1], high[2], by)
-        ours &= _first_lanes(count_a - block)
+        ours &= first_lanes(count_a - block)
         while ours:
             lane = lowest_bit(ours)
             ours &= ours - 1
@@ -201,7 +201,7 @@ def collide_ground(w: Arrays, number: int) -> None:
     count = cluster.last_shape - cluster.first_shape
     height = np.float64(cluster.margin)
     for block in range(0, count, WIDTH):
-        low = _lower_than(w, w.cluster_rows[number].shape_row + block, height) & _first_lanes(count - block)
+        low = _lower_than(w, w.cluster_rows[number].shape_row + block, height) & first_lanes(count - block)
         while low:
             index = cluster.first_shape + block + lowest_bit(low)
             low &= low - 1

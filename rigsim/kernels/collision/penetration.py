@@ -13,12 +13,14 @@ from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import CAPSULE, GROUND, HULL
 from rigsim.kernels.dynamics.constraint import MESH_FACE
 from rigsim.kernels.dynamics.scalar_vectors import (
+    UNIT,
     Axes,
     Vec3d,
     along,
     cross,
     dot,
     into,
+    nearest_places,
     row_of,
     width_along,
 )
@@ -49,10 +51,7 @@ def _capsule_depth(a: _Solid, b: _Solid) -> Any:
     """Find the point of A's segment that is nearest to B's core: a segment, or a box."""
     centre, axis, half = into(b[1], along(a[0], b[0], -1.0)), into(b[1], a[1][0]), a[2][0]
     if b[3] > 0.0:
-        on_a = dot(axis, centre)
-        place = min(max((axis[0] * centre[0] - on_a) / max(1.0 - axis[0] * axis[0], 1e-12), -half), half)
-        on_b = min(max(axis[0] * place + centre[0], -b[2][0]), b[2][0])
-        place = min(max(axis[0] * on_b - on_a, -half), half)
+        place, _ = nearest_places(centre, axis, half, UNIT[0], b[2][0])
         return a[3] + b[3] - _from_box(along(centre, axis, place), b[2])
     near, far, best = -half, half, (2.0 * _GOLDEN - 1.0) * half
     least = _from_box(along(centre, axis, best), b[2])

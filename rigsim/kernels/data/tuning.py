@@ -209,11 +209,11 @@ MOST_NEIGHBOURS = 32
 """It is tested against no more shapes than this, and stays sharp where others meet it."""
 HIDDEN_DEPTH = 0.005
 """m: a box or hull that is no deeper than this in one face does not meet the faces that are hidden behind it."""
+LEAST_VICINITY_SHAPES, VICINITY_TRIANGLES = 4, 256
+"""That many shapes of a cluster share one search for triangles, if it finds no more than so many."""
 FEW_FACETS, MOST_FACETS = 48, 512
 """A capsule has a contact for each triangle in reach, up to the first, or the second if it may go as far as its radius.
 Past that, only the points that bear it are kept. The same goes for runs of sharp edges."""
-LEAST_VICINITY_SHAPES, VICINITY_TRIANGLES = 4, 256
-"""That many shapes of a cluster share one search for triangles, if it finds no more than so many."""
 MOST_PATCHES, PATCH_STEPS = 32, 10
 """Those are kept for so many normals, each rounded to this many steps along an axis."""
 LEAST_TILT = 0.02

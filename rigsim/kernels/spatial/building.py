@@ -44,13 +44,13 @@ def _spatial_order(centres: Array) -> Array:
     return order
 
 
-def nodes_of(boxes: Array) -> Array:
+def _nodes_of(boxes: Array) -> Array:
     """Return (nodes, 6, 8) bounds for (6, n) boxes, eight to a node."""
     padded = np.pad(boxes, ((0, 0), (0, -boxes.shape[1] % WIDTH)), constant_values=np.nan)
     return padded.reshape(NODE_ROWS, -1, WIDTH).transpose(1, 0, 2)
 
 
-def boxes_of(nodes: Array) -> Array:
+def _boxes_of(nodes: Array) -> Array:
     """Return the (6, n) boxes round some nodes."""
     return np.concatenate([np.fmin.reduce(nodes[:, :3], axis=2).T, np.fmax.reduce(nodes[:, 3:], axis=2).T])
 
@@ -62,9 +62,9 @@ def build_tree(vertices: Array, triangles: Array) -> Tree:
         corners = vertices[:, axis].astype(np.float32).take(triangles.T)
         boxes[axis], boxes[3 + axis] = corners.min(axis=0), corners.max(axis=0)
     order = _spatial_order(boxes[:3] + boxes[3:])
-    levels = [nodes_of(boxes.take(order, axis=1))]
+    levels = [_nodes_of(boxes.take(order, axis=1))]
     while len(levels[0]) > 1:
-        levels.insert(0, nodes_of(boxes_of(levels[0])))
+        levels.insert(0, _nodes_of(_boxes_of(levels[0])))
     ends = np.cumsum([len(level) for level in levels])
     links = [end + WIDTH * np.arange(len(level)) for end, level in zip(ends, levels[:-1], strict=False)]
     links.append(~(WIDTH * np.arange(len(levels[-1]))))

@@ -23,6 +23,7 @@ from rigsim.kernels.dynamics.scalar_vectors import (
     cross,
     dot,
     length_of,
+    row_of,
     scaled,
     sign,
     sub,
@@ -99,7 +100,7 @@ def _at_box(origin: Vec3d, direction: Vec3d, half: Vec3d, radius: float) -> Hit:
 def _at_planes(w: Arrays, surface: Any, origin: Vec3d, direction: Vec3d) -> Hit:
     hit, last = (0.0, ORIGIN, -1), np.inf
     for row in range(surface.first_plane, surface.last_plane):
-        normal = w.hull_planes[row, 0], w.hull_planes[row, 1], w.hull_planes[row, 2]
+        normal = row_of(w.hull_planes, row)
         hit, last = _cut(hit, last, normal, dot(normal, origin) - w.hull_planes[row, 3], dot(normal, direction))
     return hit if hit[0] <= last else MISS
 

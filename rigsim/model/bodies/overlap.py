@@ -13,7 +13,6 @@ from rigsim.maths import arrays as r
 from rigsim.maths import separating_axes
 from rigsim.maths import tuples as g
 from rigsim.maths.arrays import Array
-from rigsim.maths.convex_hull import Polytope, convex_hull
 from rigsim.maths.memo import memoised
 from rigsim.maths.pose import Pose
 from rigsim.maths.separating_axes import Convex
@@ -66,11 +65,6 @@ def solid(shape: Shape) -> Solid:
     return Solid(g.scale(g.add(shape.start, shape.end), 0.5), rotation, (length / 2, 0.0, 0.0), shape.radius)
 
 
-def solids(body: Body) -> list[Solid]:
-    """Return a body's colliding shapes as solids, where the body stands."""
-    return [part.solid for part in colliders(body)]
-
-
 def _clamped(value: float, half: float) -> float:
     return min(max(value, -half), half)
 
@@ -102,8 +96,9 @@ def depth(a: Solid, b: Solid) -> float:
 
 
 @cache
-def _cube() -> Polytope:
-    return convex_hull(np.array(list(product((-1.0, 1.0), repeat=3))), 8)
+def unit_cube() -> Hull:
+    """Return the cube from −1 to 1. A box is that, scaled."""
+    return Hull.read({"points": list(product((-1, 1), repeat=3))})
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,7 +126,7 @@ class Collider:
         if isinstance(self.shape, Hull):
             (origin, turn), polytope, scale = self.pose, self.shape.polytope, (1.0, 1.0, 1.0)
         else:
-            (origin, turn, scale, _), polytope = self.solid, _cube()
+            (origin, turn, scale, _), polytope = self.solid, unit_cube().polytope
         vertices = r.rotate(turn, polytope.vertices * scale) + origin
         return Convex(vertices, r.rotate(turn, polytope.planes[:, :3]), polytope.edges)
 

@@ -2,21 +2,19 @@
 
 from rigsim.maths import arrays as r
 from rigsim.maths import tuples as g
-from rigsim.maths.pose import Pose
 from rigsim.maths.tuples import Vector
 from rigsim.model.bodies.body import Body
-from rigsim.model.bodies.overlap import solid
+from rigsim.model.bodies.overlap import colliders
 from rigsim.model.bodies.shapes import Faceted
 
 
 def reaches(body: Body, direction: Vector) -> list[float]:
     """Return how far each colliding shape extends from the origin along a unit vector, where the body stands."""
-    pose, found = Pose(body.position, body.rotation), []
-    for shape in body.shapes if body.collide else ():
-        if isinstance(shape, Faceted):
-            inward = g.rotate(g.conjugate(body.rotation), direction)
-            found.append(g.dot(body.position, direction) + float(r.dot(shape.surface.vertices.values, inward).max()))
+    found = []
+    for part in colliders(body):
+        if isinstance(part.shape, Faceted):
+            inward, corners = g.rotate(g.conjugate(body.rotation), direction), part.shape.surface.vertices.values
+            found.append(g.dot(body.position, direction) + float(r.dot(corners, inward).max()))
         else:
-            part = solid(shape).placed(pose)
-            found.append(g.dot(part.center, direction) + part.reach(direction))
+            found.append(g.dot(part.solid.center, direction) + part.solid.reach(direction))
     return found

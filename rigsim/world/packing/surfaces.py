@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
-from itertools import product
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -18,6 +16,7 @@ from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
 from rigsim.model.bodies.geometry import Surface
 from rigsim.model.bodies.mass import mass_of
+from rigsim.model.bodies.overlap import unit_cube
 from rigsim.model.bodies.shapes import Faceted, Hull
 
 _RUNS = {
@@ -28,11 +27,6 @@ _RUNS = {
     "plane": "hull_planes",
     "edge": "hull_edges",
 }
-
-
-@cache
-def _cube() -> Hull:
-    return Hull.read({"points": list(product((-1, 1), repeat=3))})
 
 
 def _parts_of(shape: Faceted) -> dict[str, Array]:
@@ -62,7 +56,7 @@ class Surfaces:
     """The arrays for some shapes, after the cube."""
 
     def __init__(self, shapes: Sequence[Faceted]) -> None:
-        parts = [_parts_of(shape) for shape in (_cube(), *shapes)]
+        parts = [_parts_of(shape) for shape in (unit_cube(), *shapes)]
         self.arrays: dict[str, Array] = {}
         for name in parts[0]:
             pieces = [geometry.TRIANGLE_EDGES] * (name == "hull_edges") + [part[name] for part in parts]

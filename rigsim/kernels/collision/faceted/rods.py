@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from rigsim.kernels.collision.broad_phase import frame_time
 from rigsim.kernels.collision.faceted.creases import add_creases, note_crease
 from rigsim.kernels.collision.faceted.facets import (
     centroid_of,
@@ -47,7 +48,7 @@ from rigsim.kernels.dynamics.scalar_vectors import (
 )
 from rigsim.kernels.jit.decorators import scalar_kernel
 
-_SUBSTEP, _FRAME_TIME = Constants.substep.start, Constants.frame_time.start
+_SUBSTEP = Constants.substep.start
 
 
 @scalar_kernel
@@ -79,7 +80,7 @@ def _fill(w: Arrays, m: Any, facet: Any, triangle: int, is_forced: bool) -> tupl
     nearest = min(max(dot(vec3d(m.axis), centroid_of(facet)), -m.half_length), m.half_length)
     point = scaled(vec3d(m.axis), 0.5 * (low + high) if low <= high else nearest)
     facet.side = (way_out(w, m, facet, point) if is_forced else 0.0) or side_of(facet, point)
-    ahead = m.reach * np.float64(w.constants[_SUBSTEP, 0]) / np.float64(w.constants[_FRAME_TIME, 0])
+    ahead = m.reach * np.float64(w.constants[_SUBSTEP, 0]) / frame_time(w)
     fold_facet(w, m, facet, point, m.radius + ahead, ahead, 0.0)
     return True, is_pierced
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from rigsim.kernels.collision.broad_phase import sort
 from rigsim.kernels.collision.contact_cache import cluster_of
+from rigsim.kernels.collision.narrow_phase import first_lanes
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tuning import LEAST_VICINITY_SHAPES
 from rigsim.kernels.dynamics.scalar_vectors import (
@@ -145,7 +146,7 @@ def find_near_rod(w: Arrays, m: Any) -> int:
     near = m.radius + m.reach + _ROUNDING * length_of(vec3d(vicinity.half))
     for first in range(0, vicinity.count, WIDTH):
         reached = _reached(w, (first >> 3) * _ROWS, x, y, z, hx, hy, hz, near)
-        reached &= (1 << int(min(vicinity.count - first, WIDTH))) - 1
+        reached &= first_lanes(int(vicinity.count) - first)
         while reached:
             w.found[count] = w.nearby[first + lowest_bit(reached)]
             reached, count = reached & reached - 1, count + 1
