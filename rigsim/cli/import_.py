@@ -22,6 +22,9 @@ def import_(
     fit_limits: Annotated[
         list[str] | None, typer.Option(metavar="CLIP...", help="Take the joints' ranges from these clips.")
     ] = None,
+    root: Annotated[
+        str | None, typer.Option(metavar="free", help="Free an MJCF model that is fixed to the world.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Make a rig from a skeleton or a MuJoCo model, and say what was chosen."""
@@ -30,4 +33,5 @@ def import_(
     if more_clips and not fit_limits:
         raise UsageError(f"One file makes one rig, but {more_clips[0]} is given too. Put clips after --fit-limits.")
     clips = [*(fit_limits or ()), *(more_clips or ())]
-    terminal.report(import_to_file(file, output, height=height, mass=mass, up=up, bones=bones, clips=clips), as_json)
+    written = import_to_file(file, output, height=height, mass=mass, up=up, bones=bones, clips=clips, root=root)
+    terminal.report(written, as_json)

@@ -57,15 +57,20 @@ def _import(
     up: str | None,
     bones: BoneMap | None,
     clips: Sequence[Clip | PathLike],
+    root: str | None,
 ) -> Imported:
     file = as_path(path)
     height, mass = _amount("height", height, _HEIGHTS, "metres"), _amount("mass", mass, _MASSES, "kilograms")
+    if root is not None and (not isinstance(root, str) or root != "free"):
+        raise UsageError(f"root must be free, or be left out, not {shown(root)}.")
     if file.suffix.lower() in (".xml", ".mjcf"):
         if any(option is not None for option in (height, mass, up, bones)):
             raise UsageError(
                 f"{file}: MJCF gives its own sizes, masses and axes. Leave out height, mass, up and bones."
             )
-        rig, notes, doubts = Imported(*import_mjcf(file), [])
+        rig, notes, doubts = Imported(*import_mjcf(file, free_root=root is not None), [])
+    elif root is not None:
+        raise UsageError(f"{file}: root is for MJCF. A skeleton's root is always free, so leave it out.")
     else:
         axis = None if up is None else read_axis(up)
         try:
@@ -86,16 +91,18 @@ def import_rig(
     up: str | None = None,
     bones: BoneMap | None = None,
     fit_limits: Sequence[Clip | PathLike] = (),
+    root: str | None = None,
 ) -> Rig:
     """Make a rig from a BVH, glTF or MJCF file. A guess that may be wrong gives a `RigsimWarning`.
 
     `height` is in metres and `mass` in kilograms. `up` is the file's axis, such as "z" or "-y".
     `bones` gives bones by the humanoid's body names, or is the path of a YAML file that does.
     `fit_limits` lists clips to take the joints' ranges from.
+    `root="free"` frees an MJCF model that is fixed to the world.
     """
     if not isinstance(fit_limits, list | tuple):
         raise UsageError('fit_limits must be a list of clips, such as ["walk.bvh"].')
-    imported = _import(path, height, mass, up, bones, fit_limits)
+    imported = _import(path, height, mass, up, bones, fit_limits, root)
     for doubt in imported.doubts:
         warnings.warn(f"{path}: {doubt}", RigsimWarning, stacklevel=2)
     return imported.rig
@@ -110,12 +117,13 @@ def import_to_file(
     up: str | None,
     bones: str | None,
     clips: Sequence[str],
+    root: str | None = None,
 ) -> Written:
     inputs = [path, *([bones] if bones else []), *((split_reference(clip) or [clip])[0] for clip in clips)]
     target = check_output(output, inputs)
     if target.suffix.lower() not in (".yaml", ".yml"):
         raise UsageError(f"{output}: a rig is written as YAML, so the name must end in .yaml.")
-    rig, notes, doubts = _import(path, height, mass, up, bones, clips)
+    rig, notes, doubts = _import(path, height, mass, up, bones, clips, root)
     comments = [f"Imported from {as_path(path).name}.", *notes, *doubts]
     write_whole(target, rig_text(rig, comments, target.parent).encode("utf-8", "backslashreplace"))
     mapped = {body: entry.bone for body, entry in rig.skeleton.bones.items()} if rig.skeleton else {}

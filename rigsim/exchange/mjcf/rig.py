@@ -49,8 +49,8 @@ def _springs_are_gains(model: Any, data: Any) -> bool:
 
 
 class _Import:
-    def __init__(self, model: Any, data: Any, notes: Notes) -> None:
-        self.model, self.data, self.notes = model, data, notes
+    def __init__(self, model: Any, data: Any, notes: Notes, free_root: bool) -> None:
+        self.model, self.data, self.notes, self.free_root = model, data, notes, free_root
         self.bodies: dict[str, Body] = {}
         self.joints: dict[str, Joint] = {}
         self.names: dict[int, str] = {}
@@ -75,8 +75,8 @@ class _Import:
         if self.springs_are_gains and any(freedom.stiffness for freedom in freedoms):
             notes.add("Joint springs and damping are strong enough to be gains, so they act only in `normal` mode")
             freedoms = [freedom.as_servo() if freedom.stiffness else freedom for freedom in freedoms]
-        is_loose = not parent and _is_loose(freedoms)
-        is_fixed = not freedoms and (not parent or self.bodies[self.names[parent]].motion == "static")
+        is_loose = not parent and (self.free_root or _is_loose(freedoms))
+        is_fixed = not (freedoms or is_loose) and (not parent or self.bodies[self.names[parent]].motion == "static")
         if not parent and freedoms and not is_loose and 0 not in self.names:
             self.names[0] = self._name("base", self.bodies)
             self.bodies[self.names[0]] = Body(motion="static")
@@ -90,7 +90,7 @@ class _Import:
             joint = self._name(joint_name(freedoms, name), self.joints)
             ends, center = (name, self.names[parent]), vector(data.xipos[body])
             self.joints[joint] = make_joint(freedoms, joint, ends, pose_of(data, parent), center, notes)
-        elif freedoms[0].kind != FREE:
+        elif freedoms and freedoms[0].kind != FREE:
             notes.add("Freed a root that slid; a scene's `dimension: 2d` keeps it in the XZ plane", name)
 
     def _may_touch(self, a: int, b: int) -> bool:
@@ -156,7 +156,7 @@ class _Import:
         self.notes.add("Gravity, the time step and the softness of contacts and limits are the scene's, not the file's")
 
 
-def import_mjcf(path: PathLike) -> tuple[Rig, list[str]]:
+def import_mjcf(path: PathLike, *, free_root: bool = False) -> tuple[Rig, list[str]]:
     """Return a file's bodies as a rig that stands on the floor, and notes on what was approximated or dropped."""
     file, notes = as_path(path), Notes()
     model, data = compile_model(file, notes)
@@ -164,7 +164,7 @@ def import_mjcf(path: PathLike) -> tuple[Rig, list[str]]:
         message = f"has {model.nbody - 1:,} bodies, and a rig needs 1 to {bounds.RIG_BODIES - 1:,}."
         raise DefinitionError([Problem(message, file=str(file))])
     try:
-        made = _Import(model, data, notes)
+        made = _Import(model, data, notes, free_root)
         made.stand()
         rig = Rig(bodies=made.bodies, joints=made.joints, no_collide=list(made.no_collide()), poses=made.poses())
     except DefinitionError as error:
