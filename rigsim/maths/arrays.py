@@ -3,6 +3,7 @@
 As in `tuples.py`, only + − × ÷ and sqrt are used, in a fixed order, because clips are made from these.
 """
 
+from itertools import permutations
 from math import factorial, pi
 from typing import Any, TypeAlias
 
@@ -148,3 +149,7 @@ def snapped(v: Array, cosine: float) -> Array:
 def upright(up: Like, left: Like) -> Array:
     """Return the frame whose Z is `up`, and whose Y is as near to `left` as it can be."""
     return from_axes(cross(left, up), without(left, unit(up)))
+
+
+SQUARE_TURNS = np.array([from_axes(x, y) for x, y in permutations([*np.eye(3), *-np.eye(3)], 2) if not dot(x, y)])
+"""The 24 turns that take axes to axes."""

@@ -7,7 +7,7 @@ any pose can be passed from one skeleton to another.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import permutations, product
+from itertools import product
 
 import numpy as np
 
@@ -26,8 +26,6 @@ _BENT = 0.25
 """The sine of a bend that shows which way a knee or an elbow folds."""
 _LEAN = 0.05
 """The most, in radians, that the trunk leans forward or back in the standard pose."""
-_AXES = np.concatenate([np.eye(3), -np.eye(3)])
-_SQUARE_TURNS = np.array([r.from_axes(x, y) for x, y in permutations(_AXES, 2) if not r.dot(x, y)])
 
 
 def limb_axes(limb: Limb, side: str) -> tuple[Array, Array]:
@@ -119,8 +117,8 @@ def _fits(
     fits = {name: r.multiply(r.inverse(body), still.turn(name)[0]) for name in bones}
     for name in (name for name in bones if up is not None and (name in SPINE + NECK or "clavicle" in name)):
         # Such a file lays its bones along their own axes, so a bone that is nearly square to its body is meant to be.
-        nearness = abs(r.dot(_SQUARE_TURNS, fits[name]))
-        fits[name] = _SQUARE_TURNS[np.argmax(nearness)] if nearness.max() > 0.95 else fits[name]
+        nearness = abs(r.dot(r.SQUARE_TURNS, fits[name]))
+        fits[name] = r.SQUARE_TURNS[np.argmax(nearness)] if nearness.max() > 0.95 else fits[name]
 
     trunk = r.rotate(r.inverse(body), still.trunk[0])
     lean = r.atan2(trunk[:1], trunk[2:])

@@ -9,6 +9,8 @@ from rigsim.maths.tuples import DEGREE
 
 _LEAD_IN = 10
 """The most frames for which a reference pose is held."""
+_HELD = 1e-6
+"""Captured motion always turns some bone by more radians than this in a frame."""
 _JUMP = 4.0
 """How many times the later steps a step must be, to be a cut and not motion."""
 
@@ -27,6 +29,8 @@ def without_lead_in(motion: Motion) -> Motion:
     if not 0 < cut <= min(_LEAD_IN, len(steps) - 1) or motion.times[cut] - motion.times[cut - 1] > 0.11:
         return motion
     if steps[cut - 1] < max(20 * DEGREE, _JUMP * float(np.median(steps[cut : cut + _LEAD_IN]))):
+        return motion
+    if cut > 1 and steps[cut] < _HELD:  # One held pose after another is stepped animation.
         return motion
     local = Transforms(*(part.copy() for part in motion.local))
     share = ((motion.times[:cut] - motion.times[cut]) / (motion.times[cut + 1] - motion.times[cut]))[:, None, None]

@@ -101,7 +101,8 @@ def _add_bones(glb: Glb, binding: Binding, life: Life) -> range:
 
 def skeleton_glb(binding: Binding, life: Life, clock: Clock, source: Gltf | None, title: str) -> bytes:
     """With a source, keep all of it but its animations."""
-    glb, rest, tracks = _packed(source.container) if source else Glb(), binding.skeleton.rest, []
+    glb, tracks = _packed(source.container) if source else Glb(), []
+    rest = source.saved if source else binding.skeleton.rest
     nodes: Sequence[int] = source.nodes if source else _add_bones(glb, binding, life)
     local = clock.sample(follow(binding, life, binding.grips.keys()))
     for bone, node in enumerate(nodes):

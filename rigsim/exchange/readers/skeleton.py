@@ -12,6 +12,7 @@ import numpy as np
 
 from rigsim.documents import bounds
 from rigsim.errors import DefinitionError, Problem
+from rigsim.maths import affine
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
 
@@ -38,6 +39,14 @@ class Skin(NamedTuple):
     vertices: Array
     bones: Array
     weights: Array
+    is_rigid: Array
+    """For each vertex, whether its mesh simply hangs from its bone."""
+    triangles: Array
+
+
+def is_uneven(scales: Array) -> Array:
+    """Say which scales (..., 3) stretch some axes more than others, by more than an exporter's rounding."""
+    return np.asarray(np.ptp(abs(scales), axis=-1) > 1e-5 * abs(scales).max(axis=-1))
 
 
 def ancestry(parents: Sequence[int] | Mapping[int, int], bone: int) -> list[int]:
@@ -64,7 +73,7 @@ class Skeleton:
     """Unique, and usable as names in a rig. See `usable_names`."""
     parents: tuple[int, ...]
     rest: Transforms
-    """Relative to the parent."""
+    """Relative to the parent. If there is a skin, it is the pose that the skin was bound in."""
     tips: dict[int, Array]
     """Where a bone ends, in its own frame, if the file says."""
     holders: frozenset[int] = frozenset()
@@ -84,9 +93,18 @@ class Skeleton:
     def below(self, bone: int) -> list[int]:
         return below(self.children, bone)
 
-    def forward(self, local: Transforms) -> Transforms:
-        """Return transforms in file space, given those relative to the parents. Shear is left out.
+    def placings(self, local: Transforms) -> Array:
+        """Return each bone's placing in file space (..., bones, 4, 3), given transforms relative to the parents."""
+        found = affine.placing(*local)
+        for bone, parent in enumerate(self.parents):
+            if parent >= 0:
+                found[..., bone, :, :] = affine.within(found[..., parent, :, :], found[..., bone, :, :])
+        return found
 
+    def forward(self, local: Transforms) -> Transforms:
+        """Return transforms in file space, given those relative to the parents.
+
+        Under an uneven scale the heads are exact, but the shear of the bones' own axes is left out.
         A scale that mirrors comes back as negative on all three axes, with the half turn that makes up for it.
         """
         positions, rotations, scales = (np.array(part, float) for part in local)
@@ -102,6 +120,9 @@ class Skeleton:
                 positions[own] = positions[above] + r.rotate(rotations[above], scales[above] * positions[own])
                 rotations[own] = r.multiply(rotations[above], rotations[own])
                 scales[own] *= scales[above]
+        if is_uneven(local.scales).any():
+            placings = self.placings(local)
+            positions, scales = placings[..., 3, :], np.copysign(r.length(placings[..., :3, :])[..., 0], scales)
         return Transforms(positions, rotations, scales)
 
 
