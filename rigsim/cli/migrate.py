@@ -36,17 +36,8 @@ def migrate(
 
 
 def _rewrite(path: Path, content: bytes) -> None:
-    from rigsim.model.output_files import Output
+    from rigsim.model.output_files import ANY_FILE, write_whole
 
     if not path.is_file():
         raise UsageError(f"{path}: only an ordinary file can be rewritten. Save it as one first.")
-    output = None
-    try:
-        output = Output(path)
-        output.write(content)
-        output.finish()
-    except OSError as error:
-        if output:
-            output.abandon()
-            output.path.unlink(missing_ok=True)
-        raise UsageError(f"{path}: cannot be written: {error.strerror}. It is unchanged.") from None
+    write_whole(path, content, ANY_FILE)

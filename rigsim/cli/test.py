@@ -32,7 +32,7 @@ def test(
     """Run a scene's expectations, or the standard trials for a rig."""
     from rigsim.model import output_files
     from rigsim.trials import run
-    from rigsim.trials.junit import junit_xml
+    from rigsim.trials.junit import JUNIT_MARK, junit_xml
 
     plans = [run.Plan.of(file, variations, seed, against) for file in dict.fromkeys(files)]
     inputs = {file for plan in plans for scene in plan.scenes for file in output_files.files_of(scene)}
@@ -50,5 +50,5 @@ def test(
     document = {"passed": passed, "files": [report.to_document() for report in reports]}
     terminal.say(json.dumps(document, indent=2) if as_json else "\n\n".join(map(str, reports)))
     if xml:
-        output_files.write_whole(xml, junit_xml(reports))
+        output_files.write_whole(xml, junit_xml(reports), JUNIT_MARK)
     raise typer.Exit(0 if passed else terminal.DIFFERENT)

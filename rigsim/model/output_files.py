@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import errno
+import filecmp
 import os
 import shutil
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
 from io import FileIO
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from rigsim.errors import UsageError
+from rigsim.errors import RigsimWarning, UsageError
 from rigsim.model.bodies.shapes import Faceted
 
 if TYPE_CHECKING:
@@ -20,6 +22,9 @@ if TYPE_CHECKING:
     from rigsim.model.scene import Scene
 
 PathLike: TypeAlias = str | os.PathLike[str]
+ANY_FILE = b""
+"""The mark that every file has, for a command whose very job is to edit one."""
+_HEAD = 1024
 
 
 def as_path(path: object) -> Path:
@@ -60,28 +65,43 @@ def csv_cell(text: str) -> str:
     return f"'{text}" if text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
+def _names_beside(path: Path, ending: str) -> Iterator[Path]:
+    return (Path(f"{path}.{ending}{number if number > 1 else ''}") for number in count(1))
+
+
 def _create_beside(path: Path) -> FileIO:
-    for number in count(1):
+    for name in _names_beside(path, "partial"):
         with contextlib.suppress(FileExistsError):
-            return FileIO(f"{path}.partial{number if number > 1 else ''}", "xb")
+            return FileIO(name, "xb")
     raise AssertionError
 
 
-class Output:
-    """A file being written, unbuffered. If one is there already, it stays until `finish` replaces it."""
+def _is_copy(path: Path, of: Path) -> bool:
+    filecmp.clear_cache()  # It would trust sizes and times.
+    return path.is_file() and not path.is_symlink() and filecmp.cmp(path, of, shallow=False)
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+
+def _has_mark(path: Path, mark: bytes | None) -> bool:
+    with path.open("rb") as file:
+        return mark is not None and mark in file.read(_HEAD)
+
+
+class Output:
+    """A file being written, unbuffered and under another name until `finish`.
+
+    A different file that had the name is then kept as NAME.old, with a warning, unless it has `mark` near its start:
+    that shows it to be an earlier output of the same kind. With `is_stream`, a file whose name is free is written
+    under it, for a format that tells its reader when it is cut short.
+    """
+
+    def __init__(self, path: Path, mark: bytes | None = None, is_stream: bool = False) -> None:
+        self._final, self._mark = Path(os.path.realpath(path)) if path.is_symlink() else path, mark
+        if path.is_file() and not os.access(path, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+        self._is_direct = not path.is_file() and (is_stream or path.exists())  # The latter is a pipe or a device.
+        self._file = FileIO(path, "wb") if self._is_direct else _create_beside(self._final)
+        self.path = Path(os.fsdecode(self._file.name))
         """Where the bytes are now."""
-        self._replaces: Path | None = None
-        if path.is_file():
-            self._replaces = path.resolve() if path.is_symlink() else path
-            if not os.access(path, os.W_OK):
-                raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-            self._file = _create_beside(self._replaces)
-            self.path = Path(os.fsdecode(self._file.name))
-        else:
-            self._file = FileIO(path, "wb")
 
     def write(self, data: bytes) -> None:
         left = memoryview(data)
@@ -89,28 +109,48 @@ class Output:
             left = left[self._file.write(left) :]
 
     def finish(self) -> None:
-        if self._replaces:
-            os.fsync(self._file.fileno())
+        if self._is_direct:
+            return self._file.close()
+        os.fsync(self._file.fileno())
         self._file.close()
-        if self._replaces:
+        final, kept = self._final, None
+        if final.is_file():
             with contextlib.suppress(OSError):
-                shutil.copymode(self._replaces, self.path)
-            self.path = self.path.replace(self._replaces)
+                shutil.copymode(final, self.path)
+            if not _has_mark(final, self._mark) and not _is_copy(self.path, final):
+                names = _names_beside(final, "old")
+                kept = final.replace(next(name for name in names if not os.path.lexists(name) or _is_copy(name, final)))
+        try:
+            self.path = self.path.replace(final)
+        except OSError:
+            if kept:
+                kept.replace(final)
+            raise
+        if kept:
+            warnings.warn(f"{final} was there already. The old file is kept as {kept}.", RigsimWarning, stacklevel=4)
 
     def abandon(self) -> None:
         """Leave what was written where it is."""
         with contextlib.suppress(OSError):
             self._file.close()
 
+    def discard(self) -> None:
+        """Remove what was written, unless it is finished."""
+        self.abandon()
+        if not self._is_direct and self.path != self._final:
+            with contextlib.suppress(OSError):
+                self.path.unlink()
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Write a file, or raise a UsageError and leave the one that was there."""
+
+def write_whole(path: Path, content: bytes, mark: bytes | None = None) -> None:
+    """Write a file as `Output` does, or raise a UsageError and leave the folder as it was."""
     try:
-        output = Output(path)
+        output = Output(path, mark)
         try:
             output.write(content)
             output.finish()
         finally:
-            output.abandon()
+            output.discard()
     except OSError as error:
-        raise UsageError(f"{path}: cannot be written: {error.strerror}.") from None
+        unchanged = " It is unchanged." * os.path.isfile(path)
+        raise UsageError(f"{path}: cannot be written: {error.strerror}.{unchanged}") from None

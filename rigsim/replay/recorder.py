@@ -13,6 +13,7 @@ import numpy as np
 from rigsim.documents.table_references import referenced
 from rigsim.errors import RecordingError, RigsimError, UsageError
 from rigsim.kernels import SOLVER_REVISION
+from rigsim.model.files import RECORDING_MAGIC
 from rigsim.model.output_files import Output, PathLike, check_output, files_of
 from rigsim.replay import container
 from rigsim.replay.capture import Capture
@@ -44,7 +45,7 @@ class Recorder:
         opening = container.SIGNATURE + self._encoder.block(container.HEAD, head, {}, self._frame)
         opening += self._tables.blocks(tables) + self._snapshot()
         try:
-            self._output = Output(target)
+            self._output = Output(target, RECORDING_MAGIC, is_stream=True)
         except OSError as error:
             raise RecordingError(f"{target}: cannot be written: {error.strerror}.") from None
         self._is_open = True

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from rigsim.trials.report import TrialReport, describe
 from rigsim.trials.results import TrialResult
 
+JUNIT_MARK = b'<testsuites name="rigsim"'
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 

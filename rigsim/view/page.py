@@ -52,4 +52,4 @@ def _html(history: FrameHistory, title: str, pair: Pair | None, progress: Progre
 
 def write_page(path: Path, history: FrameHistory, title: str, pair: Pair | None, progress: Progress) -> None:
     content = _html(history, title, pair, progress).encode("utf-8", "replace")
-    write_whole(path, content)
+    write_whole(path, content, _OFFLINE.encode())
