@@ -10,7 +10,7 @@ from exchange.baked import matrices
 
 import rigsim
 from rigsim.documents import bounds
-from rigsim.exchange.baking.glb import Glb
+from rigsim.exchange.glb import Glb
 from rigsim.exchange.readers.meshes import read_mesh
 
 POINTS = np.array([(0, 0, 0), (1, 0, 0), (0, 2, 0), (0, 0, 3)], float)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from rigsim.exchange.baking.bones import Binding, follow
-from rigsim.exchange.baking.glb import VERTICES, Glb
 from rigsim.exchange.baking.run import Clock, Life
 from rigsim.exchange.baking.shapes import add_mesh, merged, surface_of
+from rigsim.exchange.glb import VERTICES, Glb
 from rigsim.exchange.readers.gltf import Gltf
 from rigsim.exchange.readers.gltf_data import Container
 from rigsim.exchange.readers.skeleton import Transforms

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rigsim.exchange.baking.glb import INDICES, VERTICES, Glb
 from rigsim.exchange.baking.run import Clock, Life
+from rigsim.exchange.glb import INDICES, VERTICES, Glb
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
 from rigsim.model import Body, Hull, Shape

@@ -11,7 +11,7 @@ from rigsim.maths.arrays import Array
 
 VERTICES, INDICES = 34962, 34963
 _COMPONENTS = {"<f4": 5126, "<u4": 5125, "<u2": 5123}
-_TYPES = {1: "SCALAR", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
+_TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 
 
 class Glb:
@@ -60,9 +60,12 @@ class Glb:
             channels.append({"sampler": index, "target": {"node": node, "path": path}})
         self.document["animations"] = [{"name": name, "samplers": samplers, "channels": channels}]
 
-    def to_bytes(self) -> bytes:
+    def parts(self) -> tuple[bytes, bytes]:
+        """Return the JSON and the buffer."""
         text = json.dumps(self.document | {"buffers": [{"byteLength": len(self._buffer)}]}, separators=(",", ":"))
-        text += " " * (-len(text) % 4)
-        chunks = [(b"JSON", text.encode()), (b"BIN\0", bytes(self._buffer))]
+        return (text + " " * (-len(text) % 4)).encode(), bytes(self._buffer)
+
+    def to_bytes(self) -> bytes:
+        chunks = zip((b"JSON", b"BIN\0"), self.parts(), strict=True)
         body = b"".join(struct.pack("<I4s", len(data), kind) + data for kind, data in chunks)
         return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
