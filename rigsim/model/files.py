@@ -23,7 +23,7 @@ _BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE
 RECORDING_MAGIC = b"\x89RIGREC\n"
 _FOLDERS = {"rig": "rigs", "clip": "rigs/clips", "scene": "scenes"}
 _SUFFIXES = (".yaml", ".yml", ".json")
-_REFERENCE = re.compile(r"(.*?\.(?:bvh|gltf|glb|vrm))(?:#(.+))?", re.IGNORECASE | re.DOTALL)
+_REFERENCE = re.compile(r"(.*?\.(?:bvh|fbx|gltf|glb|vrma?))(?:#(.+))?", re.IGNORECASE | re.DOTALL)
 
 
 def split_reference(text: str) -> tuple[str, str | None] | None:

@@ -72,6 +72,8 @@ def _choose(file: SkeletonFile, name: str | None) -> int:
         return file.clips.index(name) if name else 0
     if name in map(str, range(len(file.clips))):
         return int(name)
+    if len(takes := [index for index, clip in enumerate(file.clips) if clip.endswith(f"|{name}")]) == 1:
+        return takes[0]  # Blender names a take after its armature too, as in Armature|Run.
     refuse(file.path, f"it has no clip named {shown(name)}. {suggestion(name, file.clips)}")
 
 

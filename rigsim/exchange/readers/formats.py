@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from rigsim.exchange.readers.bvh import read_bvh
+from rigsim.exchange.readers.fbx import read_fbx
 from rigsim.exchange.readers.gltf import read_gltf
 from rigsim.exchange.readers.skeleton import SkeletonFile, refuse
 
@@ -12,6 +13,9 @@ def read_skeleton_file(path: Path, contents: tuple[bytes, ...] = ()) -> Skeleton
     suffix = path.suffix.lower()
     if suffix == ".bvh":
         return read_bvh(path, contents)
-    if suffix in (".gltf", ".glb", ".vrm"):
+    if suffix == ".fbx":
+        return read_fbx(path, contents)
+    if suffix in (".gltf", ".glb", ".vrm", ".vrma"):
         return read_gltf(path, contents)
-    refuse(path, "this kind of file is not read. Give BVH (.bvh), glTF (.gltf, .glb) or, for a rig, MJCF (.xml).")
+    kinds = "BVH (.bvh), FBX (.fbx), glTF (.gltf, .glb, .vrm, .vrma) or, for a rig, MJCF (.xml)"
+    refuse(path, f"this kind of file is not read. Give {kinds}.")

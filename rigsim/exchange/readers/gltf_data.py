@@ -20,6 +20,12 @@ _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _KINDS = {dict: "an object", list: "a list", str: "text", int: "a whole number, 0 or more", bool: "true or false"}
 _CUT = "The file may have been cut short; export it again."
 _ELEMENTS = 1 << 24
+_HANDLED = re.compile(
+    r"KHR_mesh_quantization|EXT_mesh_gpu_instancing|KHR_draco_mesh_compression|\w+_meshopt_compression"
+)
+"""Extensions that are read, or else named where their data is needed."""
+_HARMLESS = re.compile(r"VRMC?(_\w+)?|[A-Z0-9]+_(materials?|textures?|techniques?|lights?|audio|xmp)(_\w+)?")
+"""Extensions that change no node, vertex or key."""
 
 
 class Entry:
@@ -116,6 +122,9 @@ class Container:
         asset = self.root.entry("asset")
         if not asset.get("version", str).startswith("2"):
             asset.fail("version", "only glTF 2 is read. Export it as that.")
+        for name in map(str, self.root.get("extensionsRequired", list, [])):
+            if not _HANDLED.fullmatch(name) and not _HARMLESS.fullmatch(name):
+                self.root.fail("extensionsRequired", f"{name[:80]!r} is not understood. Export the file without it.")
         self.views, self.accessors = self.root.entries("bufferViews"), self.root.entries("accessors")
         self.buffers = list(contents[1:])
         for index, buffer in enumerate(() if contents else self.root.entries("buffers")):
