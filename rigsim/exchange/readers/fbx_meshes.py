@@ -30,7 +30,7 @@ class Polygons:
         self.corners = np.where(is_last, ~written, written)
         if (self.corners >= len(self.points)).any() or not is_last[-1:].all():
             geometry.fail(f"a polygon is not closed, or uses a vertex beyond the {len(self.points):,}. {DAMAGED}")
-        self.owners = np.cumsum(is_last) - is_last
+        self.owners: Array = np.cumsum(is_last) - is_last
         """The polygon of each corner."""
 
     def triangles(self) -> Array:

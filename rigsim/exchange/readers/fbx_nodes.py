@@ -137,7 +137,7 @@ class Tree:
 def to_metres(settings: Item) -> Transforms:
     """Return the transform from the file's unit and axes to metres, with Y up and Z in front."""
     names = ("CoordAxis", "UpAxis", "FrontAxis")
-    axes = [settings.choice(name, np.eye(3), usual) for usual, name in enumerate(names)]
+    axes = [settings.choice(name, (r.X, r.Y, r.Z), usual) for usual, name in enumerate(names)]
     signs = [-1.0 if settings.get(f"{name}Sign", 1) < 0 else 1.0 for name in names]
     x, y, z = (np.array(axes) * np.array(signs)[:, None]).T
     if not (handedness := float(r.dot(r.cross(x, y), z)[0])):

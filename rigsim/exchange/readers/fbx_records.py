@@ -144,7 +144,7 @@ class _Parser:
         if code in _SCALARS:
             return self.unpack(_SCALARS[code], end)[0]
         if code in b"SR":
-            return self.take(*self.unpack(_LENGTH, end), end)
+            return self.take(self.unpack(_LENGTH, end)[0], end)
         if code not in _ARRAYS:
             self.fail(f"{code} is not the code of a kind of value", self.at - 1)
         length, encoding, size = self.unpack(_ARRAY_HEAD, end)
