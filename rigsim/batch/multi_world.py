@@ -16,7 +16,7 @@ from rigsim.world import Breaker, Command, WorldState, apply_commands, commands_
 
 M = TypeVar("M", bound=Model)
 _SETTINGS = ("rate", "substeps", "tolerance", "max_substeps", "ground", "sleep", "dimension")
-_NAMING_KEYS = ("body_a", "body_b", "fixed_body_a", "fixed_body_b", "character", "body", "joint")
+_NAMING_KEYS = ("body_a", "body_b", "fixed_body_a", "fixed_body_b", "character", "body", "joint", "relative_to")
 
 
 def prefixed(copy: int, name: str) -> str:
@@ -45,12 +45,12 @@ def _bounces(bodies: Iterable[Body]) -> bool:
 
 
 def _renamed(copy: int, model: M) -> M:
-    """Return a joint or a timeline entry that names a copy's things."""
+    """Return a body, a joint or a timeline entry that names a copy's things."""
     if isinstance(model, Custom):
         bodies = Named({alias: prefixed(copy, name) for alias, name in model.bodies.items()})
         return model.model_copy(update={"bodies": bodies})
     names = {key: name for key in _NAMING_KEYS if (name := model.__dict__.get(key))}
-    return model.model_copy(update={key: prefixed(copy, name) for key, name in names.items()})
+    return model.model_copy(update={key: prefixed(copy, name) for key, name in names.items()}) if names else model
 
 
 def _merged(scenes: Sequence[Scene]) -> Scene:
@@ -58,7 +58,7 @@ def _merged(scenes: Sequence[Scene]) -> Scene:
     copies = list(enumerate(scenes))
     return scenes[0].model_copy(
         update={
-            "bodies": Named({prefixed(n, name): body for n, scene in copies for name, body in scene.bodies.items()}),
+            "bodies": Named({prefixed(n, name): _renamed(n, b) for n, s in copies for name, b in s.bodies.items()}),
             "characters": Named({prefixed(n, name): c for n, scene in copies for name, c in scene.characters.items()}),
             "joints": Named({prefixed(n, name): _renamed(n, j) for n, s in copies for name, j in s.joints.items()}),
             "no_collide": tuple((prefixed(n, a), prefixed(n, b)) for n, scene in copies for a, b in scene.no_collide),

@@ -12,7 +12,6 @@ from rigsim.documents.context import current
 from rigsim.documents.faults import Fault, ValidationFailure, suggestion
 from rigsim.documents.named import Named, read_named, salvage
 from rigsim.documents.values import Flag, Friction, Pairs, Restitution, choices, each, numbers, vectors, whole_numbers
-from rigsim.maths.pose import Pose
 from rigsim.maths.tuples import Vector
 from rigsim.model.bodies.body import Body
 from rigsim.model.bodies.planar import check_flat
@@ -23,6 +22,7 @@ from rigsim.model.expectations import Expectation, check_expectations
 from rigsim.model.joints.catalogue import AnyJoint, read_joint
 from rigsim.model.joints.local_frames import resolve_all
 from rigsim.model.joints.references import WORLD, check_instance_name, check_joint, check_references, entries_of
+from rigsim.model.placement import Placement, check_relative
 from rigsim.model.timeline import Cue, check_timeline, resolve_timeline, review_overrides
 from rigsim.model.tolerance import DEFAULT_MAX_SUBSTEPS, Tolerance
 
@@ -165,18 +165,13 @@ class Scene(FileModel):
             )
 
     def _resolve(self) -> None:
-        joints = resolve_all(self.joints, self._pose_of, self.dimension)
+        placement = Placement(self.bodies, self.characters)
+        relative = {name for name, body in self.bodies.items() if body.relative_to}
+        posed = {name: joint for name, joint in self.joints.items() if relative.intersection(joint.ends)}
+        joints = {**self.joints, **resolve_all(posed, placement.at_start, self.dimension)}
+        joints |= resolve_all({n: j for n, j in joints.items() if n not in posed}, placement.at_rest, self.dimension)
         timeline = resolve_timeline(self.timeline, joints, self.characters)
         self.__dict__.update(joints=Named(joints), timeline=timeline, rigs=Named(), clips=Named())
-
-    def _pose_of(self, name: str) -> Pose:
-        if "." not in name:
-            body = self.bodies.get(name, _WORLD_BODY)
-            return Pose(body.position, body.rotation)
-        owner, _, part = name.partition(".")
-        character = self.characters[owner]
-        origin, body = Pose(character.position, character.rotation), character.rig.bodies[part]
-        return Pose(origin.point_outward(body.position), origin.frame_outward(body.rotation))
 
 
 def _share(kind: str, entries: list[dict[str, Any]]) -> dict[str, Any]:
@@ -230,6 +225,7 @@ def _check_parts(
             yield from ValidationFailure(check_instance_name(name)).under(section, name)
             if section == "characters" and name in bodies:
                 yield Fault((section, name), "a body has this name too. Rename one.", True)
+    yield from check_relative(bodies, characters)
     for name, joint in entries_of(joints):
         faults = check_joint(name, joint, lambda end: find_body(end, bodies, characters))
         yield from ValidationFailure(faults).under("joints", name)

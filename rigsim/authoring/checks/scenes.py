@@ -17,13 +17,14 @@ from rigsim.maths import tuples as g
 from rigsim.maths.pose import Pose
 from rigsim.model.characters.character import Character
 from rigsim.model.characters.clip import Clip
-from rigsim.model.characters.kinematics import is_posed, relative_rotation, rest_poses, start_poses
-from rigsim.model.characters.overrides import angular_in, apply_edit, effective_slot, slot_name
+from rigsim.model.characters.kinematics import is_posed, relative_rotation, rest_poses, start_joints, start_poses
+from rigsim.model.characters.overrides import angular_in, slot_name
 from rigsim.model.characters.rig import Rig
 from rigsim.model.joints.catalogue import Spring
 from rigsim.model.joints.edits import changed
 from rigsim.model.joints.general import Joint
 from rigsim.model.joints.references import WORLD
+from rigsim.model.placement import Placement
 from rigsim.model.scene import Scene
 from rigsim.model.timeline import in_order
 
@@ -45,15 +46,6 @@ def _check_shared(scene: Scene, location: Location) -> Iterator[Finding]:
             home = location.at(f"{kind}s", label) if isinstance(label, str) else place.at(kind)
             home = Location.of(shared) if shared.source else home
             yield from check_rig(shared, home) if isinstance(shared, Rig) else check_clip_scale(shared, home)
-
-
-def _slots(name: str, character: Character) -> dict[str, Joint]:
-    """Return the joints with the character's starting overrides."""
-    rig, joints = character.rig, dict(character.rig.joints)
-    for key, edit in character.overrides.items():
-        slot = slot_name(rig, key)
-        joints[slot] = effective_slot(slot, joints[slot], apply_edit(rig, name, (), slot, None, edit), character.mode)
-    return joints
 
 
 def _check_start(
@@ -119,12 +111,13 @@ def check_scene(scene: Scene, location: Location) -> Iterator[Finding]:
     yield from _check_props(scene, location)
     yield from check_levels(scene, location)
     yield from _check_windows(scene, location)
-    poses = rest_poses(scene.bodies) | {WORLD: Pose()}
+    placement = Placement(scene.bodies, scene.characters)
+    poses = {name: placement.at_start(name) for name in (*scene.bodies, WORLD)}
     units = [
         Unit({name: body}, poses, body.position, location.at("bodies", name)) for name, body in scene.bodies.items()
     ]
     for name, character in scene.characters.items():
-        joints, place = _slots(name, character), location.at("characters", name)
+        joints, place = start_joints(name, character), location.at("characters", name)
         own = start_poses(character, joints)
         yield from _check_start(character, joints, own, place)
         poses |= {f"{name}.{part}": pose for part, pose in own.items()}

@@ -8,7 +8,18 @@ from pydantic import PlainValidator
 from rigsim.documents import bounds
 from rigsim.documents.base import Model, setting
 from rigsim.documents.faults import Fault, ValidationFailure
-from rigsim.documents.values import AngularVelocity, Flag, Point, Rotation, Velocity, choices, each, numbers, vectors
+from rigsim.documents.values import (
+    AngularVelocity,
+    Flag,
+    Name,
+    Point,
+    Rotation,
+    Velocity,
+    choices,
+    each,
+    numbers,
+    vectors,
+)
 from rigsim.maths.memo import memoised
 from rigsim.maths.tuples import IDENTITY, ZERO, Vector, scale
 from rigsim.model.bodies.mass import MassFrame, mass_of
@@ -49,6 +60,10 @@ class Body(Model):
     collide: Flag = setting(True, "Whether the body has contacts.")
     velocity: Velocity = setting(ZERO, "The starting velocity of the centre of mass, in world axes.", "m/s")
     angular_velocity: AngularVelocity = setting(ZERO, "The starting angular velocity, in world axes.", "rad/s")
+    relative_to: Name | None = setting(
+        None,
+        "A character's part, such as hero.hand_r, in whose frame `position` and `rotation` are as the scene starts.",
+    )
 
     def _check(self) -> Iterator[Fault]:
         given = self._settings()

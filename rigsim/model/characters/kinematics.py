@@ -9,6 +9,7 @@ from rigsim.maths.tuples import Quaternion
 from rigsim.model.bodies.body import Body
 from rigsim.model.characters.character import Character, posture_of
 from rigsim.model.characters.clip import Clip
+from rigsim.model.characters.overrides import apply_edit, effective_slot, slot_name
 from rigsim.model.characters.posture import REST, Posture
 from rigsim.model.characters.rig import Rig
 from rigsim.model.joints.general import Joint
@@ -119,6 +120,15 @@ def _posed(rig: Rig, joints: Mapping[str, Joint], posture: Posture) -> dict[str,
 
 def is_posed(character: Character) -> bool:
     return character.clip is not None or character.pose not in (None, REST)
+
+
+def start_joints(name: str, character: Character) -> dict[str, Joint]:
+    """Return the joints with the character's starting overrides."""
+    rig, joints = character.rig, dict(character.rig.joints)
+    for key, edit in character.overrides.items():
+        slot = slot_name(rig, key)
+        joints[slot] = effective_slot(slot, joints[slot], apply_edit(rig, name, (), slot, None, edit), character.mode)
+    return joints
 
 
 def start_poses(character: Character, joints: Mapping[str, Joint]) -> dict[str, Pose]:

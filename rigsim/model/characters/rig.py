@@ -180,6 +180,8 @@ def _check_parts(
         for key in ("velocity", "angular_velocity"):
             if getattr(body, key, ZERO) != ZERO:
                 yield Fault(("bodies", name, key), "has no effect in a rig. Set it on the scene's character.", True)
+        if body and body.relative_to is not None:
+            yield Fault(("bodies", name, "relative_to"), "is for a scene's bodies. Place this one in rig space.", True)
         for index, shape in enumerate(body.shapes if body else ()):
             if isinstance(shape, Sheet):
                 message = f"a {shape.TYPE} is for a scene's scenery. In a rig, use hull."

@@ -104,6 +104,8 @@ class PendingState:
             faults.append(Fault((), "a body or a character has this name already. Remove it, or choose another name."))
         if self._packed.scene.dimension == "2d":
             faults += check_flat(definition)
+        if isinstance(definition, Body) and definition.relative_to is not None:
+            faults.append(Fault(("relative_to",), "is for a scene's own bodies. Give this one's place in the world."))
         if isinstance(definition, Character):
             errors, _ = review_overrides({name: definition}, (), self._packed.instances)
             faults += [fault._replace(path=fault.path[2:]) for fault in errors]

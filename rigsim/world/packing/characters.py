@@ -15,12 +15,15 @@ from rigsim.kernels.lanes.vectors import Quat, Vec3
 from rigsim.maths import tuples as g
 from rigsim.maths.arrays import Array
 from rigsim.maths.pose import Pose
-from rigsim.model.characters.posture import REST
+from rigsim.model.bodies.body import Body, mass_frame
+from rigsim.model.bodies.mass import inward
+from rigsim.model.characters.kinematics import is_posed
+from rigsim.model.placement import pose_within
 from rigsim.world.packing.clip_library import ClipLibrary
 from rigsim.world.packing.general_joints import fresh_states, joint_kinds
 from rigsim.world.packing.instances import CharacterInstance
-from rigsim.world.packing.templates import Motions
-from rigsim.world.packing.tracks import Tracks, pose_rig
+from rigsim.world.packing.templates import Motions, mass_pose
+from rigsim.world.packing.tracks import Posed, Tracks, pose_rig
 
 
 def write_slots(w: Arrays, character: CharacterInstance) -> bool:
@@ -95,13 +98,33 @@ def stand(w: Arrays, character: CharacterInstance, rotations: Array, placement: 
     w.joint_aims["lead"][character.joints] = w.drive_targets["spin"][character.joints] = 0
 
 
-def begin(w: Arrays, characters: list[CharacterInstance], tracks: Tracks) -> None:
-    """Put new characters where they start. All have one rig and pose, so that a crowd is worked out at once."""
+def _starts(characters: list[CharacterInstance], tracks: Tracks) -> Array:
+    """Return the (characters, bodies) states in which some characters of one rig and pose start."""
     first, definition = characters[0], characters[0].definition
     time = clip_time(tracks, definition.clip_start)
-    posed = definition.clip or definition.pose not in (None, REST)
-    motions = posed_states(first, tracks, time, first.control.speed) if posed else first.template.at_rest()
-    starts = first.template.start_all([character.definition for character in characters], motions)
+    motions = (
+        posed_states(first, tracks, time, first.control.speed) if is_posed(definition) else first.template.at_rest()
+    )
+    return first.template.start_all([character.definition for character in characters], motions)
+
+
+def in_world_space(body: Body, character: CharacterInstance, part: str, tracks: Tracks) -> Body:
+    """Return a body that is given relative to a part as it starts. A dynamic one moves with that part."""
+    index = character.template.index[part]
+    state = _starts([character], tracks)[0].view(np.recarray)[index]
+    own, authored = mass_pose(state), inward(character.template.frames[index])
+    pose = pose_within(Pose(own.point_outward(authored.position), own.frame_outward(authored.rotation)), body)
+    changes: dict[str, object] = {"relative_to": None, **pose._asdict()}
+    if body.motion == "dynamic":
+        moving = Posed(own, tuple(state.velocity.tolist()), tuple(state.spin.tolist()))
+        changes["velocity"] = g.add(body.velocity, moving.velocity_at(pose.point_outward(mass_frame(body).center)))
+        changes["angular_velocity"] = g.add(body.angular_velocity, moving.spin)
+    return body.model_copy(update=changes)
+
+
+def begin(w: Arrays, characters: list[CharacterInstance], tracks: Tracks) -> None:
+    """Put new characters where they start. All have one rig and pose, so that a crowd is worked out at once."""
+    time, starts = clip_time(tracks, characters[0].definition.clip_start), _starts(characters, tracks)
     rotations = tracks.moment(time)[2]
     for character, states in zip(characters, starts, strict=True):
         stand(w, character, rotations, Pose(character.definition.position, character.definition.rotation), time)

@@ -28,7 +28,7 @@ from rigsim.model.joints.catalogue import read_joint
 from rigsim.model.joints.references import check_joint
 from rigsim.model.scene import find_body
 from rigsim.world.packing.character_control import CharacterControl
-from rigsim.world.packing.characters import begin, write_playback, write_slots
+from rigsim.world.packing.characters import begin, in_world_space, write_playback, write_slots
 from rigsim.world.packing.clip_library import ClipLibrary
 from rigsim.world.packing.general_joints import fresh_states, joint_kinds
 from rigsim.world.packing.instances import CharacterInstance, Instance, RigTemplate, SceneJoint
@@ -59,12 +59,21 @@ class PackedWorld:
         self.pack()
 
     def make_instance(self, name: str, definition: Body | Character) -> Instance:
-        if isinstance(definition, Body):
-            return self.assign_ids(Instance(name, definition, Template({name: definition}, self.scene)))
+        if isinstance(definition, Character):
+            return self.assign_ids(self._character_instance(name, definition))
+        if definition.relative_to is not None:
+            owner, _, part = definition.relative_to.partition(".")
+            holder = self._character_instance(owner, self.scene.characters[owner])
+            definition = in_world_space(
+                definition, holder, part, self.library.pack(holder.rig, holder.control.clip).tracks
+            )
+        return self.assign_ids(Instance(name, definition, Template({name: definition}, self.scene)))
+
+    def _character_instance(self, name: str, definition: Character) -> CharacterInstance:
         if id(definition.rig) not in self._templates:
             self._templates[id(definition.rig)] = RigTemplate(definition.rig, self.scene)
         template = self._templates[id(definition.rig)]
-        return self.assign_ids(CharacterInstance(name, definition, template, self.first_control(name, definition)))
+        return CharacterInstance(name, definition, template, self.first_control(name, definition))
 
     def assign_ids(self, instance: Instance) -> Instance:
         """Give an instance's bodies serials above all before. They rise with the rows, and stay when rows move."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator
+from itertools import permutations
 from math import degrees, radians
 
 import numpy as np
@@ -11,6 +12,9 @@ import numpy as np
 from rigsim.documents.faults import dotted
 from rigsim.errors import Problem, RigsimWarning
 from rigsim.maths.arrays import Array
+from rigsim.model import Scene
+from rigsim.model.characters.kinematics import is_posed
+from rigsim.model.joints.gaps import anchor_gap
 from rigsim.model.timeline import review_overrides
 from rigsim.world.packing.state import WorldState
 from rigsim.world.packing.templates import lowest_points
@@ -32,6 +36,15 @@ def _worst_first(amounts: Array, least: float) -> list[int]:
     return [int(row) for row in rows[np.argsort(-amounts[rows], kind="stable")]]
 
 
+def _advice(scene: Scene, joint: str) -> str:
+    """Return how to start a prop where the part that it is joined to does."""
+    for prop, part in permutations(scene.joints[joint].ends[:2] if joint in scene.joints else (), 2):
+        character = scene.characters.get(part.partition(".")[0])
+        if character and is_posed(character) and prop in scene.bodies and not scene.bodies[prop].relative_to:
+            return f" To start {prop} where that part does, give it `relative_to: {part}`."
+    return ""
+
+
 def _findings(state: WorldState) -> Iterator[str]:
     packed = state.packed
     scene, reports = state.scene, state.reports(slice(None)).copy()
@@ -41,12 +54,16 @@ def _findings(state: WorldState) -> Iterator[str]:
     for character in packed.characters.values():
         for name in character.control.overrides:  # an override moves an anchor on purpose
             reports["gap"][character.first_joint + character.template.joint_index[name]] = 0
+    for joint in packed.scene_joints.values():  # rows are measured only by a step
+        if joint.is_row_joint and joint.definition.enabled and joint.definition.softness is None:
+            reports["gap"][joint.row] = anchor_gap(joint.definition, packed.authored_pose)
     for row in _worst_first(reports["excess"], _EXCESS)[:_MOST]:
         amount = degrees(reports["excess"][row])
         yield f"{packed.joint_names[row]} starts {amount:.1f}deg outside its limits, and will be eased back."
     for row in _worst_first(reports["gap"], _GAP)[:_MOST]:
         amount = 1000 * reports["gap"][row]
-        yield f"{packed.joint_names[row]} starts with its anchors {amount:.1f} mm apart, and will be eased shut."
+        name = packed.joint_names[row]
+        yield f"{name} starts with its anchors {amount:.1f} mm apart, and will be eased shut.{_advice(scene, name)}"
     if state.scene.ground:
         depths = _depths(state)
         for row in _worst_first(depths, _DEPTH)[: 3 * _MOST]:
