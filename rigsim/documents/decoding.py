@@ -19,8 +19,12 @@ class Decoded(NamedTuple):
     """With no byte order mark."""
     encoding: str
 
+    @property
+    def is_unicode(self) -> bool:
+        return self.encoding not in _LEGACY
+
     def warn_unless_unicode(self, file: object) -> None:
-        if self.encoding in _LEGACY:
+        if not self.is_unicode:
             message = f"is not Unicode, so it was read as {_LEGACY[self.encoding]}, which may garble its names."
             warnings.warn(f"{file}: this file {message} Save it as UTF-8.", RigsimWarning, stacklevel=2)
 

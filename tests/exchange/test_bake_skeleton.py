@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 import rigsim
 from rigsim.exchange.baking.fixed_length import Chains
 from rigsim.exchange.readers.formats import read_skeleton_file
+from rigsim.exchange.readers.skeleton import digest_of
 
 PNG = base64.b64decode("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNoAAAAggCBd81ytgAAAABJRU5ErkJggg==")
 CHAIN = ["hip", "upper arm", "fore", "hand"]
@@ -199,6 +200,31 @@ def test_either_format_bakes_to_the_other(tmp_path):
     ball = hand @ skinning[:3, :3].T + skinning[:3, 3] - glb.world["hand"][-1, :3, 3]
     assert np.linalg.norm(ball, axis=1) == pytest.approx(0.1, abs=1e-5)
     validate(tmp_path / "out.glb")
+
+
+@pytest.mark.filterwarnings("ignore::rigsim.RigsimWarning")
+@pytest.mark.parametrize("overrides", [{}, {"fore": {"enabled": False}}])
+@pytest.mark.parametrize(
+    ("name", "codec"), [("ボーン本", "shift_jis"), ("Рука\xa0л", "cp1251"), ("é…", "cp1252"), ("à\xa0", "utf-8")]
+)
+def test_names_keep_their_bytes_in_bvh(tmp_path, name, codec, overrides):
+    (source := tmp_path / "arm.bvh").write_bytes(BVH.replace("roll", name).encode(codec))
+    rigsim.bake(tumble(source, overrides=overrides)[0], tmp_path / "out.bvh")
+    assert f"JOINT {name}\n".encode(codec) in (tmp_path / "out.bvh").read_bytes()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("make", [bvh, gltf])
+def test_line_ends_do_not_change_a_source(tmp_path, make):
+    source = make(tmp_path)
+    text = source.read_bytes().replace(b"],", b"],\n")
+    source.write_bytes(text.replace(b"\n", b"\r\n", 3))
+    path, _ = tumble(source)
+    source.write_bytes(text.replace(b"\n", b"\r\n"))
+    rigsim.bake(path, tmp_path / "out.glb")
+    older = digest_of(source.read_bytes(), *read_skeleton_file(source).contents[1:])
+    source.write_bytes(text)
+    assert read_skeleton_file(source).has_digest(older)
 
 
 def test_a_source_that_has_moved_or_changed(tmp_path):

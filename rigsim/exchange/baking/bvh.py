@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from math import pi
 
 import numpy as np
@@ -90,7 +91,8 @@ def skeleton_bvh(binding: Binding, life: Life, clock: Clock, source: Bvh | None)
         warnings.warn(f"{message}: {', '.join(changed)}.", RigsimWarning, stacklevel=4)
     depth_first = sorted(range(len(given)), key=skeleton.ancestry)
     file = io.StringIO()
-    file.write(source.hierarchy if source and not changed else _hierarchy(skeleton, channels, depth_first))
+    named = replace(skeleton, names=source.written) if source else skeleton
+    file.write(source.hierarchy if source and not changed else _hierarchy(named, channels, depth_first))
     file.write(f"MOTION\nFrames: {len(clock.frames)}\nFrame Time: {1 / clock.rate:.9f}\n")
     np.savetxt(file, np.column_stack([column for bone in depth_first for column in columns[bone]]), "%.6f")
-    return file.getvalue().encode()
+    return file.getvalue().encode(source.encoding if source else "utf_8")

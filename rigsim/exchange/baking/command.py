@@ -88,7 +88,7 @@ def _animation(
     file = _source(life, rig.skeleton, skeleton, recording)
     check_output(output, [file.path])
     binding = Binding.to_file(rig, rig.skeleton, file)
-    if file.digest != rig.skeleton.digest:
+    if not file.has_digest(rig.skeleton.digest):
         _warn(f"{file.path} is not the same as when {life.name}'s rig was imported. Check that the bones still fit.")
     if not is_bvh:
         content = skeleton_glb(binding, life, clock, file if isinstance(file, Gltf) else None, title)

@@ -146,7 +146,7 @@ def _has_same_limbs(rig: Rig, skeleton: Skeleton, bones: Mapping[str, int]) -> b
 def _source_stance(rig: Rig, file: SkeletonFile, motion: Motion, shared: Mapping[str, int]) -> Stance | None:
     """Find the humanoid in a file. On the rig's own skeleton, keep the bones that were chosen for the rig."""
     skeleton, block, chosen = file.skeleton, rig.skeleton, dict.fromkeys(BODIES) | dict(shared)
-    if shared and block is not None and block.digest == file.digest:
+    if shared and block is not None and file.has_digest(block.digest):
         return find_stance(skeleton, file.motion(), chosen, r.nearest_axis(r.rotate(r.inverse(block.rotation), r.Z)))
     attempts: list[Given] = [{}, chosen] if shared else [{}]
     for given in reversed(attempts) if _has_same_limbs(rig, skeleton, shared) else attempts:

@@ -16,9 +16,9 @@ from rigsim.exchange.readers.skeleton import (
     Skeleton,
     SkeletonFile,
     Transforms,
-    digest_of,
     read_content,
     refuse,
+    text_digests,
     usable_names,
 )
 from rigsim.maths import arrays as r
@@ -27,6 +27,8 @@ from rigsim.maths.tuples import DEGREE
 
 _CHANNELS = [axis + kind for kind in ("position", "rotation", "scale") for axis in "XYZ"]
 _WORD = re.compile(r"[{}]|[^\s{}]+")
+_NAME = re.compile(r"(?:[^\n{]|(?<=[^\0-\x7f])\{(?=.*\n\s*\{))*")
+"""In Shift JIS and its like, half of a letter may be a brace."""
 _MOTION_WORD = re.compile(r"[^\s:]+")
 
 
@@ -36,6 +38,10 @@ class Bvh(SkeletonFile):
 
     hierarchy: str
     """The text before MOTION, with LF line ends."""
+    written: tuple[str, ...]
+    """Each bone's name as the file spells it."""
+    encoding: str
+    """The one that gives those names their bytes again."""
     channels: tuple[tuple[str, ...], ...]
     """Each bone's, spelled as `Xposition` and `Zrotation`. The rotation listed first is the outermost."""
     adds_offsets: bool
@@ -121,10 +127,10 @@ class _Words:
 
     def name(self) -> str:
         """Return all up to the brace or the end of the line, since a name may hold spaces."""
-        found = re.compile(r"[^\n{]*").match(self.text, self.end)
+        found = _NAME.match(self.text, self.end)
         assert found is not None
         self.end = found.end()
-        return found[0].strip() or ("" if self.peek() == "{" else self.take("a name"))
+        return found[0].strip(" \t") or ("" if self.peek() == "{" else self.take("a name"))
 
 
 @dataclass
@@ -207,7 +213,7 @@ def _adds_offsets(bones: list[_Bone], first_frame: Array) -> bool:
 def read_bvh(path: Path, contents: tuple[bytes, ...] = ()) -> Bvh:
     content = contents[0] if contents else read_content(path)
     decoded = decode(content)
-    text = re.sub(r"\r+\n?", "\n", decoded.text.lstrip("\ufeff").rstrip("\x00\x1a")).replace("\xa0", " ")
+    text = re.sub(r"\r+\n?", "\n", decoded.text.lstrip("\ufeff").rstrip("\x00\x1a"))
     words = _Words(path, text)
     bones = _read_bones(words)
     decoded.warn_unless_unicode(path)
@@ -226,7 +232,7 @@ def read_bvh(path: Path, contents: tuple[bytes, ...] = ()) -> Bvh:
     values = _read_values(words, frames, width)
     count = len(bones)
     skeleton = Skeleton(
-        usable_names(bone.name for bone in bones),
+        usable_names(bone.name.replace("\xa0", " ").strip() for bone in bones),
         tuple(bone.parent for bone in bones),
         Transforms(np.array([bone.offset for bone in bones]), np.tile(r.IDENTITY, (count, 1)), np.ones((count, 3))),
         {index: bone.tips[0] for index, bone in enumerate(bones) if bone.tips},
@@ -236,4 +242,6 @@ def read_bvh(path: Path, contents: tuple[bytes, ...] = ()) -> Bvh:
     skeleton = replace(skeleton, holders=frozenset(range(count)).difference(largest))
     adds = frames > 0 and _adds_offsets(bones, values[0])
     clips = ("0",) if frames else ()
-    return Bvh(path, digest_of(content), skeleton, clips, hierarchy, channels, adds, frame_time, values)
+    written, (digest, others) = tuple(bone.name for bone in bones), text_digests(content)
+    spelling = hierarchy, written, "utf_8" if decoded.is_unicode else decoded.encoding
+    return Bvh(path, digest, skeleton, clips, *spelling, channels, adds, frame_time, values, other_digests=others)

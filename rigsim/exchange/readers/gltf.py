@@ -11,7 +11,16 @@ from rigsim.exchange.readers.gltf_data import Container, Entry
 from rigsim.exchange.readers.gltf_motion import read_motion
 from rigsim.exchange.readers.gltf_nodes import node_parents, node_transform
 from rigsim.exchange.readers.gltf_skin import read_skin
-from rigsim.exchange.readers.skeleton import Motion, Skeleton, SkeletonFile, Skin, Transforms, digest_of, usable_names
+from rigsim.exchange.readers.skeleton import (
+    Motion,
+    Skeleton,
+    SkeletonFile,
+    Skin,
+    Transforms,
+    digest_of,
+    text_digests,
+    usable_names,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,4 +98,6 @@ def read_gltf(path: Path, contents: tuple[bytes, ...] = ()) -> Gltf:
     )
     saved, skeleton = skeleton.rest, replace(skeleton, rest=bind_pose(data, bones, skeleton))
     clips = usable_names(clip.get("name", str, "") or str(n) for n, clip in enumerate(data.root.entries("animations")))
-    return Gltf(path, digest_of(data.content, *data.buffers), skeleton, clips, data, tuple(bones), saved)
+    parts = data.content, *data.buffers
+    digest, others = (digest_of(*parts), ()) if data.content.startswith(b"glTF") else text_digests(*parts)
+    return Gltf(path, digest, skeleton, clips, data, tuple(bones), saved, other_digests=others)

@@ -1,9 +1,10 @@
 """A skeleton and its motion as a file has them: in the file's own units and axes."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, NoReturn
@@ -142,6 +143,11 @@ class SkeletonFile:
     skeleton: Skeleton
     clips: tuple[str, ...]
     """The names of its motions. One with no name is called by its number, from 0."""
+    other_digests: tuple[str, ...] = field(default=(), kw_only=True)
+    """Those that an older rig may have for it, made when line ends still counted."""
+
+    def has_digest(self, digest: str) -> bool:
+        return digest in (self.digest, *self.other_digests)
 
     @property
     def contents(self) -> tuple[bytes, ...]:
@@ -190,6 +196,12 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 def digest_of(*contents: bytes) -> str:
     return hashlib.sha256(b"".join(contents)).hexdigest()[:16]
+
+
+def text_digests(text: bytes, *others: bytes) -> tuple[str, tuple[str, ...]]:
+    """Return a text file's digest, in which line ends do not count, and its `other_digests`."""
+    plain = re.sub(rb"\r+\n?", b"\n", text)
+    return digest_of(plain, *others), (digest_of(text, *others), digest_of(plain.replace(b"\n", b"\r\n"), *others))
 
 
 def usable_names(written: Iterable[str]) -> tuple[str, ...]:
