@@ -21,6 +21,8 @@ SEVERITIES: dict[str, Severity] = {
     "overlap": "warning",
     "mass-ratio": "warning",
     "asymmetry": "warning",
+    "wrong-bend": "warning",
+    "hips-coincide": "warning",
     "zero-speed-limit": "warning",
     "twist-near-180": "warning",
     "weak-drive": "warning",

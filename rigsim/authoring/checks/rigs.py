@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import count
 from statistics import median
 
+from rigsim.authoring.checks.anatomy import check_anatomy
 from rigsim.authoring.checks.finding import Finding
 from rigsim.authoring.checks.joints import check_joint
 from rigsim.authoring.checks.location import Location
@@ -11,7 +12,7 @@ from rigsim.authoring.checks.masses import Limbs, check_inertia, check_ratios
 from rigsim.authoring.checks.placement import DEPTH
 from rigsim.authoring.checks.scale import check_body_scale, check_rig_scale, extent
 from rigsim.authoring.checks.settings import check_window
-from rigsim.authoring.checks.symmetry import check_symmetry
+from rigsim.authoring.checks.symmetry import check_symmetry, twins
 from rigsim.maths import tuples as g
 from rigsim.model.bodies.overlap import colliders, overlaps
 from rigsim.model.bodies.shapes import Capsule, Hull
@@ -70,6 +71,16 @@ def _check_floor(rig: Rig, location: Location) -> Iterator[Finding]:
             yield place.finding("inside-ground", message, depth, "m", raised)
 
 
+def _check_figure(rig: Rig, location: Location) -> Iterator[Finding]:
+    """A joint that is reversed on one side is one mistake. It is reported once, and never blamed on the sound side."""
+    uneven, unnatural = list(check_symmetry(rig, location)), list(check_anatomy(rig, location))
+    later = dict(twins(location.at("joints").written or rig.joints))
+    sound = {(later.get(path[1]), path[2]) for f in unnatural if (path := tuple(map(str, f.suggested_key)))}
+    uneven = [finding for finding in uneven if finding.suggested_key[1:3] not in sound]
+    yield from uneven
+    yield from (finding for finding in unnatural if all(finding.key != other.key for other in uneven))
+
+
 def check_rig(rig: Rig, location: Location, stands_alone: bool = False) -> Iterator[Finding]:
     """Check a rig. Only one that `stands_alone`, with no scene to place it, is held against the floor."""
     written = {name: body for name, body in rig.bodies.items() if location.original("bodies", name) == name}
@@ -93,6 +104,6 @@ def check_rig(rig: Rig, location: Location, stands_alone: bool = False) -> Itera
     limbs = Limbs(rig.bodies, rig.joints, Scene.model_fields["gravity"].default)
     yield from limbs.check(rig.joints, {name: location.entry("joints", name) for name in rig.joints})
     yield from _check_overlaps(rig, location)
-    yield from check_symmetry(rig, location)
+    yield from _check_figure(rig, location)
     if stands_alone:
         yield from _check_floor(rig, location)
