@@ -122,7 +122,7 @@ class Plan(NamedTuple):
             others = {trial.name: trial.scene for trial in (standard_trials(other) if other else ()) if trial.scene}
         if not any(trial.scene for trial in trials):
             raise UsageError(f"{name}: no standard trial applies to this rig, as {trials[2].note}.")
-        # A world refuses what cannot be built, and warns of a poor start, such as a rest pose beyond its limits.
+        # A world refuses what cannot be built, and warns of a poor start, such as anchors that are apart.
         World(next(trial.scene for trial in trials if trial.scene))
         return cls(name, trials, others, count, seed, None if other is None else _name_of(against, "the other rig"))
 

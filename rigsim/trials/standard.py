@@ -13,6 +13,7 @@ from rigsim.model import WORLD, Body, Box, Character, Cue, Expectation, Pivot, R
 from rigsim.model.bodies.reach import reaches
 from rigsim.model.characters.overrides import angular_in
 from rigsim.model.characters.posture import REST
+from rigsim.trials.preparation import figure_of, prepared
 
 NAME = "rig"
 """Of the character in each scene."""
@@ -143,7 +144,8 @@ def _shove(subject: _Subject) -> Iterator[Trial]:
 
 
 def _hang(subject: _Subject) -> Iterator[Trial]:
-    depths = {subject.rig.root: 0}
+    figure, children = figure_of(subject.rig), {joint.body_a for joint in subject.rig.joints.values()}
+    depths = {min(figure, key=children.__contains__): 0}
     for _ in subject.rig.joints:
         known = len(depths)
         for joint in subject.rig.joints.values():
@@ -183,6 +185,7 @@ def _hold(subject: _Subject) -> Iterator[Trial]:
 
 def standard_trials(rig: Rig) -> list[Trial]:
     """Return the standard set for a rig, with the reason for each trial that cannot apply."""
+    rig, remarks = prepared(rig)
     subject, trials = _Subject(rig), list[Trial]()
     still = "" if subject.masses else "it has no dynamic body"
     fixed = "it has a static or kinematic body" if subject.is_fixed else ""
@@ -199,4 +202,5 @@ def standard_trials(rig: Rig) -> list[Trial]:
     }
     for name, (make, reason) in makers.items():
         trials += [Trial(name, None, reason)] if reason else make(subject)
-    return trials
+    first = next((trial for trial in trials if trial.scene), None)  # What holds for them all is said once.
+    return [t._replace(note="; ".join(filter(None, [*remarks, t.note]))) if t is first else t for t in trials]

@@ -41,13 +41,13 @@ def first_turn(angle: float, bounds: Range) -> float:
     return angle + tau * round((near - angle) / tau)
 
 
-def _middle(bounds: Range) -> float:
+def middle(bounds: Range) -> float:
     return 0.0 if bounds[0] <= 0.0 <= bounds[1] else (bounds[0] + bounds[1]) / 2
 
 
 def _cone_excess(cone: Cone, y: float, z: float) -> tuple[float, float]:
     """Measure from the sides of the tightest box round the four quarter-ellipses that faces the swing."""
-    middle_y, middle_z = _middle(cone.y), _middle(cone.z)
+    middle_y, middle_z = middle(cone.y), middle(cone.z)
     y, z = y - middle_y, z - middle_z
 
     def radii(u: float, v: float) -> tuple[float, float]:
