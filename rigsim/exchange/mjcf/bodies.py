@@ -9,11 +9,12 @@ import numpy as np
 
 from rigsim.documents import bounds
 from rigsim.exchange.mjcf.hulls import SIDES, cylinder_corners, mesh_hull
-from rigsim.exchange.mjcf.model import Notes, figures, quaternion, vector
+from rigsim.exchange.mjcf.model import Notes, figures, label, quaternion, vector
 from rigsim.maths import tuples as g
 from rigsim.maths.arrays import Array
 from rigsim.maths.pose import Pose
 from rigsim.model import Body, Box, Capsule, Hull, MassFrame, Shape, Sphere, mass_frame
+from rigsim.model.bodies.mass import combine
 
 _PLANE, _HEIGHT_FIELD, _SPHERE, _CAPSULE, _ELLIPSOID, _CYLINDER, _BOX = range(7)
 _AXES = (g.X, g.Y, g.Z)
@@ -23,18 +24,22 @@ def pose_of(data: Any, body: int) -> Pose:
     return Pose(vector(data.xpos[body]), quaternion(data.xquat[body]))
 
 
+def _within(owner: Pose, holder: Pose, position: Array, rotation: Array) -> Pose:
+    """Return a frame that MuJoCo gives in one body, as seen from another."""
+    return Pose(
+        owner.point_inward(holder.point_outward(vector(position))),
+        owner.frame_inward(holder.frame_outward(quaternion(rotation))),
+    )
+
+
 def collides(model: Any, geom: int) -> bool:
     paired = geom in model.pair_geom1 or geom in model.pair_geom2
     return bool(model.geom_contype[geom] or model.geom_conaffinity[geom] or paired)
 
 
 def _shape(model: Any, data: Any, geom: int, owner: Pose, notes: Notes) -> Shape | None:
-    holder, kind = int(model.geom_bodyid[geom]), int(model.geom_type[geom])
-    name, placed = model.geom(geom).name or f"geom {geom}", pose_of(data, holder)
-    own = Pose(
-        owner.point_inward(placed.point_outward(vector(model.geom_pos[geom]))),
-        owner.frame_inward(placed.frame_outward(quaternion(model.geom_quat[geom]))),
-    )
+    name, kind = label(model, "geom", geom), int(model.geom_type[geom])
+    own = _within(owner, pose_of(data, model.geom_bodyid[geom]), model.geom_pos[geom], model.geom_quat[geom])
     size = vector(np.maximum(model.geom_size[geom], bounds.SIZE[0]))
     grip = {"friction": figures(model.geom_friction[geom, 0])} if collides(model, geom) else {}
 
@@ -79,26 +84,35 @@ def _tensor(frame: MassFrame) -> Any:
     return np.einsum("k,ki,kj->ij", frame.inertia, axes, axes)
 
 
+def _mass(model: Any, data: Any, members: Sequence[int]) -> MassFrame:
+    """Return the mass of some bodies together, in the frame of the first."""
+    parts = []
+    for body in members:
+        own = Pose(vector(model.body_ipos[body]), quaternion(model.body_iquat[body]))
+        if body != members[0]:
+            own = _within(pose_of(data, members[0]), pose_of(data, body), model.body_ipos[body], model.body_iquat[body])
+        if body == members[0] or model.body_mass[body]:
+            x, y, z = model.body_inertia[body].tolist()
+            parts.append(MassFrame(float(model.body_mass[body]), own.position, own.rotation, (x, y, z)))
+    mass, center, rotation, (x, y, z) = combine(parts) if parts[1:] else parts[0]
+    return MassFrame(figures(mass), vector(center), rotation, (figures(x), figures(y), figures(z)))
+
+
 def make_body(model: Any, data: Any, members: Sequence[int], is_fixed: bool, notes: Notes) -> Body:
-    """Return the first of some bodies, with the shapes of them all. The others have no mass."""
+    """Return the first of some bodies, with the shapes and the mass of them all."""
     index, pose = members[0], pose_of(data, members[0])
     geoms = np.flatnonzero(np.isin(model.geom_bodyid, members)).tolist()
     solid = [geom for geom in geoms if collides(model, geom)]
     if solid and len(solid) < len(geoms):
-        notes.add("Dropped geoms that are only for show, on", model.body(index).name or f"body {index}")
+        notes.add("Dropped geoms that are only for show, on", label(model, "body", index))
     shapes = [shape for geom in solid or geoms if (shape := _shape(model, data, geom, pose, notes))]
     keys: dict[str, Any] = {"position": pose.position, "rotation": pose.rotation, "shapes": shapes}
     keys["collide"] = bool(solid) or not shapes
     if is_fixed:
         return Body(motion="static", **keys)
-    wanted = MassFrame(
-        figures(model.body_mass[index]),
-        vector(model.body_ipos[index]),
-        quaternion(model.body_iquat[index]),
-        tuple(map(figures, model.body_inertia[index])),  # type: ignore[arg-type]
-    )
+    wanted = _mass(model, data, members)
     if wanted.mass < bounds.MASS[0] or min(wanted.inertia) < bounds.INERTIA[0]:
-        notes.add("Raised a mass or inertia to the least that a rig allows", model.body(index).name or f"body {index}")
+        notes.add("Raised a mass or inertia to the least that a rig allows", label(model, "body", index))
         x, y, z = (max(moment, bounds.INERTIA[0]) for moment in wanted.inertia)
         wanted = wanted._replace(mass=max(wanted.mass, bounds.MASS[0]), inertia=(x, y, z))
     body = Body(

@@ -7,7 +7,7 @@ Three are a lopsided cone and a twist, which reach each hinge's limits while the
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import inf, pi, tau
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -16,17 +16,15 @@ import numpy as np
 
 from rigsim.documents.bounds import ANGLE
 from rigsim.documents.values import Range
-from rigsim.exchange.mjcf.model import Notes, figures, vector
+from rigsim.exchange.mjcf.actuators import actuation
+from rigsim.exchange.mjcf.model import BALL, FREE, HINGE, PARALLEL, SLIDE, Notes, figures, label, vector
 from rigsim.maths import tuples as g
 from rigsim.maths.pose import Pose
 from rigsim.maths.tuples import Vector
 from rigsim.model import Angular, Cone, Drive, Joint, Linear
 from rigsim.model.joints.general import shorthand_frame
 
-FREE, BALL, SLIDE, HINGE = range(4)
-_ON_JOINT = (0, 1)  # an actuator's transmission
-_AFFINE = 1
-_PARALLEL, _SQUARE = 0.98, 0.01  # cosines
+_SQUARE = 0.01  # a cosine
 _OPEN = (-inf, inf)
 _LIMP = 0.001  # rad: a servo's stiffness times this is the friction left in its joint
 
@@ -57,38 +55,35 @@ class Freedom(NamedTuple):
         return (low, high) if g.dot(axis, self.axis) > 0 else (0.0 - high, 0.0 - low)
 
 
-def _actuation(model: Any, joint: int) -> tuple[float, float, float]:
-    """Return the stiffness, damping and top torque of a joint's actuators."""
-    stiffness = damping = cap = 0.0
-    for index in np.flatnonzero(np.isin(model.actuator_trntype, _ON_JOINT) & (model.actuator_trnid[:, 0] == joint)):
-        own = model.actuator(int(index))
-        gear, most = float(abs(own.gear).max()), inf
-        if own.biastype[0] == _AFFINE:
-            stiffness += gear * gear * max(-float(own.biasprm[1]), 0.0)
-            damping += gear * gear * max(-float(own.biasprm[2]), 0.0)
-        elif own.ctrllimited[0]:
-            most = float(abs(own.gainprm[0] * own.ctrlrange).max())
-        cap += gear * min(most, float(abs(own.forcerange).max()) if own.forcelimited[0] else inf) if gear else 0.0
-    shared = float(abs(model.jnt_actfrcrange[joint]).max()) if model.jnt_actfrclimited[joint] else inf
-    return stiffness, damping, min(cap or inf, shared)
+def is_loose(model: Any, body: int) -> bool:
+    """Whether a body that hangs from the world roams: by a free joint, or a planar model's slides."""
+    own = model.jnt_bodyid == body
+    kinds = model.jnt_type[own]
+    return FREE in kinds or bool(np.count_nonzero((kinds == SLIDE) & (model.jnt_limited[own] == 0)) > 1)
 
 
-def freedoms_of(model: Any, data: Any, body: int, notes: Notes) -> list[Freedom]:
+def freedoms_of(model: Any, data: Any, body: int, actuators: Mapping[int, list[int]], notes: Notes) -> list[Freedom]:
     found = []
     for joint in np.flatnonzero(model.jnt_bodyid == body).tolist():
-        name, kind, dof = model.joint(joint).name, int(model.jnt_type[joint]), model.jnt_dofadr[joint]
-        place = model.jnt_qposadr[joint]
+        name, kind, dof = label(model, "joint", joint), int(model.jnt_type[joint]), model.jnt_dofadr[joint]
+        place, own = model.jnt_qposadr[joint], actuators.get(joint, [])
         rest = float(model.qpos0[place]) if kind in (SLIDE, HINGE) else 0.0
         low, high = (model.jnt_range[joint] - rest).tolist() if model.jnt_limited[joint] else _OPEN
-        if model.dof_armature[dof]:
-            notes.add("Dropped armature, so light limbs turn more freely", name or f"joint {joint}")
+        spring, damping, friction = model.jnt_stiffness[joint], model.dof_damping[dof], model.dof_frictionloss[dof]
         if rest:
-            notes.add("Angles and travel count from the rest pose, not from `ref`", name or f"joint {joint}")
-        if model.jnt_stiffness[joint] and model.qpos_spring[place] != model.qpos0[place]:
-            notes.add("Dropped `springref`, as drives pull to the pose that they are given", name or f"joint {joint}")
-        passive = map(float, (model.jnt_stiffness[joint], model.dof_damping[dof], model.dof_frictionloss[dof]))
+            notes.add("Angles and travel count from the rest pose, not from `ref`", name)
+        if kind == SLIDE:
+            if spring or damping or friction or own:
+                notes.add("Dropped the springs, damping, friction, motors and other actuators of slides", name)
+            spring, own = 0.0, []
+        if spring and model.qpos_spring[place] != model.qpos0[place]:
+            notes.add("Dropped `springref`, as drives pull to the pose that they are given", name)
+        if spring < 0 or damping < 0:
+            notes.add("Dropped negative stiffness or damping", name)
+        servo = actuation(model, joint, own, notes)
+        passive = max(float(spring), 0.0), max(float(damping), 0.0) + servo.drag, float(friction)
         where = vector(data.xanchor[joint]), vector(data.xaxis[joint])
-        found.append(Freedom(name, kind, *where, (low, high), *passive, *_actuation(model, joint)))  # type: ignore[call-arg]
+        found.append(Freedom(model.joint(joint).name, kind, *where, (low, high), *passive, *servo[:3]))
     return found
 
 
@@ -106,7 +101,7 @@ def _independent(freedoms: Sequence[Freedom], name: str, notes: Notes) -> list[F
     """Return up to three that span different directions. Parallel ones add their ranges."""
     kept: list[Freedom] = []
     for freedom in freedoms:
-        twins = [index for index, other in enumerate(kept) if abs(g.dot(other.axis, freedom.axis)) > _PARALLEL]
+        twins = [index for index, other in enumerate(kept) if abs(g.dot(other.axis, freedom.axis)) > PARALLEL]
         if twins:
             twin, (low, high) = kept[twins[0]], freedom.along(kept[twins[0]].axis)
             kept[twins[0]] = twin._replace(bounds=(twin.bounds[0] + low, twin.bounds[1] + high))
@@ -146,6 +141,8 @@ def _turning(
 ) -> tuple[Vector, Vector, dict[str, Any]]:
     """Return the twist axis, the hinge axis and the angular keys."""
     if balls := [freedom for freedom in turning if freedom.kind == BALL]:
+        if len(turning) > 1:
+            notes.add("Dropped the other turning joints of a body that has a ball joint", name)
         twist, reach = g.unit(limb) if g.norm(limb) > 1e-6 else g.X, balls[0].bounds[1]
         if reach >= pi:
             return twist, _across(twist, g.Y), {"swing": "free", "twist": "free"}
@@ -174,8 +171,6 @@ def _turning(
 
 
 def _sliding(slides: Sequence[Freedom], parent: Pose, name: str, notes: Notes) -> dict[str, Any]:
-    if any(slide.stiffness or slide.damping or slide.friction or slide.max_torque < inf for slide in slides):
-        notes.add("Dropped the springs, damping and actuators of slides", name)
     slides = _independent(slides, name, notes)
     x = slides[0].axis
     y = _across(x, slides[1].axis if slides[1:] else g.Y)
@@ -192,8 +187,6 @@ def _gains(turning: Sequence[Freedom], ranges: dict[str, Any], name: str, notes:
     passive, friction, stiffness, damping, cap = (figures(max(fmean(own), 0.0)) for own in zip(*rows, strict=True))
     if any(freedom.stiffness for freedom in turning):
         notes.add("Passive springs became drives for `normal` mode, which `rigsim check` may find weak", name)
-    elif not stiffness and cap < inf:
-        notes.add("Torque motors gave only a drive's `max_torque`; add `stiffness` and `damping` to use it", name)
     drive = Drive(stiffness=stiffness, damping=damping, max_torque=cap if cap < inf else None)
     keys = {
         "angular": Angular(**ranges, damping=passive, friction=friction),
@@ -212,7 +205,8 @@ def make_joint(
     turning, slides = [f for f in freedoms if f.kind != SLIDE], [f for f in freedoms if f.kind == SLIDE]
     anchors = [freedom.anchor for freedom in turning] or [center]
     anchor = vector(fmean(parts) for parts in zip(*anchors, strict=True))
-    keys = _sliding(slides, parent, name, notes) if slides else {}
+    keys: dict[str, Any] = {"twist_axis": g.X, "hinge_axis": g.Y}  # With no axes, it would hold the bodies parallel.
+    keys |= _sliding(slides, parent, name, notes) if slides else {}
     if (spread := max(g.norm(g.sub(other, anchor)) for other in anchors)) > 1e-6:
         notes.add("Moved the anchors of stacked hinges to their middle", f"{name} ({1000 * spread:.3g} mm)")
     if slides and turning and freedoms[len(slides) - 1].kind != SLIDE:

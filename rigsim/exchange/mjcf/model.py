@@ -14,6 +14,9 @@ from rigsim.maths import tuples as g
 from rigsim.maths.tuples import Quaternion, Vector
 from rigsim.model.joints.references import WORLD
 
+FREE, BALL, SLIDE, HINGE = range(4)
+PARALLEL = 0.98
+"""The cosine beyond which two axes count as one."""
 _LINE = re.compile(r",? ?\bline(?: number=| )(\d+)", re.IGNORECASE)
 _SYNTAX = re.compile(r"Error=XML_(?:ERROR_)?(\w+)(?:.*name=(\S+))?")
 _NAMES_SHOWN = 6
@@ -33,6 +36,11 @@ def quaternion(values: Iterable[float]) -> Quaternion:
 
 def figures(value: float) -> float:
     return float(f"{value:.9g}")
+
+
+def label(model: Any, kind: str, index: int) -> str:
+    """Return what to call a body, joint, geom or actuator in the report."""
+    return str(getattr(model, kind)(index).name or f"{kind} {index}")
 
 
 def unused_name(wanted: str, taken: Iterable[str]) -> str:

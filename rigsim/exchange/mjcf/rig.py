@@ -9,39 +9,30 @@ from typing import Any
 
 import numpy as np
 
+from rigsim.authoring.checks.in_range import turns_into_range
 from rigsim.documents import bounds
 from rigsim.errors import DefinitionError, Problem
+from rigsim.exchange.mjcf.actuators import actuators_by_joint
 from rigsim.exchange.mjcf.bodies import make_body, pose_of
-from rigsim.exchange.mjcf.joints import FREE, SLIDE, Freedom, freedoms_of, joint_name, make_joint
-from rigsim.exchange.mjcf.model import Notes, compile_model, unused_name, vector
+from rigsim.exchange.mjcf.dropped import note_dropped
+from rigsim.exchange.mjcf.joints import freedoms_of, is_loose, joint_name, make_joint
+from rigsim.exchange.mjcf.model import FREE, SLIDE, Notes, compile_model, label, unused_name, vector
+from rigsim.exchange.mjcf.tree import Tree
 from rigsim.maths import tuples as g
-from rigsim.model import Body, Joint, Posture, Rig
+from rigsim.maths.pose import Pose
+from rigsim.model import Body, Joint, Posture, Rig, mass_frame
 from rigsim.model.bodies.overlap import colliders, overlaps
 from rigsim.model.bodies.reach import reaches
 from rigsim.model.output_files import PathLike, as_path
 
-_DROPPED = {
-    "ntendon": "tendons",
-    "neq": "equality constraints",
-    "nflex": "flexes",
-    "nskin": "skins",
-    "nsensor": "sensors",
-    "nsite": "sites",
-    "nkey": "keyframes",
-}
 _START = "in_range"
 _SAG, _GRAVITY = 30 * g.DEGREE, 9.81
-
-
-def _is_loose(freedoms: list[Freedom]) -> bool:
-    """Whether these let a body that hangs from the world roam: a free joint, or a planar model's slides."""
-    return any(f.kind == FREE for f in freedoms) or sum(f.kind == SLIDE and f.bounds[1] == np.inf for f in freedoms) > 1
 
 
 def _springs_are_gains(model: Any, data: Any) -> bool:
     """Whether most springs could hold their limbs out level, as those that stand for a controller's gains can."""
     strong = []
-    for joint in np.flatnonzero(model.jnt_stiffness):
+    for joint in np.flatnonzero((model.jnt_stiffness > 0) & ~np.isin(model.jnt_type, (FREE, SLIDE))):
         body = model.jnt_bodyid[joint]
         arm = g.norm(vector(data.subtree_com[body] - data.xanchor[joint]))
         strong.append(model.jnt_stiffness[joint] * _SAG > model.body_subtreemass[body] * _GRAVITY * arm)
@@ -55,13 +46,10 @@ class _Import:
         self.joints: dict[str, Joint] = {}
         self.names: dict[int, str] = {}
         self.springs_are_gains = _springs_are_gains(model, data)
-        self.owners = list(range(model.nbody))
-        """For each body, itself, or the one that it is merged into."""
-        for body in range(1, model.nbody):
-            if model.body_parentid[body] and not model.body_jntnum[body] and not model.body_mass[body]:
-                self.owners[body] = self.owners[model.body_parentid[body]]
-                notes.add("Merged bodies with no mass and no joint into their parents", model.body(body).name or "?")
-        for body in sorted(set(self.owners[1:])):
+        self.actuators = actuators_by_joint(model, notes)
+        self.tree = Tree(model, free_root, notes)
+        # The figure comes first, since a rig's first body is its root.
+        for body in sorted(set(self.tree.owners[1:]), key=lambda b: (model.body_rootid[b] != self.tree.main, b)):
             self._add(body)
 
     def _name(self, wanted: str, taken: Mapping[str, object]) -> str:
@@ -70,42 +58,51 @@ class _Import:
         return name
 
     def _add(self, body: int) -> None:
-        model, data, notes = self.model, self.data, self.notes
-        parent, freedoms = self.owners[model.body_parentid[body]], freedoms_of(model, data, body, notes)
-        if self.springs_are_gains and any(freedom.stiffness for freedom in freedoms):
-            notes.add("Joint springs and damping are strong enough to be gains, so they act only in `normal` mode")
-            freedoms = [freedom.as_servo() if freedom.stiffness else freedom for freedom in freedoms]
-        is_loose = not parent and (self.free_root or _is_loose(freedoms))
-        is_fixed = not (freedoms or is_loose) and (not parent or self.bodies[self.names[parent]].motion == "static")
-        if not parent and freedoms and not is_loose and 0 not in self.names:
+        model, data, notes, tree = self.model, self.data, self.notes, self.tree
+        parent, is_fixed = tree.owners[tree.parents[body]], not tree.welds[body]
+        is_free = not parent and (is_loose(model, body) or (self.free_root and body == tree.main))
+        if not (parent or is_fixed or is_free or 0 in self.names):
             self.names[0] = self._name("base", self.bodies)
             self.bodies[self.names[0]] = Body(motion="static")
             notes.add("Added a static body for the joints to the world", self.names[0])
         name = self.names[body] = self._name(model.body(body).name or f"body_{body}", self.bodies)
-        members = [other for other, owner in enumerate(self.owners) if owner == body]
-        self.bodies[name] = make_body(model, data, members, is_fixed, notes)
-        if is_fixed:
+        if is_free and not model.body_mass[tree.members(body)].any():
+            message = f"{name} has no mass, so it cannot be freed. Give it a geom or an <inertial>, or leave it fixed."
+            raise DefinitionError([Problem(message)])
+        self.bodies[name] = make_body(model, data, tree.members(body), is_fixed, notes)
+        if is_free:
+            self._note_freed(body, name)
+        elif is_fixed:
             notes.add("Bodies with no joint to the world are static", name)
-        elif not is_loose:
-            joint = self._name(joint_name(freedoms, name), self.joints)
-            ends, center = (name, self.names[parent]), vector(data.xipos[body])
-            self.joints[joint] = make_joint(freedoms, joint, ends, pose_of(data, parent), center, notes)
-        elif freedoms and freedoms[0].kind != FREE:
-            notes.add("Freed a root that slid; a scene's `dimension: 2d` keeps it in the XZ plane", name)
+        else:
+            self._join(body, parent)
+        if body == tree.main and not is_free:
+            notes.add(f"It is fixed to the world; `--root free` frees {name}")
 
-    def _may_touch(self, a: int, b: int) -> bool:
-        """Apply MuJoCo's filters to two bodies."""
-        model, owners = self.model, np.array(self.owners)
-        ours, theirs = (owners[model.geom_bodyid] == body for body in (a, b))
-        one, two = model.pair_geom1, model.pair_geom2
-        if (ours[one] & theirs[two] | ours[two] & theirs[one]).any():
-            return True
-        weld_a, weld_b = model.body_weldid[[a, b]]
-        above_a, above_b = model.body_weldid[model.body_parentid[[weld_a, weld_b]]]
-        related = weld_a == weld_b or (weld_a and weld_b and (weld_a == above_b or weld_b == above_a))
-        kinds, likes = model.geom_contype, model.geom_conaffinity
-        masks = (kinds[ours, None] & likes[theirs]) | (likes[ours, None] & kinds[theirs])
-        return not related and (a << 16) + b not in model.exclude_signature and bool(masks.any())
+    def _join(self, body: int, parent: int) -> None:
+        freedoms, name = freedoms_of(self.model, self.data, body, self.actuators, self.notes), self.names[body]
+        if self.springs_are_gains and any(freedom.stiffness for freedom in freedoms):
+            self.notes.add("Joint springs and damping are strong enough to be gains, so they act only in `normal` mode")
+            freedoms = [freedom.as_servo() if freedom.stiffness else freedom for freedom in freedoms]
+        joint, child = self._name(joint_name(freedoms, name), self.joints), self.bodies[name]
+        center = vector(Pose(child.position, child.rotation).point_outward(mass_frame(child).center))
+        ends = name, self.names[parent]
+        self.joints[joint] = make_joint(freedoms, joint, ends, pose_of(self.data, parent), center, self.notes)
+
+    def _note_freed(self, body: int, name: str) -> None:
+        model, joints = self.model, np.flatnonzero(self.model.jnt_bodyid == body).tolist()
+        if not is_loose(model, body):
+            self.notes.add("Freed the root", name)
+        elif model.jnt_type[joints[0]] != FREE:
+            self.notes.add("Freed a root that slid; a scene's `dimension: 2d` keeps it in the XZ plane", name)
+        for joint in joints:
+            dof = model.jnt_dofadr[joint]
+            resists = model.jnt_stiffness[joint] or model.dof_damping[dof] or model.dof_frictionloss[dof]
+            if resists or model.jnt_limited[joint] or joint in self.actuators or not is_loose(model, body):
+                remark = (
+                    "Dropped a free root's joints, with any limits, springs, damping, friction, motors or actuators"
+                )
+                self.notes.add(remark, label(model, "joint", joint))
 
     def no_collide(self) -> Iterator[tuple[str, str]]:
         jointed = {frozenset(joint.ends) for joint in self.joints.values()}
@@ -118,7 +115,7 @@ class _Import:
                 or self.bodies[ours].motion == self.bodies[theirs].motion == "static"
             ):
                 continue
-            if not self._may_touch(a, b):
+            if not self.tree.may_touch(a, b):
                 yield ours, theirs
             elif (ours, theirs) in sunk:
                 self.notes.add("Bodies that overlap at rest do not collide", f"{ours} with {theirs}")
@@ -136,24 +133,14 @@ class _Import:
         for name, joint in self.joints.items():
             self.joints[name] = joint.replace(anchor=vector(g.add(joint.anchor or g.ZERO, (0, 0, lift))))
 
-    def poses(self) -> dict[str, Posture]:
-        """Return a pose inside the hinges' ranges, if the rest pose is not."""
-        ranges = {name: joint.angular.swing_limit for name, joint in self.joints.items()}
-        nearest = {name: min(max(0.0, r[0]), r[1]) for name, r in ranges.items() if isinstance(r, tuple)}
-        if not (outside := {name: angle for name, angle in nearest.items() if abs(angle) > g.DEGREE}):
-            return {}
-        remark = f"The rest pose is outside these ranges, so they ease in unless a character has `pose: {_START}`"
-        self.notes.add(remark, *outside)
-        return {_START: Posture(joints=outside)}
 
-    def note_the_rest(self) -> None:
-        model = self.model
-        counts = {what: getattr(model, key) for key, what in _DROPPED.items()}
-        counts["geoms of the world"] = int(model.body_geomnum[0])
-        counts["actuators that are not on joints"] = int((model.actuator_trntype > 1).sum())
-        if dropped := [f"{what} ({count})" for what, count in counts.items() if count]:
-            self.notes.add(f"Dropped {', '.join(dropped)}")
-        self.notes.add("Gravity, the time step and the softness of contacts and limits are the scene's, not the file's")
+def _with_start(rig: Rig, notes: Notes) -> Rig:
+    """Add a pose inside the joints' ranges, if the rest pose is not."""
+    if not (turns := turns_into_range(rig)):
+        return rig
+    remark = f"The rest pose is outside these ranges, so they ease in unless a character has `pose: {_START}`"
+    notes.add(remark, *turns)
+    return rig.replace(poses={_START: Posture(joints=turns)})
 
 
 def import_mjcf(path: PathLike, *, free_root: bool = False) -> tuple[Rig, list[str]]:
@@ -166,8 +153,9 @@ def import_mjcf(path: PathLike, *, free_root: bool = False) -> tuple[Rig, list[s
     try:
         made = _Import(model, data, notes, free_root)
         made.stand()
-        rig = Rig(bodies=made.bodies, joints=made.joints, no_collide=list(made.no_collide()), poses=made.poses())
+        rig = Rig(bodies=made.bodies, joints=made.joints, no_collide=list(made.no_collide()))
     except DefinitionError as error:
         raise DefinitionError(replace(problem, file=str(file)) for problem in error.problems) from None
-    made.note_the_rest()
+    rig = _with_start(rig, notes)
+    note_dropped(model, notes)
     return rig, notes.lines()

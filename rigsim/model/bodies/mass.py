@@ -33,7 +33,7 @@ class MassFrame(NamedTuple):
 
 def mass_of(shapes: Sequence[Shape]) -> MassFrame:
     """Return the mass frame of some shapes together, at unit density."""
-    return _combine([_solid(shape) for shape in shapes])
+    return combine([_solid(shape) for shape in shapes])
 
 
 def _solid(shape: Shape) -> MassFrame:
@@ -77,7 +77,7 @@ def _polytope(hull: Polytope) -> MassFrame:
     return MassFrame(mass, tuple((inside + d).tolist()), *_principal_axes(tensor.tolist()))
 
 
-def _combine(parts: list[MassFrame]) -> MassFrame:
+def combine(parts: list[MassFrame]) -> MassFrame:
     """Join parts by the parallel axis theorem: I = Σ (R diag(moments) Rᵀ + m (d·d − d dᵀ))."""
     if not parts:
         return MassFrame(0.0, g.ZERO, g.IDENTITY, g.ZERO)
