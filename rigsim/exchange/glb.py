@@ -9,6 +9,8 @@ import numpy as np
 
 from rigsim.maths.arrays import Array
 
+Track = tuple[int, str, Array]
+"""A node, a path such as rotation, and its values."""
 VERTICES, INDICES = 34962, 34963
 _COMPONENTS = {"<f4": 5126, "<u4": 5125, "<u2": 5123}
 _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
@@ -51,14 +53,14 @@ class Glb:
     def set_scene(self, nodes: list[int]) -> None:
         self.document["scene"] = self.add("scenes", {"nodes": nodes})
 
-    def animate(self, name: str, times: Array, tracks: Iterable[tuple[int, str, Array]]) -> None:
-        """Make the only animation, from each track's node, path and values. Scales go in steps."""
+    def animate(self, name: str, times: Array, tracks: Iterable[Track]) -> None:
+        """Add an animation. A scale that hides its node goes in steps."""
         clock, samplers, channels = self.accessor(times, bounded=True), [], []
         for index, (node, path, values) in enumerate(tracks):
-            how = "STEP" if path == "scale" else "LINEAR"
+            how = "STEP" if path == "scale" and not values.all() else "LINEAR"
             samplers.append({"input": clock, "output": self.accessor(values), "interpolation": how})
             channels.append({"sampler": index, "target": {"node": node, "path": path}})
-        self.document["animations"] = [{"name": name, "samplers": samplers, "channels": channels}]
+        self.add("animations", {"name": name, "samplers": samplers, "channels": channels})
 
     def parts(self) -> tuple[bytes, bytes]:
         """Return the JSON and the buffer."""

@@ -1,8 +1,8 @@
-"""Which bone each body carries, and the bones' motion that follows from the bodies'."""
+"""Which bone each body carries."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,8 +10,6 @@ import numpy as np
 
 from rigsim.documents.faults import suggestion
 from rigsim.exchange.anatomy.bone_tree import BoneTree
-from rigsim.exchange.baking.fixed_length import WIDEST_GAP, Chains
-from rigsim.exchange.baking.run import Life
 from rigsim.exchange.baking.shapes import Y_UP
 from rigsim.exchange.readers.skeleton import Skeleton, SkeletonFile, Transforms, refuse, usable_names
 from rigsim.maths import arrays as r
@@ -20,8 +18,6 @@ from rigsim.model import Rig
 from rigsim.model.bodies.overlap import solid
 from rigsim.model.characters.provenance import Provenance
 
-_TOLERANCE = 0.00198  # m that a bone's head may miss its body by, beyond the joint's own gap
-
 
 class Grip(NamedTuple):
     """A body by its index, and a bone's frame in that body's."""
@@ -29,8 +25,8 @@ class Grip(NamedTuple):
     body: int
     position: Array
     rotation: Array
-    is_passenger: bool = False
-    """Whether the body has another bone of its own."""
+    host: int | None = None
+    """The body's own bone, if this one only rides on the body."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +40,8 @@ class Binding:
     scale: float
     rotation: Array
     position: Array
+    flattened_from: tuple[Skeleton, list[int]] | None = None
+    """The file's skeleton and those of its bones that are kept, if `skeleton` is not the file's."""
 
     @classmethod
     def to_file(cls, rig: Rig, origin: Provenance, file: SkeletonFile) -> Binding:
@@ -89,20 +87,56 @@ class Binding:
         index = {bone: place for place, bone in enumerate(kept)}
         parents = [max((index.get(above, 0) for above in old.ancestry(bone)[:-1]), default=0) for bone in kept]
         parents[0] = -1
-        rest, held = old.forward(old.rest).at(kept), old.forward(self.held).at(kept)
-        skeleton = _unturned([old.names[bone] for bone in kept], parents, rest.translations, {})
-        moves, turns = held.translations.copy(), r.multiply(held.rotations, r.inverse(rest.rotations))
-        back = r.inverse(turns[parents[1:]])
-        moves[1:], turns[1:] = r.rotate(back, moves[1:] - moves[parents[1:]]), r.multiply(back, turns[1:])
+        rest = old.forward(old.rest).at(kept)
         grips = {
-            index[bone]: grip._replace(rotation=r.multiply(grip.rotation, r.inverse(rest.rotations[index[bone]])))
+            index[bone]: grip._replace(
+                rotation=r.multiply(grip.rotation, r.inverse(rest.rotations[index[bone]])),
+                host=None if grip.host is None else index[grip.host],
+            )
             for bone, grip in self.grips.items()
         }
-        return replace(self, skeleton=skeleton, held=Transforms(moves, turns, skeleton.rest.scales), grips=grips)
+        skeleton = _unturned([old.names[bone] for bone in kept], parents, rest.translations, {})
+        flat = replace(self, skeleton=skeleton, grips=grips, flattened_from=(old, kept))
+        return replace(flat, held=flat.from_source(self.held))
+
+    def from_source(self, local: Transforms) -> Transforms:
+        """Return a pose or a motion of the file's bones on this skeleton."""
+        if self.flattened_from is None:
+            return local
+        (old, kept), parents = self.flattened_from, list(self.skeleton.parents[1:])
+        moves, turns, scales = old.forward(local).at(np.s_[..., kept, :])
+        turns = r.multiply(turns, r.inverse(old.forward(old.rest).rotations[kept]))
+        back, below = r.inverse(turns[..., parents, :]), np.s_[..., 1:, :]
+        moves[below], turns[below] = (
+            r.rotate(back, moves[below] - moves[..., parents, :]),
+            r.multiply(back, turns[below]),
+        )
+        return Transforms(moves, turns, np.ones_like(scales))
+
+    def gripped(self, local: Transforms) -> Transforms:
+        """Return a pose or a motion with each carried bone given in its body's frame, in metres."""
+        world, (moves, turns, scales) = self.skeleton.forward(local), (part.copy() for part in local)
+        for bone, grip in self.grips.items():
+            riding = grip if grip.host is None else _riding(world, bone, grip.host, self.grips[grip.host], self.scale)
+            moves[..., bone, :], turns[..., bone, :] = riding.position, riding.rotation
+        return Transforms(moves, turns, scales)
+
+    def bodies(self) -> Array:
+        """Return the body that each bone moves with. For one that no body carries, that is the topmost."""
+        carriers = (bone if bone in self.grips else self.carrier(bone) for bone in range(len(self.skeleton.names)))
+        return np.array([self.grips[min(self.grips) if bone is None else bone].body for bone in carriers])
 
     def carrier(self, bone: int) -> int | None:
         """Return the nearest bone above this one that a body carries."""
         return next((above for above in self.skeleton.ancestry(bone)[-2::-1] if above in self.grips), None)
+
+
+def _riding(world: Transforms, bone: int, host: int, grip: Grip, scale: float) -> Grip:
+    """Return the grip that keeps a bone as it stands to a body's own bone."""
+    heads, turns, _ = world
+    inward = r.multiply(grip.rotation, r.inverse(turns[..., host, :]))
+    away = (heads[..., bone, :] - heads[..., host, :]) * scale
+    return Grip(grip.body, r.rotate(inward, away), r.multiply(inward, turns[..., bone, :]), host)
 
 
 def _loose_grips(skeleton: Skeleton, held: Transforms, grips: Mapping[int, Grip], scale: float) -> dict[int, Grip]:
@@ -111,10 +145,7 @@ def _loose_grips(skeleton: Skeleton, held: Transforms, grips: Mapping[int, Grip]
     for bone in tree.order:
         carriers = [above for above in tree.line(bone) if above in grips]
         if carriers and tree.parents[bone] != skeleton.parents[bone] and carriers[-1] not in skeleton.ancestry(bone):
-            grip, turns = grips[carriers[-1]], tree.world.rotations
-            inward = r.multiply(grip.rotation, r.inverse(turns[carriers[-1]]))
-            away = (tree.heads[bone] - tree.heads[carriers[-1]]) * scale
-            found[bone] = Grip(grip.body, r.rotate(inward, away), r.multiply(inward, turns[bone]), True)
+            found[bone] = _riding(tree.world, bone, carriers[-1], grips[carriers[-1]], scale)
     return found
 
 
@@ -125,48 +156,3 @@ def _unturned(names: list[str], parents: list[int], heads: Array, tips: dict[int
     return Skeleton(
         words, tuple(parents), Transforms(offsets, np.tile(r.IDENTITY, (count, 1)), np.ones((count, 3))), tips
     )
-
-
-def _fitted(binding: Binding, life: Life, sliding: Collection[int]) -> tuple[dict[int, Array], dict[int, Array]]:
-    """Return, in the skeleton's space, the heads of the carried bones that slide, and the turns of them all."""
-    bones, start = sorted(binding.grips), binding.skeleton.forward(binding.held)
-    bodies, positions, rotations, _ = map(np.array, zip(*(binding.grips[bone] for bone in bones), strict=True))
-    carriers = [None if bone in sliding else binding.carrier(bone) for bone in bones]
-    parents = np.array([-1 if carrier is None else bones.index(carrier) for carrier in carriers])
-    places, axes, _ = start.at(bones)
-    arms = r.rotate(r.inverse(axes[parents]), places - places[parents]) * binding.scale
-    heads = life.poses.translations[:, bodies] + r.rotate(life.poses.rotations[:, bodies], positions)
-    turns = r.multiply(life.poses.rotations[:, bodies], rotations)
-    bounds = _TOLERANCE + np.minimum(life.gaps[:, bodies], WIDEST_GAP)
-    heads, turns, slides = Chains(parents, arms, heads, turns, bounds).fitted()
-    back = r.inverse(binding.rotation)
-    heads, turns = r.rotate(back, heads - binding.position) / binding.scale, r.multiply(back, turns)
-    moved = {bone: heads[:, index] for index, bone in enumerate(bones) if slides[index]}
-    return moved, {bone: turns[:, index] for index, bone in enumerate(bones)}
-
-
-def follow(binding: Binding, life: Life, sliding: Collection[int]) -> Transforms:
-    """Return every bone's transform relative to its parent, at every frame.
-
-    A bone that is not `sliding` keeps its length, unless no pose would then bring it near enough to its body.
-    """
-    skeleton, (heads, turns) = binding.skeleton, _fitted(binding, life, sliding)
-    start, frames = skeleton.forward(binding.held), len(life.present)
-    local = Transforms(*(np.repeat(part[None], frames, axis=0) for part in binding.held))
-    for bone in (bone for bone in binding.grips if binding.carrier(bone) is None):
-        movers = [above for above in skeleton.ancestry(bone) if above in sliding]
-        if movers and movers[-1] not in heads:  # A top bone that cannot slide is moved by the nearest that can.
-            heads[movers[-1]] = heads.pop(bone) + start.translations[movers[-1]] - start.translations[bone]
-
-    placed = {-1: (np.zeros(3), r.IDENTITY)}
-    for bone, parent in enumerate(skeleton.parents):
-        (origin, above), size = placed[parent], start.scales[parent] if parent >= 0 else 1.0
-        at_rest = r.multiply(r.inverse(start.rotations[parent] if parent >= 0 else r.IDENTITY), start.rotations[bone])
-        if bone in heads:
-            local.translations[:, bone] = r.rotate(r.inverse(above), heads[bone] - origin) / size
-        turn = turns.get(bone, r.multiply(above, at_rest))
-        if bone in turns:  # `at_rest` differs from the held rotation only where a scale mirrors.
-            unmirrored = r.multiply(r.inverse(at_rest), binding.held.rotations[bone])
-            local.rotations[:, bone] = r.multiply(r.inverse(above), turn, unmirrored)
-        placed[bone] = origin + r.rotate(above, size * local.translations[:, bone]), turn
-    return local

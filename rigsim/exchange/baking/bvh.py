@@ -9,10 +9,11 @@ from math import pi
 import numpy as np
 
 from rigsim.errors import RigsimWarning
-from rigsim.exchange.baking.bones import Binding, follow
+from rigsim.exchange.baking.bones import Binding
+from rigsim.exchange.baking.following import follow
 from rigsim.exchange.baking.run import Clock, Life
 from rigsim.exchange.readers.bvh import Bvh
-from rigsim.exchange.readers.skeleton import Skeleton
+from rigsim.exchange.readers.skeleton import Skeleton, Transforms
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
 
@@ -63,12 +64,13 @@ def _hierarchy(skeleton: Skeleton, channels: Sequence[Sequence[str]], order: Seq
     return "\n".join(lines) + "\n"
 
 
-def skeleton_bvh(binding: Binding, life: Life, clock: Clock, source: Bvh | None) -> bytes:
+def skeleton_bvh(binding: Binding, life: Life, played: Transforms, clock: Clock, source: Bvh | None) -> bytes:
     """With a source, keep its hierarchy word for word, unless the motion needs channels that it lacks."""
     skeleton = binding.skeleton
     tops = [0, *(bone for bone in binding.grips if binding.carrier(bone) is None)]
     given = source.channels if source else [_MOVES * (bone in tops) + _TURNS for bone in range(len(skeleton.names))]
-    local = clock.sample(follow(binding, life, {bone for bone, own in enumerate(given) if set(own) >= set(_MOVES)}))
+    sliding = {bone for bone, own in enumerate(given) if set(own) >= set(_MOVES)}
+    local = clock.sample(follow(binding, life, played, sliding))
     channels, columns = [], []
     for bone, own in enumerate(given):
         moves, offset = local.translations[:, bone], skeleton.rest.translations[bone]

@@ -1,71 +1,40 @@
 """Writing a character's motion onto a skeleton in glTF."""
 
-import copy
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rigsim.exchange.baking.bones import Binding, follow
-from rigsim.exchange.baking.run import Clock, Life
-from rigsim.exchange.baking.shapes import add_mesh, merged, surface_of
-from rigsim.exchange.glb import VERTICES, Glb
+from rigsim.exchange.baking.bones import Binding
+from rigsim.exchange.baking.following import follow
+from rigsim.exchange.baking.run import Life, Run
+from rigsim.exchange.baking.shapes import Cast, Space, add_bodies, add_mesh, merged, surface_of
+from rigsim.exchange.baking.source_gltf import animated, packed
+from rigsim.exchange.glb import VERTICES, Glb, Track
 from rigsim.exchange.readers.gltf import Gltf
-from rigsim.exchange.readers.gltf_data import Container
-from rigsim.exchange.readers.skeleton import Transforms
+from rigsim.exchange.readers.skeleton import SkeletonFile, Transforms
 from rigsim.maths import arrays as r
+from rigsim.maths.arrays import Array
 
 _PATHS = ("translation", "rotation", "scale")
-_PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8": "image/jpeg", b"RIFF": "image/webp", b"\xabKTX": "image/ktx2"}
+
+
+class SkeletonRun(NamedTuple):
+    """A run, its one character, and what the clips make of that character's bones."""
+
+    run: Run
+    life: Life
+    binding: Binding
+    played: Transforms
 
 
 def _spelt(transform: Transforms) -> dict[str, Any]:
     return {path: part.tolist() for path, part in zip(_PATHS, transform, strict=True)}
 
 
-def _packed(data: Container) -> Glb:
-    """Return a copy of a document with its buffers and images inside."""
-    glb = Glb(copy.deepcopy(data.root.data))
-    starts = [glb.store(buffer) for buffer in data.buffers]
-    for index, view in enumerate(data.views):
-        if any("meshopt" in name for name in view.get("extensions", dict, {})):
-            view.fail("extensions", "meshopt compression is not read. Export the file without it.")
-        start = starts[view.index("buffer", len(starts))] + view.get("byteOffset", int, 0)
-        glb.document["bufferViews"][index] |= {"buffer": 0, "byteOffset": start}
-    for index, image in enumerate(data.root.entries("images")):
-        if "uri" in image:
-            content, own = data.fetch(image), glb.document["images"][index]
-            kind = next((kind for mark, kind in _PICTURES.items() if content.startswith(mark)), own.get("mimeType"))
-            if not kind or not content:
-                image.fail("uri", "is not a PNG, JPEG, WebP or KTX2 image. Convert it to one.")
-            own |= {"bufferView": glb.view(content), "mimeType": kind}
-            del own["uri"]
-    _normalize_weights(data, glb)
-    for index, skin in enumerate(data.root.entries("skins")):
-        if "inverseBindMatrices" in skin and "bufferView" in (binds := data.accessor(skin, "inverseBindMatrices")):
-            matrices = data.array(skin, "inverseBindMatrices", 16)
-            if "byteStride" in data.views[binds.index("bufferView", len(data.views))]:  # The format now forbids it.
-                glb.document["skins"][index]["inverseBindMatrices"] = glb.accessor(matrices)
-    return glb
-
-
-def _normalize_weights(data: Container, glb: Glb) -> None:
-    """Make each vertex's weights add up to 1. The format demands it, though old exporters left it to the reader."""
-    for mesh, copied in zip(data.root.entries("meshes"), glb.document.get("meshes") or (), strict=True):
-        for number, primitive in enumerate(mesh.entries("primitives")):
-            given = primitive.entry("attributes")
-            keys = [key for key in given.data if key.startswith("WEIGHTS_")]
-            if not keys or any(data.is_compressed(data.accessor(given, key)) for key in keys):
-                continue
-            sets = [data.array(given, key, 4) for key in keys]
-            if len(set(map(len, sets))) > 1:
-                given.fail("", "its sets of weights must have the same count.")
-            weights = np.hstack(sets)
-            if (abs(weights.sum(axis=1) - 1) > 2e-7).any():
-                weights[weights.sum(axis=1) <= 0] = np.eye(weights.shape[1])[0]
-                weights /= weights.sum(axis=1, keepdims=True)
-                for key, part in zip(keys, np.hsplit(weights, len(keys)), strict=True):
-                    copied["primitives"][number]["attributes"][key] = glb.accessor(part, target=VERTICES)
+def _upright(binding: Binding) -> Array:
+    """Return the turn that gives a skeleton's space Y up."""
+    return r.between(r.rotate(r.inverse(binding.rotation), r.Z), r.Y)
 
 
 def _add_bones(glb: Glb, binding: Binding, life: Life) -> range:
@@ -75,7 +44,7 @@ def _add_bones(glb: Glb, binding: Binding, life: Life) -> range:
     for bone in nodes:
         children = {"children": skeleton.children[bone]} if skeleton.children[bone] else {}
         glb.add("nodes", {"name": skeleton.names[bone], **_spelt(skeleton.rest.at(bone)), **children})
-    upright = r.between(r.rotate(r.inverse(binding.rotation), r.Z), r.Y)
+    upright = _upright(binding)
     roots = [bone for bone in nodes if skeleton.parents[bone] < 0]
     top = {"name": life.name, "children": roots, "rotation": upright.tolist(), "scale": [binding.scale] * 3}
     tops, rest = [glb.add("nodes", top)], skeleton.forward(skeleton.rest)
@@ -87,7 +56,7 @@ def _add_bones(glb: Glb, binding: Binding, life: Life) -> range:
     parts = {
         bone: surface_of(shapes).placed(heads[bone], r.multiply(turns[bone], r.inverse(grip.rotation)))
         for bone, grip in binding.grips.items()
-        if (shapes := bodies[grip.body].shapes) and not grip.is_passenger
+        if (shapes := bodies[grip.body].shapes) and grip.host is None
     }
     if parts:
         bones, first = np.repeat(list(parts), [len(part.points) for part in parts.values()]), np.eye(4)[0]
@@ -99,17 +68,50 @@ def _add_bones(glb: Glb, binding: Binding, life: Life) -> range:
     return nodes
 
 
-def skeleton_glb(binding: Binding, life: Life, clock: Clock, source: Gltf | None, title: str) -> bytes:
-    """With a source, keep all of it but its animations."""
-    glb, tracks = _packed(source.container) if source else Glb(), []
-    rest = source.saved if source else binding.skeleton.rest
-    nodes: Sequence[int] = source.nodes if source else _add_bones(glb, binding, life)
-    local = clock.sample(follow(binding, life, binding.grips.keys()))
-    for bone, node in enumerate(nodes):
+def _add_props(glb: Glb, runs: Sequence[SkeletonRun], framed: Binding | None) -> list[list[Track]]:
+    """Add the props beside the skeleton. `framed` is the binding that `_add_bones` made metres with Y up, if any."""
+    turn, size = (_upright(framed), framed.scale) if framed else (r.IDENTITY, 1.0)
+    casts = [
+        Cast(run.props, run.clock, Space(r.multiply(turn, r.inverse(own.rotation)), own.position, size / own.scale))
+        for run, _, own, _ in runs
+    ]
+    tops, tracks = add_bodies(glb, casts)
+    if tops and glb.document.get("scenes"):
+        scene = glb.document["scenes"][glb.document.get("scene") or 0]
+        scene["nodes"] = [*(scene.get("nodes") or ()), *tops]
+    return tracks
+
+
+def skeleton_glb(runs: Sequence[SkeletonRun], file: SkeletonFile, props: bool, adds: bool) -> bytes:
+    """Keep all of a glTF source but its animations, and with `adds` those too.
+
+    What one animation moves, every new one gives, or a player would leave it as the one before did.
+    """
+    source, (_, life, first, _) = file if isinstance(file, Gltf) else None, runs[0]
+    glb, rest = (packed(source.container), source.saved) if source else (Glb(), first.skeleton.rest)
+    nodes: Sequence[int] = source.nodes if source else _add_bones(glb, first, life)
+    others = _add_props(glb, runs, None if source else first) if props else [[] for _ in runs]
+    takes = [
+        (run.name, run.clock.times, run.clock.sample(follow(binding, life, played, binding.grips.keys())), tracks)
+        for (run, life, binding, played), tracks in zip(runs, others, strict=True)
+    ]
+    if not adds:
+        glb.document.pop("animations", None)
+    elif not source and file.clips:
+        times, local = file.motion()
+        takes.insert(0, (file.path.stem, times, local._replace(rotations=r.continuous(local.rotations)), []))
+    keyed = animated(source.container) if source and adds else set()
+    keyed |= {(nodes[bone], path) for run in runs for bone in run.binding.grips for path in _PATHS[:2]}
+    for _, _, local, _ in takes:
         for path, values, own in zip(_PATHS, local, rest, strict=True):
-            if (bone in binding.grips and path != "scale") or not np.allclose(values[:, bone], own[bone], atol=1e-7):
-                tracks.append((node, path, values[:, bone]))
-                if glb.document["nodes"][node].pop("matrix", None):  # An animated node may not have one.
-                    glb.document["nodes"][node] |= _spelt(rest.at(bone))
-    glb.animate(title, clock.times, tracks)
+            is_still = np.isclose(values, own, atol=1e-7).all(axis=(0, 2))
+            keyed |= {(node, path) for bone, node in enumerate(nodes) if not is_still[bone]}
+    moved = [
+        (bone, part) for bone, node in enumerate(nodes) for part, path in enumerate(_PATHS) if (node, path) in keyed
+    ]
+    for bone, _ in moved:
+        if glb.document["nodes"][nodes[bone]].pop("matrix", None):  # An animated node may not have one.
+            glb.document["nodes"][nodes[bone]] |= _spelt(rest.at(bone))
+    for name, times, local, tracks in takes:
+        glb.animate(name, times, [(nodes[bone], _PATHS[part], local[part][:, bone]) for bone, part in moved] + tracks)
     return glb.to_bytes()

@@ -48,11 +48,11 @@ class Measures:
         """Take the frame nearest to each moment: a force is its frame's mean, so nothing is interpolated."""
         from rigsim.world import measure_slots
 
-        frames = np.unique(np.floor(clock.frames + 0.5).astype(np.int64)) + recording.first_frame
+        frames = np.unique(np.floor(clock.frames + 0.5).astype(np.int64)) + clock.first
         rows = {frame: row for row, frame in enumerate(frames.tolist())}
         tables: dict[tuple[tuple[str, int, str], ...], Array] = {}
         characters: dict[str, None] = {}
-        for state in played(recording):
+        for state in played(recording, clock.first, clock.last):
             characters |= dict.fromkeys(state.packed.characters)
             for name, held in state.packed.characters.items():
                 if state.frame in rows and character in (None, name) and held.rig.joints:

@@ -1,13 +1,14 @@
 """Collision shapes as an animated glTF scene."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import pi, sqrt, tau
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rigsim.exchange.baking.run import Clock, Life
-from rigsim.exchange.glb import INDICES, VERTICES, Glb
+from rigsim.exchange.baking.run import Clock, Life, Run
+from rigsim.exchange.glb import INDICES, VERTICES, Glb, Track
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
 from rigsim.model import Body, Hull, Shape
@@ -121,27 +122,70 @@ def _kind(life: Life, body: Body) -> str:
     return "character" if life.rig else "scenery" if body.motion == "static" else "prop"
 
 
-def shapes_glb(lives: Sequence[Life], clock: Clock, title: str) -> bytes:
-    """Return a node for each body. One that is not in the world has a scale of 0."""
-    glb, tracks, tops = Glb(), [], []
+class Space(NamedTuple):
+    """A file's space, in which the world's point p is at `size · rotation · (p − origin)`."""
+
+    rotation: Array = Y_UP
+    origin: Array = np.zeros(3)
+    size: float = 1.0
+
+
+class Cast(NamedTuple):
+    """The lives to show as shapes in one animation."""
+
+    lives: Sequence[Life]
+    clock: Clock
+    space: Space = Space()
+
+
+def _motion(life: Life, cast: Cast) -> dict[str, Array]:
+    """Return each path's values (moments, bodies, width)."""
+    (turn, origin, size), (places, turns, _) = cast.space, cast.clock.sample(life.poses)
+    sizes = life.present[cast.clock.frames.astype(np.int64), None, None] * np.full(places.shape, size)
+    return {"translation": size * r.rotate(turn, places - origin), "rotation": r.multiply(turn, turns), "scale": sizes}
+
+
+def add_bodies(glb: Glb, casts: Sequence[Cast]) -> tuple[list[int], list[list[Track]]]:
+    """Add a node for each body, which animations share. Return the top nodes, and each animation's tracks.
+
+    A body that is not in the world has a scale of 0.
+    """
+    roles: dict[object, tuple[Life, dict[int, dict[str, Array]]]] = {}
+    for number, cast in enumerate(casts):
+        seen = Counter[object]()
+        for life in cast.lives:
+            look = life.name, *((name, body.shapes, _kind(life, body)) for name, body in life.bodies.items())
+            seen[look] += 1
+            roles.setdefault((look, seen[look]), (life, {}))[1][number] = _motion(life, cast)
+    tops, tracks = list[int](), [list[Track]() for _ in casts]
     meshes: dict[tuple[object, str], int] = {}
     sheets: dict[object, dict[str, Any]] = {}
-    for life in lives:
-        poses, nodes = clock.sample(life.poses), []
-        sizes = life.present[clock.frames.astype(np.int64), None] * np.ones(3)
+    for life, motions in roles.values():
+        (leading, first), nodes = next(iter(motions.items())), []
+        size = casts[leading].space.size
+        is_steady = len(motions) == len(casts) and all((motion["scale"] == size).all() for motion in motions.values())
         for index, (name, body) in enumerate(life.bodies.items()):
-            own = {"translation": r.rotate(Y_UP, poses.translations[:, index])}
-            own["rotation"] = r.multiply(Y_UP, poses.rotations[:, index])
             node: dict[str, Any] = {"name": f"{life.name}.{name}" if life.rig else name}
-            node |= {path: values[0].tolist() for path, values in own.items()}
+            node |= {path: first[path][0, index].tolist() for path in ("translation", "rotation")}
+            node |= {} if size == 1 else {"scale": [size] * 3}
             if body.shapes:
                 if (key := (body.shapes, _kind(life, body))) not in meshes:
                     meshes[key] = _add_shapes(glb, body.shapes, key[1], sheets)
                 node["mesh"] = meshes[key]
             nodes.append(glb.add("nodes", node))
-            own |= {} if sizes.all() else {"scale": sizes}
-            tracks += [(nodes[-1], path, values) for path, values in own.items()]
+            for number, cast in enumerate(casts):
+                for path, values in motions.get(number, {"scale": None}).items():
+                    if path != "scale" or not is_steady:
+                        own = np.zeros((len(cast.clock.frames), 3)) if values is None else values[:, index]
+                        tracks[number].append((nodes[-1], path, own))
         tops += [glb.add("nodes", {"name": life.name, "children": nodes})] if life.rig else nodes
+    return tops, tracks
+
+
+def shapes_glb(runs: Sequence[Run]) -> bytes:
+    glb = Glb()
+    tops, tracks = add_bodies(glb, [Cast(run.lives, run.clock) for run in runs])
     glb.set_scene(tops)
-    glb.animate(title, clock.times, tracks)
+    for run, own in zip(runs, tracks, strict=True):
+        glb.animate(run.name, run.clock.times, own)
     return glb.to_bytes()

@@ -16,6 +16,7 @@ from rigsim.exchange.anatomy.lead_in import without_lead_in
 from rigsim.exchange.importing.skeleton_rig import skeleton_rig
 from rigsim.exchange.motion.looping import closed
 from rigsim.exchange.motion.retarget import Aim, aim, descent
+from rigsim.exchange.motion.same_skeleton import take_of
 from rigsim.exchange.readers.formats import read_skeleton_file
 from rigsim.exchange.readers.skeleton import SkeletonFile, refuse
 from rigsim.maths import arrays as r
@@ -137,6 +138,6 @@ def _convert(imported: ImportedClip, rig: Rig) -> Clip:
         )
         for time, row, offset in zip(times.tolist(), rotations.tolist(), offsets.tolist(), strict=True)
     ]
-    clip = Clip(keys=keys, loop=cycle is not None)
+    clip = Clip(keys=keys, loop=cycle is not None, take=take_of(rig, file, imported.index))
     clip._source, clip._imported = Source(str(path), Place((1, 1), (1, 1), None)), imported
     return clip

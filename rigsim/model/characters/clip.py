@@ -14,6 +14,7 @@ from rigsim.documents.faults import Fault
 from rigsim.documents.named import Named
 from rigsim.documents.values import Flag, Point, Rotation, each, numbers
 from rigsim.model.characters.posture import JOINTS_MEANING, OFFSET_MEANING, TURN_MEANING, JointRotations, Posture
+from rigsim.model.characters.provenance import Take
 from rigsim.model.characters.rig import Rig
 
 Seconds = Annotated[float, numbers(0, bounds.SECONDS)]
@@ -49,6 +50,7 @@ class Clip(FileModel):
 
     keys: Annotated[tuple[Key, ...], PlainValidator(_keys)] = setting(..., "The keys, in order of time from 0.")
     loop: Flag = setting(True, "Whether it starts again, with the root going on from where it got to.")
+    take: Take | None = setting(None, "The motion that it was made from, if that is of the rig's own skeleton.")
     _digest: str = PrivateAttr("")
     _joint_names: tuple[str, ...] = PrivateAttr(())
     _imported: ImportedClip | None = PrivateAttr(None)
@@ -66,7 +68,9 @@ class Clip(FileModel):
     def digest(self) -> str:
         """A name that depends only on the contents."""
         if not self._digest:
-            self._digest = hashlib.sha256(json.dumps(self.to_document()).encode()).hexdigest()[:16]
+            document = self.to_document()
+            document.get("take", {}).pop("file", None)
+            self._digest = hashlib.sha256(json.dumps(document).encode()).hexdigest()[:16]
         return self._digest
 
     def _check(self) -> Iterator[Fault]:
@@ -84,13 +88,15 @@ class Clip(FileModel):
         self._joint_names = tuple(dict.fromkeys(name for key in self.keys for name in key.joints))
 
     def _to_pickle(self) -> dict[str, Any]:
-        return super()._to_pickle() | {"_imported": self._imported and self._imported.to_plain()}
+        imported = self._imported and self._imported.to_plain()
+        return super()._to_pickle() | {"_imported": imported, "take": self.take and self.take.to_document()}
 
     @classmethod
     def _from_pickle(cls, values: dict[str, Any]) -> dict[str, Any]:
         imported = values.pop("_take", None) or values.get("_imported")  # `_take` is the first release's name.
         restored = hooks.restore_clip(*imported) if isinstance(imported, tuple) else imported
-        return super()._from_pickle(values) | {"_imported": restored}
+        take = values.get("take") and Take.from_document(values["take"])
+        return super()._from_pickle(values) | {"_imported": restored, "take": take}
 
 
 def fitted(clip: Clip, rig: Rig) -> Clip:

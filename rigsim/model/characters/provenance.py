@@ -1,4 +1,4 @@
-"""Where an imported rig came from, and the way back to that file's bones."""
+"""Where an imported rig or clip came from, and the way back to that file's bones."""
 
 import os
 from collections.abc import Mapping
@@ -30,13 +30,23 @@ class Bone(Model):
     rotation: Rotation = setting(IDENTITY, "The bone's frame in the body's authored frame.")
 
 
+class Take(Model):
+    """A clip's `take` block: the motion that it was made from, in which a bake finds the bones that have no body."""
+
+    file: Annotated[str, PlainValidator(_file)] = setting(
+        ..., "The BVH, FBX or glTF file, from the clip file's folder. It is not opened when the clip is loaded."
+    )
+    digest: Name = setting(..., "Tells whether that file has changed.")
+    name: Name = setting(..., "The motion's name in that file.")
+
+
 class Provenance(Model):
     """A rig's `skeleton` block. The file is not opened when the rig is loaded.
 
     A point p of the file is at `position + rotation · (scale · p)` in rig space. So a body at (x, q) in the world
     puts its bone's head at `rotation⁻¹ · (x − position) / scale` in file space, turned by
-    `rotation⁻¹ · q · bones[body].rotation`. Every other bone keeps the transform relative to its parent that it
-    has at `frame`. The rig's rest pose need not be the file's.
+    `rotation⁻¹ · q · bones[body].rotation`. Until a clip moves it, every other bone has the transform relative to its
+    parent that it has at `frame`. The rig's rest pose need not be the file's.
     """
 
     file: Annotated[str, PlainValidator(_file)] = setting(

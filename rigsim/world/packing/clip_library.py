@@ -27,7 +27,7 @@ def _cut(clip: Clip, end: float) -> Clip:
     """Return a clip up to a moment. Its first and last keys give everything, so that nothing between them changes."""
     first, last = (Key(time=time, **dict(posture_at(clip, time, wraps=False))) for time in (0.0, end))
     inner = [key for key in clip.keys[1:] if key.time < end - 2e-6]
-    return Clip(keys=[first, *inner, last] if end > 2e-6 else [first], loop=False)
+    return Clip(keys=[first, *inner, last] if end > 2e-6 else [first], loop=False, take=clip.take)
 
 
 class ClipLibrary:
