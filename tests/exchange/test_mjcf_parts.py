@@ -158,3 +158,10 @@ def test_the_pose_in_range_is_in_range(ranges):
             warnings.simplefilter("always")
             rigsim.World(rigsim.Scene(characters={"c": rigsim.Character(rig, pose=pose)}))
         assert any("outside its limits" in str(warning.message) for warning in caught) == (pose == "rest")
+
+
+def test_the_pose_in_range_stands_on_the_floor():
+    rig = rigsim.import_rig(
+        arm("<freejoint/>", f'<geom size=".04"/><body><joint axis="0 1 0" range="30 60"/>{LIMB}</body>')
+    )
+    assert rig.poses["in_range"].offset == pytest.approx((0, 0, 0.4 * np.sin(np.radians(30))))

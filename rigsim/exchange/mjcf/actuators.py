@@ -81,7 +81,7 @@ def _drive(model: Any, actuator: int, gear: float, cap: float, name: str, notes:
         if most == inf:
             notes.add("Dropped torque motors that have no limit; give these joints a `drive`", name)
             return 0.0, 0.0, 0.0
-        notes.add("Torque motors gave only a drive's `max_torque`; add `stiffness` and `damping` to use it", name)
+        notes.add("Torque motors gave only a drive's `max_torque`, which needs a `stiffness` to act", name)
     return gear * gear * max(-position, 0.0), gear * gear * max(-velocity, 0.0), most
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from rigsim.authoring.checks.in_range import turns_into_range
+from rigsim.authoring.checks.in_range import resting_in_range, turns_into_range
 from rigsim.documents import bounds
 from rigsim.errors import DefinitionError, Problem
 from rigsim.exchange.mjcf.actuators import actuators_by_joint
@@ -37,6 +37,11 @@ def _springs_are_gains(model: Any, data: Any) -> bool:
         arm = g.norm(vector(data.subtree_com[body] - data.xanchor[joint]))
         strong.append(model.jnt_stiffness[joint] * _SAG > model.body_subtreemass[body] * _GRAVITY * arm)
     return 4 * strong.count(True) > 3 * len(strong)
+
+
+def _depth(bodies: Mapping[str, Body]) -> float:
+    """Return how far below the floor the lowest point is."""
+    return round(max((depth for body in bodies.values() for depth in reaches(body, (0.0, 0.0, -1.0))), default=0.0), 9)
 
 
 class _Import:
@@ -123,8 +128,7 @@ class _Import:
 
     def stand(self) -> None:
         """Put the lowest point on the floor. What is fixed to the world is only ever raised."""
-        depths = [depth for body in self.bodies.values() for depth in reaches(body, (0.0, 0.0, -1.0))]
-        lift = round(max(depths, default=0.0), 9)
+        lift = _depth(self.bodies)
         if not lift or (lift < 0 and any(body.motion == "static" for body in self.bodies.values())):
             return
         self.notes.add(f"{'Raised' if lift > 0 else 'Lowered'} it by {abs(lift):.4g} m, to stand on the floor")
@@ -140,7 +144,9 @@ def _with_start(rig: Rig, notes: Notes) -> Rig:
         return rig
     remark = f"The rest pose is outside these ranges, so they ease in unless a character has `pose: {_START}`"
     notes.add(remark, *turns)
-    return rig.replace(poses={_START: Posture(joints=turns)})
+    is_free = all(body.motion == "dynamic" for body in rig.bodies.values())  # An offset moves fixed bodies too.
+    lift = _depth(resting_in_range(rig)[0].bodies) if is_free else 0.0
+    return rig.replace(poses={_START: Posture(joints=turns, offset=(0.0, 0.0, lift))})
 
 
 def import_mjcf(path: PathLike, *, free_root: bool = False) -> tuple[Rig, list[str]]:
