@@ -52,7 +52,7 @@ class Glb:
 
     def array(self, index):
         own = self.document["accessors"][index]
-        width = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}[own["type"]]
+        width = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}[own["type"]]
         dtype = {5126: "<f4", 5125: "<u4", 5123: "<u2"}[own["componentType"]]
         return np.frombuffer(self.view(own["bufferView"]), dtype).reshape(own["count"], width)
 

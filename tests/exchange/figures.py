@@ -283,6 +283,12 @@ class Figure:
         return path
 
 
+def glb_parts(path):
+    content = path.read_bytes()
+    (size,) = struct.unpack_from("<I", content, 12)
+    return json.loads(content[20 : 20 + size]), content[28 + size :]
+
+
 def pack_glb(document, blob):
     text = json.dumps(document).encode()
     text += b" " * (-len(text) % 4)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from exchange.baked import Bvh, Glb
-from exchange.figures import Figure, pack_glb
+from exchange.figures import Figure, glb_parts, pack_glb
 
 import rigsim
 from rigsim.exchange.readers.formats import read_skeleton_file
@@ -181,3 +181,30 @@ def test_gltf_fetches_nothing_from_a_server(gltf):
         Path("hero.gltf").write_text(json.dumps(gltf[0]))
         assert "is not a relative path" in failure("hero.gltf")
         assert select.select([server], [], [], 0)[0] == []
+
+
+def test_a_required_extension_is_named_unless_it_changes_nothing_that_is_read():
+    document, buffer = glb_parts(Figure().glb(Path("hero.vrma")))
+    harmless = ["KHR_materials_unlit", "KHR_texture_basisu", "KHR_mesh_quantization", "VRMC_vrm_animation"]
+    Path("hero.vrma").write_bytes(pack_glb(document | {"extensionsRequired": harmless}, buffer))
+    assert len(rigsim.load_clip("hero.vrma#Walk").keys) > 10
+    Path("hero.glb").write_bytes(pack_glb(document | {"extensionsRequired": ["KHR_animation_pointer"]}, buffer))
+    assert "extensionsRequired: 'KHR_animation_pointer' is not understood" in failure("hero.glb")
+
+
+def test_a_compressed_skin_is_reported():
+    document, buffer = glb_parts(Figure().glb(Path("hero.glb")))
+    (primitive,) = document["meshes"][0]["primitives"]
+    primitive["extensions"] = {"KHR_draco_mesh_compression": {}}
+    del document["accessors"][primitive["attributes"]["POSITION"]]["bufferView"]
+    Path("hero.glb").write_bytes(pack_glb(document | {"extensionsRequired": list(primitive["extensions"])}, buffer))
+    with pytest.warns(rigsim.RigsimWarning, match="KHR_draco_mesh_compression is not read"):
+        assert read_skeleton_file(Path("hero.glb")).skin() is None
+
+
+def test_a_mesh_with_no_indices_in_its_list_has_no_triangles():
+    document, buffer = glb_parts(Figure().glb(Path("hero.glb")))
+    document["meshes"][0]["primitives"][0]["indices"] = len(document["accessors"])
+    document["accessors"].append({"bufferView": 0, "componentType": 5125, "count": 0, "type": "SCALAR"})
+    Path("hero.glb").write_bytes(pack_glb(document, buffer))
+    assert len(read_skeleton_file(Path("hero.glb")).skin().triangles) == 0

@@ -14,6 +14,8 @@ from rigsim.maths.arrays import Array
 from rigsim.maths.polygons import triangulate
 
 _CORNER_BYTES, _PRIMITIVE_BYTES = 64, 4096
+_CUT_BYTES = 512
+"""What each corner of a large polygon counts as, since cutting one up can be slow."""
 _PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8": "image/jpeg"}
 
 
@@ -36,7 +38,7 @@ class Polygons:
     def triangles(self) -> Array:
         """Return the corners (n, 3) of each triangle. Points and lines are left out."""
         counts = np.bincount(self.owners)
-        self.geometry.record.spend(int((counts * counts).sum()))
+        self.geometry.record.spend(int((counts * (counts + _CUT_BYTES * (counts > 4))).sum()))
         return triangulate(self.points[self.corners], np.flatnonzero(counts[self.owners] >= 3), counts[counts >= 3])
 
     def layer(self, kind: str, name: str, width: int) -> Array | None:

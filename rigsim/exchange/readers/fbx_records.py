@@ -13,7 +13,7 @@ from rigsim.exchange.readers.skeleton import FILE_BYTES, LARGEST, refuse
 from rigsim.maths.arrays import Array
 
 _MAGIC = b"Kaydara FBX Binary  \x00\x1a\x00"
-_SCALARS = {ord(code): struct.Struct(f"<{form}") for code, form in zip("YBCIFDL", "hBBifdq", strict=True)}
+_SCALARS = {ord(code): struct.Struct(f"<{form}") for code, form in zip("ZYBCIFDL", "bhBBifdq", strict=True)}
 _ARRAYS = {ord(code): np.dtype(f"<{form}") for code, form in zip("bcifdl", "BBifdq", strict=True)}
 _LENGTH, _ARRAY_HEAD = struct.Struct("<I"), struct.Struct("<III")
 _KINDS = {int: "a whole number", float: "a finite number", bytes: "text"}

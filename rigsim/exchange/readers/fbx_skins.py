@@ -1,5 +1,7 @@
 """The skins of an FBX file: the pose that they were bound in, and their weights."""
 
+from collections import Counter
+
 import numpy as np
 
 from rigsim.documents import bounds
@@ -11,7 +13,7 @@ from rigsim.exchange.readers.skeleton import LARGEST
 from rigsim.maths import affine
 from rigsim.maths.arrays import Array
 
-_JOINT_BYTES = 1024
+_JOINT_BYTES, _NODE_BYTES = 512, 64
 
 
 def _matrix(record: Record) -> Array:
@@ -66,14 +68,15 @@ class Skins:
                 self.bound[node] = affine.within(to_metres, unstretched)
             armature = self.armatures[parent] if parent >= 0 else -1
             self.armatures.append(armature if armature >= 0 or node not in bones else node if parent < 0 else parent)
-        self._bare = dict.fromkeys(self.armatures[bone] for bone in tree.bones)
+        self._skinned: set[int] = set()
 
     def _add(self, owner: Item, armatures: set[int], binds: dict[int, Array]) -> tuple[int, list[int]]:
         """Add a skin with all the bones of some armatures, so that other programs see each of them as a bone."""
         joints = [bone for bone in self.tree.bones if self.armatures[bone] in armatures]
         if len(joints) > bounds.RIG_BODIES:
             owner.fail(f"its skeleton has {len(joints):,} bones; the limit is {bounds.RIG_BODIES:,}.")
-        owner.record.spend(_JOINT_BYTES * len(joints) + len(self.tree.bones))
+        self._skinned |= armatures
+        owner.record.spend(_JOINT_BYTES * len(joints) + _NODE_BYTES * (len(self.tree.models) + len(self.tree.skins)))
         matrices = np.tile(np.eye(4), (len(joints), 1, 1))
         usual = affine.inverse(self.bound[joints])
         matrices[:, :, :3] = [binds.get(joint, own) for joint, own in zip(joints, usual, strict=True)]
@@ -96,11 +99,10 @@ class Skins:
             for bone, matrix in into_bones.items()
         }
         skin, joints = self._add(model, armatures, binds)
-        for armature in armatures:
-            self._bare.pop(armature, None)
         return skin, placing, _influences([(cluster, joints.index(bone)) for cluster, bone in clusters], point_count)
 
     def add_bare(self) -> None:
-        """Give each armature that moves no mesh a skin too, as that is how glTF says which nodes are bones."""
-        for armature in self._bare:
-            self._add(self.tree.models[armature], {armature}, {})
+        """Give the largest armature a skin even if it moves no mesh, as that is how glTF says which nodes are bones."""
+        for armature, _ in Counter(self.armatures[bone] for bone in self.tree.bones).most_common(1):
+            if armature not in self._skinned:
+                self._add(self.tree.models[armature], {armature}, {})

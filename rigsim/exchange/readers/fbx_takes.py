@@ -8,6 +8,7 @@ from rigsim.exchange.glb import Glb
 from rigsim.exchange.readers.fbx_curves import Curve
 from rigsim.exchange.readers.fbx_nodes import PLACING, Tree
 from rigsim.exchange.readers.fbx_objects import Document, Item
+from rigsim.exchange.readers.skeleton import Transforms
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
 
@@ -17,6 +18,7 @@ _SPARSE, _RATE = 1 / 20, 60
 _JUMP = 0.002  # s that the jump of a constant key takes
 _SAMPLE_BYTES = 40
 _CHANNEL_BYTES = 1024
+_AT_ONCE = 1 << 16  # samples of nodes
 _AXES = ("d|X", "d|Y", "d|Z")
 
 
@@ -75,6 +77,13 @@ class _Takes:
                         levels[_Channel(name, node, axis)] = group.get(part, saved)
         return curves, levels
 
+    def _sampled(self, curves: dict[_Channel, Curve], levels: dict[_Channel, float], times: Array) -> Transforms:
+        values = levels | {channel: curve.at(times) for channel, curve in curves.items()}
+        animated = {name: np.tile(self.tree.saved[name], (len(times), 1, 1)) for name in {key.name for key in values}}
+        for (name, node, axis), value in values.items():
+            animated[name][:, node, axis] = value
+        return Transforms(*(part.astype(np.float32) for part in self.tree.posed(animated)[0]))
+
     def animation(self, take: Item, glb: Glb) -> dict[str, Any] | None:
         layers = (self._channels(layer) for layer in take.held("AnimationLayer") if not layer.get("Mute", 0))
         if not (keyed := [layer for layer in layers if layer[0]]):
@@ -84,17 +93,15 @@ class _Takes:
         tree, (curves, levels) = self.tree, keyed[0]
         times = _times(take, list(curves.values()), self.ticks)
         take.record.spend(_SAMPLE_BYTES * len(times) * len(tree.models))
-        values = levels | {channel: curve.at(times) for channel, curve in curves.items()}
-        animated = {name: np.tile(tree.saved[name], (len(times), 1, 1)) for name in {key.name for key in values}}
-        for (name, node, axis), value in values.items():
-            animated[name][:, node, axis] = value
-        (translations, rotations, scales), _ = tree.posed(animated)
+        runs = np.array_split(times, min(len(times), 1 + len(times) * len(tree.models) // _AT_ONCE))
+        sampled = (self._sampled(curves, levels, run) for run in runs)
+        translations, rotations, scales = map(np.concatenate, zip(*sampled, strict=True))
         parts = {"translation": translations, "rotation": r.continuous(rotations), "scale": scales}
         clock, moved = glb.accessor(times - times[0], bounded=True), {channel.node for channel in curves}
         samplers: list[dict[str, int]] = []
         channels = []
         for (path, part), rest in zip(parts.items(), tree.rest, strict=True):
-            differs = (part.astype(np.float32) != rest.astype(np.float32)).any(axis=(0, 2))
+            differs = (part != rest.astype(np.float32)).any(axis=(0, 2))
             for node in range(len(tree.models)):
                 if differs[node] or (path == "rotation" and node in moved):
                     channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})

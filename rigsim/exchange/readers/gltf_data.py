@@ -5,6 +5,7 @@ import json
 import os
 import re
 import struct
+import warnings
 from pathlib import Path
 from typing import Any, NoReturn
 from urllib.parse import unquote
@@ -12,6 +13,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from rigsim.documents.decoding import decode
+from rigsim.errors import RigsimWarning
 from rigsim.exchange.readers.skeleton import LARGEST, read_content, refuse
 from rigsim.maths.arrays import Array
 
@@ -157,6 +159,13 @@ class Container:
             return "sparse" not in accessor
         view = self.views[accessor.index("bufferView", len(self.views))]
         return any("meshopt" in name for name in view.get("extensions", dict, {}))
+
+    def warn_if_compressed(self) -> None:
+        """Say why a figure's meshes are left out."""
+        for name in self.root.get("extensionsRequired", list, []):
+            if name.endswith("_compression"):
+                message = f"{name} is not read, so compressed meshes are left out. Export the file without it."
+                warnings.warn(f"{self.path}: {message}", RigsimWarning, stacklevel=2)
 
     def _elements(self, user: Entry, kind: Entry, count: int, width: int) -> Array:
         if kind.get("componentType", int) not in _COMPONENTS:

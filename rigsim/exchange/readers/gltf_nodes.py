@@ -48,7 +48,7 @@ def node_parents(nodes: list[Entry]) -> dict[int, int]:
 def triangles_of(data: Container, primitive: Entry, vertex_count: int) -> Array:
     if "indices" in primitive:
         corners = data.stored(primitive, "indices", 1, VERTEX_LIMIT + 1)[:, 0]
-        if corners.dtype.kind != "u" or corners.max() >= vertex_count:
+        if corners.dtype.kind != "u" or corners.max(initial=0) >= vertex_count:
             primitive.fail("indices", f"must be whole numbers below {vertex_count:,}, the number of vertices.")
         corners = corners.astype(np.int32)
     else:

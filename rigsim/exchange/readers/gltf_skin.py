@@ -66,6 +66,7 @@ def _pieces(data: Container, bones: Mapping[int, int], skeleton: Skeleton) -> It
 
 def read_skin(data: Container, bones: Mapping[int, int], skeleton: Skeleton) -> Skin | None:
     """Return all that these bones move, in the bind pose. Compressed meshes are left out."""
+    data.warn_if_compressed()
     pieces, count, faces = [], 0, 0
     for piece in _pieces(data, bones, skeleton):
         kept = piece.weights.max(axis=1) > 0
