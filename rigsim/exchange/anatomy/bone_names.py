@@ -8,6 +8,7 @@ _SIDES = {"l": "l", "left": "l", "lf": "l", "r": "r", "right": "r", "rt": "r"}
 _FILLERS = {"def", "org", "bip", "mixamorig", "b", "j", "joint", "jnt", "bone", "bend", "character"}
 _HELPERS = {"twist", "roll", "ik", "fk", "pole", "target", "mch", "ctrl", "helper", "share", "tweak", "vis"}
 _ENDS = {"end", "nub", "site", "tip", "top", "null"}
+_PROPS = {"weapon", "sword", "shield", "gun", "prop", "socket", "slot", "handslot", "attach", "item"}
 _PARTS = {
     "upper_arm": r"up(per)?arm|armupper|humerus|shldr|^arm$",
     "shoulder": r"shoulder",
@@ -30,7 +31,7 @@ _RUN_ON = re.compile(r"left|right|[lr](?=femur|tibia|foot|toes|humerus|radius|wr
 
 class Meaning(NamedTuple):
     part: str
-    """A key of `_PARTS`, or `helper`, or `end` for a mere marker, or empty."""
+    """A key of `_PARTS`, or `helper`, or `prop`, or `end` for a mere marker, or empty."""
     side: str
     """`l`, `r` or empty."""
 
@@ -41,6 +42,8 @@ def meaning(name: str) -> Meaning:
     core = "".join(word for word in words if word not in _SIDES and word not in _FILLERS)
     if not side and (mark := _RUN_ON.match(core)):
         side, core = mark[0][0], core[mark.end() :]
+    if _PROPS.intersection(words):
+        return Meaning("prop", side)
     if _HELPERS.intersection(words):
         return Meaning("helper", side)
     if _ENDS.intersection(words):

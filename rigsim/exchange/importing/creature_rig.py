@@ -1,6 +1,6 @@
 """Any other skeleton as a rig with slots of its own, in the file's pose."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from math import ceil
 
 import numpy as np
@@ -8,25 +8,28 @@ import numpy as np
 from rigsim.authoring.checks.symmetry import twins
 from rigsim.exchange.anatomy.bone_tree import BoneTree
 from rigsim.exchange.anatomy.lead_in import without_lead_in
-from rigsim.exchange.importing.capsule_fit import Rod, fitted, skin_by_body
-from rigsim.exchange.importing.unscaled_rig import Draft, figures, tidy, weighed
-from rigsim.exchange.readers.skeleton import SkeletonFile, refuse, usable_names
+from rigsim.exchange.importing import bone_bodies
+from rigsim.exchange.importing.capsule_fit import Rod, volumes
+from rigsim.exchange.importing.chains import chain_bones, chain_joint
+from rigsim.exchange.importing.flesh import flesh_of
+from rigsim.exchange.importing.unscaled_rig import GRAVITY, Draft, evened, figures, loads, weighed
+from rigsim.exchange.readers.skeleton import SkeletonFile, Skin, refuse
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
 from rigsim.maths.swing_twist import decompose
 from rigsim.maths.tuples import DEGREE
-from rigsim.model import WORLD, Angular, Body, Drive, Joint, Rig, mass_frame
+from rigsim.model import Drive, Rig, mass_frame
 
 _SMALL = 0.03
 """A branch that is shorter than this share of the skeleton rides on its parent."""
-_GRAVITY = 9.81
+_WATER = 1000.0  # kg/m³
 _SWING, _TWIST = (35, 150), (15, 90)
 """The least and the most degrees of a range. Between them it goes by the file's own motion."""
 
 
-def _usual_frame(file: SkeletonFile) -> int | None:
+def _usual_frame(file: SkeletonFile, skin: Skin | None) -> int | None:
     """Return a frame to measure in, if some joint never comes near its rest, which is then no natural pose."""
-    if not file.clips or file.skin():
+    if not file.clips or skin:
         return None
     skeleton, turns = file.skeleton, without_lead_in(file.motion()).local.rotations
     inner = [bone for bone, parent in enumerate(skeleton.parents) if parent >= 0 and parent not in skeleton.holders]
@@ -53,73 +56,68 @@ def _left(tree: BoneTree, up: Array) -> Array:
     return r.snapped(left, 0.99) if left.any() else r.Y if up[0] else r.X
 
 
-def _kept(tree: BoneTree, skinned: set[int]) -> list[int]:
-    """Return the bones that become bodies, the root first."""
-    root = tree.order[0]
-    while len(tree.children[root]) == 1 and tree.children[child := tree.children[root][0]] and root not in skinned:
-        if not skinned and tree.meanings[root].part != "root" and tree.distance(root, child) > 0:
-            break
-        root = child
+def _is_handle(tree: BoneTree, root: int, fleshy: Collection[int]) -> bool:
+    """Say whether a root is only there to move the figure by, and is no part of it."""
+    if root in fleshy or not any(tree.children[child] or child in fleshy for child in tree.children[root]):
+        return False
+    if fleshy or tree.meanings[root].part == "root":
+        return bool(fleshy) or len(tree.children[root]) == 1 or not tree.heads[root].any()
+    child, *others = tree.children[root]
+    return not others and (len(tree.children[child]) > 2 or tree.distance(root, child) == 0)
+
+
+def _kept(tree: BoneTree, fleshy: set[int]) -> list[int]:
+    """Return the bones that become bodies, the root first. Whatever else hangs from a handle is hung from that root."""
+    long = [bone for bone in tree.order if tree.children[bone]]
+    is_clothed = 3 * len(fleshy) > len(long)  # A bone that moves nothing is then a control.
+    root, fleshy = tree.order[0], fleshy if is_clothed else set()
+    while _is_handle(tree, root, fleshy):
+        tops = tree.children[root]
+        root = max(tops, key=lambda top: (len(fleshy.intersection(tree.below(top))), len(tree.below(top))))
+        tree.rehang([top for top in tops if top != root], root)
     least, kept = _SMALL * tree.reach[root], [root]
     for bone in tree.below(root)[1:]:
         own = max([0.0, *(tree.distance(bone, child) for child in tree.children[bone])])
         is_long = tree.reach[bone] > least and (own > least / 10 or not tree.children[bone])
-        is_fleshy = bone in skinned and not tree.children[bone] and tree.extent(bone) > least
-        if (is_long or is_fleshy) and tree.meanings[bone].part != "helper":
+        is_fleshy = bone in fleshy and not tree.children[bone] and tree.extent(bone) > least
+        is_seen = not is_clothed or fleshy.intersection(tree.below(bone))
+        is_carried = tree.meanings[bone].part == "helper" or tree.named(tree.line(bone), "prop")
+        if (is_long or is_fleshy) and is_seen and not is_carried:
             kept.append(bone)
     return kept
 
 
-def _parents(tree: BoneTree, bones: Mapping[str, int]) -> dict[str, str]:
-    names = {bone: name for name, bone in bones.items()}
-    lines = {name: [names[bone] for bone in tree.line(own) if bone in names] for name, own in bones.items()}
-    return {name: line[-2] for name, line in lines.items() if len(line) > 1}
+def _raised(rod: Rod, floor: float) -> Rod:
+    start, end = (point + max(floor + rod.radius - point[2], 0) * r.Z for point in rod[:2])
+    return Rod(start, end, rod.radius)
 
 
-def creature_draft(file: SkeletonFile, up: Array | None) -> tuple[Draft, dict[str, str]]:
-    """Return the draft, and each body's parent."""
-    frame = _usual_frame(file)
+def creature_draft(file: SkeletonFile, skin: Skin | None, up: Array | None, chains: Sequence[str]) -> Draft:
+    frame, fleshy = _usual_frame(file, skin), bone_bodies.fleshy_bones(skin)
     tree = BoneTree(file.skeleton, file.pose(frame))
     up = _up(file, tree) if up is None else up
-    axes = r.upright(up, _left(tree, up))
-    back = r.inverse(axes)
-    fits = r.multiply(back, tree.world.rotations)
-    every = {tree.names[bone]: bone for bone in tree.order}
-    skinned = {every[name] for name in skin_by_body(file, tree, every, {n: fits[b] for n, b in every.items()})}
-    kept = _kept(tree, skinned)
-    names = [f"bone_{name}" if name == WORLD or name.isdigit() else name for name in (tree.names[b] for b in kept)]
-    bones = dict(zip(usable_names(names), kept, strict=True))
-    own_fits, parents = {name: fits[bone] for name, bone in bones.items()}, _parents(tree, bones)
-    skin, size = skin_by_body(file, tree, bones, own_fits), tree.reach[kept[0]]
-    if size <= 0 and not skin:
+    axes, kept = r.upright(up, _left(tree, up)), _kept(tree, fleshy)
+    swinging = chain_bones(file, tree, chains, {tree.names[kept[0]]: kept[0]}, fleshy)
+    bones = bone_bodies.named_bodies(tree, [bone for bone in tree.order if bone in kept or bone in swinging])
+    back, parents = r.inverse(axes), bone_bodies.parent_bodies(tree, bones)
+    fits = {name: r.multiply(back, tree.world.rotations[bone]) for name, bone in bones.items()}
+    flesh, size = flesh_of(skin, tree, bones, fits), tree.reach[kept[0]]
+    if size <= 0 and not flesh.points:
         refuse(file.path, "no bone has any length, so there is nothing to make a body of. Check the offsets.")
     origins, rods = {name: r.rotate(back, tree.heads[bone]) for name, bone in bones.items()}, {}
+    floor = min((origins[name][2] + points[:, 2].min() for name, points in flesh.points.items()), default=0.0)
     for name, bone in bones.items():
-        origin, ends = origins[name], [origins[child] for child, parent in parents.items() if parent == name]
-        last = tree.onward(bone)[-1]
-        ends = ends or [r.rotate(back, tree.tips.get(last, tree.heads[last]))]
-        if name in skin:
-            middle = r.mean(np.array(ends)) - origin
-            rod = fitted(skin[name] + origin, middle if middle.any() else r.mean(skin[name]) + 1e-12 * r.X)
-            is_slim = len(ends) == 1 and r.length(middle) > 3 * rod.radius  # A limb must reach both of its joints.
-            rods[name] = [fitted(skin[name] + origin, middle, (origin, ends[0])) if is_slim else rod]
-        else:
-            radius = float(np.clip(0.2 * r.length(ends - origin).max(), 0.015 * size, 0.06 * size))
-            rods[name] = [Rod(origin, end, radius) for end in ends[:8]]
-    points = np.array(list(origins.values()))
-    return Draft(bones, own_fits, origins, rods, axes, frame, (points.min(0) + points.max(0)) / 2), parents
+        ends = [origins[child] for child, parent in parents.items() if parent == name]
+        ends = ends or [origins[name] + r.rotate(back, bone_bodies.far_end(tree, bone))]
+        own = bone_bodies.bone_rods(origins[name], ends, flesh.bulk.get(name), size)
+        rods[name] = [_raised(rod, floor) for rod in own] if name in flesh.points else own
+    points, loose = np.array(list(origins.values())), [name for name, bone in bones.items() if bone in swinging]
+    return Draft(bones, fits, origins, parents, rods, flesh, axes, frame, (points.min(0) + points.max(0)) / 2, loose)
 
 
-def volume_mass(bodies: Mapping[str, Body]) -> float:
-    """Return the mass that the shapes have as water, less a quarter for their overlaps."""
-    return figures(0.75 * float(np.sum([mass_frame(body).mass for body in bodies.values()])))
-
-
-def _evened(values: dict[str, float]) -> dict[str, float]:
-    """Give left and right the larger of their two values."""
-    for left, right in twins(values):
-        values[left] = values[right] = max(values[left], values[right])
-    return values
+def volume_mass(draft: Draft, scale: float) -> float:
+    """Return the mass that the shapes have as water."""
+    return figures(_WATER * sum(volumes(draft.rods).values()) * scale * scale * scale)
 
 
 def _ranges(
@@ -136,47 +134,25 @@ def _ranges(
             swings[name] = max(swings[name], float(r.angle(swing).max()))
             twists[name] = max(twists[name], float(r.angle(twist).max()))
     return [
-        {name: min(max(5 * ceil(angle / DEGREE / 5) + 5, least), most) for name, angle in _evened(found).items()}
+        {name: min(max(5 * ceil(angle / DEGREE / 5) + 5, least), most) for name, angle in evened(found).items()}
         for found, (least, most) in ((swings, _SWING), (twists, _TWIST))
     ]
 
 
-def creature_rig(file: SkeletonFile, draft: Draft, parents: Mapping[str, str], scale: float, mass: float) -> Rig:
-    bodies = draft.bodies(scale)
-    shares = _evened({name: mass_frame(body).mass for name, body in bodies.items()})
-    bodies = weighed(bodies, {name: max(share, max(shares.values()) / 40) for name, share in shares.items()}, mass)
-    centres = {name: np.add(body.position, mass_frame(body).center) for name, body in bodies.items()}
-    arms = {name: centres[name] - bodies[name].position for name in parents}
-    axes = {name: r.unit(arm) if r.length(arm) > 1e-6 else r.X for name, arm in arms.items()}
-    loads = dict.fromkeys(parents, 0.0)  # the torque that holds out a body and all beyond it
-    for name, body in bodies.items():
-        above, reach = name, max(float(r.length(arms.get(name, r.X))[0]), 0.02 * draft.height * scale)
-        while above in parents:
-            loads[above] += (body.mass or 0.0) * _GRAVITY * reach
-            reach += float(r.length(np.subtract(bodies[above].position, bodies[parents[above]].position))[0])
-            above = parents[above]
+def creature_rig(file: SkeletonFile, draft: Draft, scale: float, mass: float) -> Rig:
+    shares, parents = evened(volumes(draft.rods)), draft.parents
+    bodies = weighed(draft.bodies(scale), {n: max(own, max(shares.values()) / 40) for n, own in shares.items()}, mass)
+    held = loads(bodies, parents, 0.02 * draft.height * scale)
+    arms = {name: float(r.length(mass_frame(bodies[name]).center)[0]) for name in parents}
     # Any limb may be a leg, and have to bear the whole weight.
-    strengths = _evened({n: max(3 * load, mass * _GRAVITY * float(r.length(arms[n])[0])) for n, load in loads.items()})
-    (swings, twists), loads, joints = _ranges(file, draft, parents, axes), _evened(loads), {}
+    strengths = evened({name: max(3 * load, mass * GRAVITY * arms[name]) for name, load in held.items()})
+    swings, twists = _ranges(file, draft, parents, {name: bone_bodies.twist_axis(bodies[name]) for name in parents})
+    joints = {}
     for name, parent in parents.items():
-        joints[name] = Joint(
-            body_a=name,
-            body_b=parent,
-            anchor=bodies[name].position,
-            twist_axis=tidy(axes[name]),
-            hinge_axis=tidy(r.unit(r.without(r.Y if abs(axes[name][1]) < 0.9 else r.X, axes[name]))),
-            angular=Angular(
-                swing="cone",
-                swing_limit=swings[name] * DEGREE,
-                twist="limited",
-                twist_limit=(-twists[name] * DEGREE, twists[name] * DEGREE),
-                friction=figures(0.05 * loads[name]),
-                damping=figures(0.02 * loads[name]),
-            ),
-            drive=Drive(
-                stiffness=figures(10 * strengths[name]),
-                damping=figures(0.6 * strengths[name]),
-                max_torque=figures(3 * strengths[name]),
-            ),
-        )
+        stiffness, damping, most = (figures(share * strengths[name]) for share in (10, 0.6, 3))
+        drive, degrees = Drive(stiffness=stiffness, damping=damping, max_torque=most), (swings[name], twists[name])
+        if name in draft.chains:
+            joints[name] = chain_joint(name, bodies[name], parent, held[name])
+        else:
+            joints[name] = bone_bodies.ball_joint(name, bodies[name], parent, degrees, held[name], drive)
     return draft.rig(file, scale, bodies, joints, [(n, parents[p]) for n, p in parents.items() if p in parents])

@@ -8,7 +8,8 @@ import numpy as np
 from rigsim.exchange.anatomy.bind_pose import limb_axes
 from rigsim.exchange.anatomy.bone_map import NECK, SPINE
 from rigsim.exchange.anatomy.limbs import ARM, LEG
-from rigsim.exchange.importing.capsule_fit import FEW, Rod, bounds, fitted
+from rigsim.exchange.importing.capsule_fit import Rod, bounds, fitted
+from rigsim.exchange.importing.flesh import FEW
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
 
@@ -53,15 +54,24 @@ class _Shaper:
             count = min(max(round((high - low) / (0.15 * m)), 1), 8)
             self.rods[body] = []
             for z in low + (high - low) * (np.arange(count) + 0.5) / count:
-                x = self.hips[0] + (self.top[0] - self.hips[0]) * (z - bottom) / (top - bottom)
-                radius, width = 0.1 * m, (0.17 if body == "pelvis" else 0.15) * m
                 if len(near := skin[abs(skin[:, 2] - z) < 0.07 * m]) >= FEW:
-                    first, last = bounds(near)
-                    x, (radius, width, _) = (first[0] + last[0]) / 2, np.maximum(last - first, 0.06 * m) / 2
-                # Leave room for the arms to hang.
-                width = min(width, max(self.shoulder - 0.05 * m + 0.2 * (top - z - radius), 0.08 * m))
-                radius, centre = min(radius, width), np.array([x, self.hips[1], z])
+                    self.rods[body].append(self._filling(near, z, skin[:, 2]))
+                    continue
+                x = self.hips[0] + (self.top[0] - self.hips[0]) * (z - bottom) / (top - bottom)
+                room = max(self.shoulder - 0.05 * m + 0.2 * (top - z - 0.1 * m), 0.08 * m)  # for the arms to hang
+                width = min((0.17 if body == "pelvis" else 0.15) * m, room)
+                radius, centre = min(0.1 * m, width), np.array([x, self.hips[1], z])
                 self.rods[body].append(Rod(centre - (width - radius) * r.Y, centre + (width - radius) * r.Y, radius))
+
+    def _filling(self, ring: Array, z: float, heights: Array) -> Rod:
+        """Return a level capsule that fills a slice of the trunk's skin, and stays between its top and its bottom."""
+        first, last = bounds(ring)
+        half = np.maximum(last - first, 0.06 * self.metre) * (0.5, 0.5, 0)
+        radius = float(half[:2].min())
+        inset = min(0.85 * radius, np.ptp(heights) / 2)
+        z = min(max(z, heights.min() + inset), heights.max() - inset)
+        centre, span = np.array([(first[0] + last[0]) / 2, self.hips[1], z]), np.maximum(half - radius, 0)
+        return Rod(centre - span, centre + span, radius)
 
     def head(self) -> None:
         m, bodies = self.metre, [body for body in NECK[1:] if body in self.at]
@@ -97,7 +107,8 @@ class _Shaper:
     def _foot_box(self, side: str) -> tuple[Array, Array]:
         m, ankle = self.metre, self.at[f"foot_{side}"]
         if points := [self.skin[body] for body in (f"foot_{side}", f"toe_{side}") if body in self.skin]:
-            low, high = bounds(np.concatenate(points))
+            low, high = bounds(every := np.concatenate(points))
+            low[2] = every[:, 2].min()
             low[0] = min(low[0], ankle[0] - _HEEL * m)  # The heel may follow the shin's bone, and standing needs one.
             return low, high
         ball = self.at.get(f"toe_{side}", ankle + m * np.array([0.14, 0, -0.05]))

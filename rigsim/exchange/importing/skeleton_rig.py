@@ -1,5 +1,6 @@
 """Making a rig from a BVH or glTF skeleton: its kind, size and mass, and what was chosen on the way."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +8,9 @@ import numpy as np
 from rigsim.documents.faults import shown
 from rigsim.errors import UsageError
 from rigsim.exchange.anatomy.bind_pose import Stance, find_stance
-from rigsim.exchange.anatomy.bone_map import PARENTS
 from rigsim.exchange.anatomy.user_bone_map import BoneMap, check_order, read_bone_map
 from rigsim.exchange.importing.creature_rig import creature_draft, creature_rig, volume_mass
+from rigsim.exchange.importing.humanoid_masses import mass_shares
 from rigsim.exchange.importing.humanoid_rig import humanoid_draft, humanoid_rig, usual_mass
 from rigsim.exchange.importing.unscaled_rig import Draft
 from rigsim.exchange.readers.skeleton import SkeletonFile, refuse
@@ -65,6 +66,13 @@ def _guess_unit(file: SkeletonFile, draft: Draft, is_humanoid: bool) -> str | No
     return min(likely, key=lambda name: abs(draft.height * _UNITS[name] - _USUAL_HEIGHT), default=None)
 
 
+def _is_sure(unit: str | None, height: float, is_modelled: bool, is_humanoid: bool) -> bool:
+    """Say whether a guessed unit can be trusted. A glTF or FBX file claims to be in metres."""
+    if is_modelled and unit == "metres":
+        return not is_humanoid or height <= _HUMAN_HEIGHTS[1]
+    return bool(unit and is_humanoid and 1.4 <= height <= 2.1 and (not is_modelled or unit.endswith("metres")))
+
+
 def _describe(stance: Stance, is_mapped: bool, notes: list[str], doubts: list[str]) -> None:
     names = stance.tree.names
     riding = len(stance.tree.order) - len(stance.bones)
@@ -83,26 +91,38 @@ def _describe(stance: Stance, is_mapped: bool, notes: list[str], doubts: list[st
         doubts.append("Nothing shows which way it faces. If the knees bend backwards, pass --bones with thigh_l.")
 
 
+def _padded(draft: Draft, scale: float, notes: list[str]) -> Draft:
+    draft, gaps = draft.padded(scale)
+    notes.append(f"Capsules are {'fitted to the skin' if draft.flesh.points else 'sized from the bones'}.")
+    if carried := ", ".join(draft.flesh.carried):
+        notes.append(f"Carried, with no shape: {carried}. Pass --chain with a bone that should swing and collide.")
+    if gaps:
+        listed = ", ".join(f"{body} by {100 * gap:.0f} cm" for body, gap in gaps.items())
+        notes.append(f"The skin sticks out of these bodies, and may sink so far into a floor: {listed}.")
+    return draft
+
+
 def skeleton_rig(
     file: SkeletonFile,
     height: float | None = None,
     mass: float | None = None,
     up: Array | None = None,
     bones: BoneMap | None = None,
+    chains: Sequence[str] = (),
 ) -> Imported:
-    path, notes, doubts = file.path, list[str](), list[str]()
+    path, skin, notes, doubts = file.path, file.skin(), list[str](), list[str]()
     given = {} if bones is None else read_bone_map(bones, file)
     stance = find_stance(file.skeleton, file.motion() if file.clips else None, given, up)
     if stance is not None:
         check_order(file, stance.tree, stance.bones if given else {})
-        draft, parents = humanoid_draft(file, stance), PARENTS
+        draft = humanoid_draft(file, skin, stance, chains)
         _describe(stance, bool(given), notes, doubts)
     elif given:
         refuse(
             path, "with this map, no humanoid is found. Check it, and add pelvis and each thigh, shin and upper_arm."
         )
     else:
-        draft, parents = creature_draft(file, up)
+        draft = creature_draft(file, skin, up, chains)
         notes.append(
             f"Not a humanoid: {len(draft.bones)} bones became bodies, with ball joints. If it is one, pass --bones."
         )
@@ -117,13 +137,20 @@ def skeleton_rig(
     scale = _UNITS[unit] if unit else (height or (_USUAL_HEIGHT if stance else 1.0)) / draft.height
     tall = f"{draft.height:.4g} units tall, which is {draft.height * scale:.3g} m"
     notes.append(f"It is {tall} {f'in {unit}' if unit else 'as given' if height else 'by default'}.")
-    is_odd = not 1.4 <= draft.height * scale <= 2.1 if stance else path.suffix.lower() == ".bvh" or unit != "metres"
-    if height is None and (unit is None or (is_odd and (unit != "metres" or not stance))):
+    if height is None and not _is_sure(unit, draft.height * scale, path.suffix.lower() != ".bvh", stance is not None):
         doubts.append(f"The height of {draft.height * scale:.3g} m is a guess. Pass --height to set it.")
-    weight = mass or (usual_mass(draft.height * scale) if stance else volume_mass(draft.bodies(scale)))
+    weight = mass or (usual_mass(draft.height * scale) if stance else volume_mass(draft, scale))
     notes.append(f"It weighs {weight:g} kg{' as given' if mass else ', going by its size. Pass --mass to set that'}.")
-    rig = humanoid_rig(file, draft, scale, weight) if stance else creature_rig(file, draft, parents, scale, weight)
-    notes.append(f"Capsules are {'fitted to the skin' if file.skin() else 'sized from the bones'}.")
+    shares, is_human = mass_shares(draft) if stance else ({}, True)
+    if not is_human:
+        notes.append("Its proportions are not human, so each body's mass goes by its volume.")
+    draft = _padded(draft, scale, notes)
+    if stance:
+        rig = humanoid_rig(file, draft, scale, weight, shares, is_human)
+    else:
+        rig = creature_rig(file, draft, scale, weight)
+    if draft.chains:
+        notes.append(f"These swing: {', '.join(f'{name} (slot {rig.joints[name].slot})' for name in draft.chains)}.")
     if file.clips and path.suffix.lower() != ".bvh":
         notes.append(f"Clips: {', '.join(f'{path.name}#{name}' for name in file.clips)}.")
     return Imported(rig, notes, doubts)

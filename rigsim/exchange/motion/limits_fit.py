@@ -152,7 +152,7 @@ def fit_limits(rig: Rig, clips: Sequence[Clip]) -> tuple[Rig, list[str]]:
     """Return the rig with ranges taken from motion, and notes on what changed.
 
     A joint that the clips move gets, for `normal` mode, the range that they and the rest pose cover, with a margin.
-    In `ragdoll` mode it keeps the range that it had, opened as far as the clips need.
+    A range of its own for `ragdoll` mode is anatomy, and stays. Any other is opened as far as the clips need.
     """
     every, joints, coned = [courses(rig, clip) for clip in clips], {}, []
     for name, joint in rig.joints.items():
@@ -162,13 +162,15 @@ def fit_limits(rig: Rig, clips: Sequence[Clip]) -> tuple[Rig, list[str]]:
             continue
         own.append(Course(np.zeros(1, int), np.zeros(1), rest, np.zeros((1, 3))))
         normal = admitting(_shut(joint.angular), own, _MARGIN)
-        ragdoll = admitting(joint.ragdoll_angular or joint.angular, own, _MARGIN)
+        ragdoll = joint.ragdoll_angular or admitting(joint.angular, own, _MARGIN)
         if normal.swing == "cone" and joint.angular.swing != "cone":
             coned.append(name)
         joints[name] = joint.replace(angular=normal, ragdoll_angular=ragdoll)
+    is_anatomical = all(rig.joints[name].ragdoll_angular for name in joints)
     notes = [
         f"Fitted the ranges of {len(joints)} of {len(rig.joints)} joints to the motion, with {_MARGIN / DEGREE:g}deg "
-        "to spare. In ragdoll mode, ranges were only widened."
+        "to spare. "
+        + ("Ragdoll mode keeps its own." if is_anatomical else "In ragdoll mode, ranges were only widened.")
     ]
     if coned:
         notes.append(f"The motion leaves the axes of these hinges, so they became cones: {', '.join(coned)}.")

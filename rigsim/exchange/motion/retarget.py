@@ -160,10 +160,11 @@ def aim(rig: Rig, file: SkeletonFile, motion: Motion) -> Aim:
     shared: dict[str, int] = {}
     if block is not None and all(entry.bone in skeleton.names for entry in block.bones.values()):
         shared = {body: skeleton.names.index(entry.bone) for body, entry in block.bones.items()}
-    is_standard = ESSENTIAL <= shared.keys() <= set(BODIES)
+    has_hip = "hip_l" in rig.joints and rig.joints["hip_l"].body_a == "thigh_l"  # A creature's are named as bodies.
+    is_standard = shared.keys() >= ESSENTIAL and (has_hip or shared.keys() <= set(BODIES))
     if rig.root in shared and not is_standard:
         return _aim_own(rig, skeleton, shared, motion)
-    source = _source_stance(rig, file, motion, shared if is_standard else {})
+    source = _source_stance(rig, file, motion, {b: shared[b] for b in BODIES if is_standard and b in shared})
     if source is None or (target := _rig_stance(rig)) is None:
         which = "this skeleton is" if source is None else "the rig is"
         advice = "Play it on the rig that `rigsim import` makes from this file."

@@ -29,6 +29,8 @@ def inverse_binds(data: Container, skin: Entry, count: int) -> Array:
 def _bound(data: Container, skin: Entry, bones: Mapping[int, int]) -> dict[int, Array]:
     """Return each bone's placing in the mesh's space, if the skin gives one. Exporters pad with the identity."""
     joints = skin.indices("joints", len(data.root.entries("nodes")))
+    if "inverseBindMatrices" in skin and data.accessor(skin, "inverseBindMatrices").get("count", int) < len(joints):
+        return {}  # That is refused if a mesh uses the skin.
     binds = inverse_binds(data, skin, len(joints))
     is_blank = (binds == affine.UNMOVED).all(axis=(1, 2))
     is_given = (abs(affine.determinant(binds)[:, 0]) > 1e-30) & ~(is_blank & (is_blank.sum() > 1))

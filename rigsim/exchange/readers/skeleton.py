@@ -44,6 +44,11 @@ class Skin(NamedTuple):
     """For each vertex, whether its mesh simply hangs from its bone."""
     triangles: Array
 
+    @property
+    def movers(self) -> Array:
+        """The bone that moves each vertex most."""
+        return np.take_along_axis(self.bones, self.weights.argmax(axis=1)[:, None], axis=1)[:, 0]
+
 
 def is_uneven(scales: Array) -> Array:
     """Say which scales (..., 3) stretch some axes more than others, by more than an exporter's rounding."""
