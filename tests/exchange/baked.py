@@ -27,11 +27,12 @@ def matrices(translations, rotations, scales=(1, 1, 1)):
 class Glb:
     """`world` has each node's matrix at every key, by its name or else as node_N."""
 
-    def __init__(self, path):
+    def __init__(self, path, take=None):
         content = Path(path).read_bytes()
         (size,) = struct.unpack_from("<I", content, 12)
         self.document, self.buffer = json.loads(content[20 : 20 + size]), content[28 + size :]
-        (animation,), nodes = self.document["animations"], self.document["nodes"]
+        (animation,) = (each for each in self.document["animations"] if take in (None, each["name"]))
+        nodes = self.document["nodes"]
         self.times, self.tracks = self.array(animation["samplers"][0]["input"])[:, 0], {}
         for channel in animation["channels"]:
             key = channel["target"]["node"], channel["target"]["path"]

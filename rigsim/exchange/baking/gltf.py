@@ -104,8 +104,8 @@ def skeleton_glb(runs: Sequence[SkeletonRun], file: SkeletonFile, props: bool, a
     keyed |= {(nodes[bone], path) for run in runs for bone in run.binding.grips for path in _PATHS[:2]}
     for _, _, local, _ in takes:
         for path, values, own in zip(_PATHS, local, rest, strict=True):
-            is_still = np.isclose(values, own, atol=1e-7).all(axis=(0, 2))
-            keyed |= {(node, path) for bone, node in enumerate(nodes) if not is_still[bone]}
+            is_still = np.isclose(values, own, atol=1e-7)
+            keyed |= {(node, path) for bone, node in enumerate(nodes) if not is_still[:, bone].all()}
     moved = [
         (bone, part) for bone, node in enumerate(nodes) for part, path in enumerate(_PATHS) if (node, path) in keyed
     ]
