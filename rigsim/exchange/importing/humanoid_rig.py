@@ -36,6 +36,8 @@ _EXTRA = {
 """Degrees added to each range of normal mode: captured motion has errors, and piles some bends into one joint."""
 _TOE_FRICTION = 0.4
 """In N·m. With less, the light toes of a figure that lies on its face may never come to rest."""
+_LIMP_HIP = (-10 * DEGREE, 98 * DEGREE)
+"""How far a limp thigh swings back and forward. A person's does more only if the other one, or the pelvis, goes too."""
 _WIDEST = 160
 _STRENGTH = 2.0
 """Captured motion is brisker than the bundled humanoid's drives are made for."""
@@ -89,7 +91,10 @@ def _blocks(merged: list[Joint], extra: float, torque: float, damping: float) ->
         cone = Cone(y=total(attrgetter("swing_limit.y"), more), z=total(attrgetter("swing_limit.z"), more))
         return own.replace(swing_limit=cone, twist_limit=total(attrgetter("twist_limit"), more))
 
-    return block(extra), block(0)
+    limp = block(0)
+    if merged[0].body_a.startswith("thigh") and isinstance(cone := limp.swing_limit, Cone):
+        limp = limp.replace(swing_limit=cone.replace(y=_LIMP_HIP))
+    return block(extra), limp
 
 
 def humanoid_rig(

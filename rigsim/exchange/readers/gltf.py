@@ -1,6 +1,8 @@
 """Reading the skeleton, skin and animations of a glTF or GLB file."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -31,8 +33,11 @@ class Gltf(SkeletonFile):
     """`container.root.data` is the document, `container.buffers` its buffers; `container.fetch` reads an image."""
     nodes: tuple[int, ...]
     """Each bone's node."""
-    saved: Transforms
-    """The pose that the nodes were saved in. The skeleton's rest is the bind pose, which may be another."""
+
+    @cached_property
+    def saved(self) -> Transforms:
+        """The pose that the nodes were saved in. The skeleton's rest is the bind pose, which may be another."""
+        return _saved(self.container.root.entries("nodes"), self.nodes)
 
     @property
     def contents(self) -> tuple[bytes, ...]:
@@ -47,6 +52,10 @@ class Gltf(SkeletonFile):
 
     def skin(self) -> Skin | None:
         return read_skin(self.container, self._bones, self.skeleton)
+
+
+def _saved(nodes: list[Entry], chosen: Iterable[int]) -> Transforms:
+    return Transforms(*map(np.array, zip(*(node_transform(nodes[node]) for node in chosen), strict=True)))
 
 
 def _meet(ours: set[int], theirs: set[int], parents: dict[int, int]) -> bool:
@@ -92,12 +101,12 @@ def read_gltf(path: Path, contents: tuple[bytes, ...] = ()) -> Gltf:
     skeleton = Skeleton(
         usable_names(nodes[node].get("name", str, "") or f"node_{node}" for node in bones),
         tuple(bones.get(parents[node], -1) for node in bones),
-        Transforms(*map(np.array, zip(*(node_transform(nodes[node]) for node in bones), strict=True))),
+        _saved(nodes, bones),
         {},
         frozenset(bone for node, bone in bones.items() if node not in joints),
     )
-    saved, skeleton = skeleton.rest, replace(skeleton, rest=bind_pose(data, bones, skeleton))
+    skeleton = replace(skeleton, rest=bind_pose(data, bones, skeleton))
     clips = usable_names(clip.get("name", str, "") or str(n) for n, clip in enumerate(data.root.entries("animations")))
     parts = data.content, *data.buffers
     digest, others = (digest_of(*parts), ()) if data.content.startswith(b"glTF") else text_digests(*parts)
-    return Gltf(path, digest, skeleton, clips, data, tuple(bones), saved, other_digests=others)
+    return Gltf(path, digest, skeleton, clips, data, tuple(bones), other_digests=others)
