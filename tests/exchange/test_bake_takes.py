@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 
 import rigsim
 from rigsim.cli import main
+from rigsim.exchange.motion.same_skeleton import carried_over, take_of
 from rigsim.exchange.readers.formats import read_skeleton_file
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -60,6 +61,7 @@ def write(path, curl=60, bones=BONES, is_loose=False, roll="x"):
             }
         ],
     }
+    document["bufferViews"][1]["byteStride"] = 16  # as old exporters wrote it
     document["accessors"][0] |= {"min": [0], "max": [1]}
     path.write_text(json.dumps(document))
     return path
@@ -167,6 +169,15 @@ def test_a_clip_file_that_has_moved_or_gone(tmp_path):
     clip.unlink()
     with pytest.warns(rigsim.RigsimWarning, match="clip.bvh, which is not there"):
         rigsim.bake(path, tmp_path / "b.glb")
+
+
+def test_a_clips_bones_may_be_in_another_namespace(tmp_path):
+    source, clip = write(tmp_path / "arm.bvh"), tmp_path / "clip.bvh"
+    clip.write_text(source.read_text().replace("JOINT ", "JOINT rig1:").replace("ROOT ", "ROOT rig1:"))
+    ours, theirs = read_skeleton_file(source), read_skeleton_file(clip)
+    assert take_of(rig_of(source), theirs, 0).name == "0"
+    found = carried_over(theirs.motion().local, theirs.skeleton, ours.skeleton, ours.skeleton.rest)
+    assert found.rotations == pytest.approx(ours.motion().local.rotations)
 
 
 def test_bones_of_the_same_names_but_other_axes_are_not_copied(tmp_path):

@@ -7,6 +7,7 @@ import numpy as np
 from rigsim.exchange.glb import VERTICES, Glb
 from rigsim.exchange.readers.gltf_data import Container
 
+_WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
 _PICTURES = {b"\x89PNG": "image/png", b"\xff\xd8": "image/jpeg", b"RIFF": "image/webp", b"\xabKTX": "image/ktx2"}
 
 
@@ -30,12 +31,22 @@ def packed(data: Container) -> Glb:
             own |= {"bufferView": glb.view(content), "mimeType": kind}
             del own["uri"]
     _normalize_weights(data, glb)
-    for index, skin in enumerate(data.root.entries("skins")):
-        if "inverseBindMatrices" in skin and "bufferView" in (binds := data.accessor(skin, "inverseBindMatrices")):
-            matrices = data.array(skin, "inverseBindMatrices", 16)
-            if "byteStride" in data.views[binds.index("bufferView", len(data.views))]:  # The format now forbids it.
-                glb.document["skins"][index]["inverseBindMatrices"] = glb.accessor(matrices)
+    _drop_strides(data, glb)
     return glb
+
+
+def _drop_strides(data: Container, glb: Glb) -> None:
+    """Store bind matrices and keys again if they have a stride, which the format now forbids."""
+    samplers = [sampler for clip in data.root.entries("animations") for sampler in clip.entries("samplers")]
+    uses = [(skin, "inverseBindMatrices") for skin in data.root.entries("skins")]
+    uses += [(sampler, key) for sampler in samplers for key in ("input", "output")]
+    for index, (user, key) in {
+        user.index(key, len(data.accessors)): (user, key) for user, key in uses if key in user
+    }.items():
+        accessor, own = data.accessors[index], glb.document["accessors"][index]
+        if "bufferView" in accessor and "byteStride" in data.views[accessor.index("bufferView", len(data.views))]:
+            values = data.stored(user, key, _WIDTHS.get(accessor.get("type", str), 16))
+            own |= {"bufferView": glb.view(values.tobytes()), "byteOffset": 0}
 
 
 def _normalize_weights(data: Container, glb: Glb) -> None:
