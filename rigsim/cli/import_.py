@@ -10,7 +10,7 @@ from rigsim.errors import UsageError
 
 
 def import_(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A BVH, glTF, GLB or MJCF file.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A BVH, glTF, FBX or MJCF file.")],
     output: Annotated[str, typer.Option("--output", "-o", metavar="RIG", help="The YAML file to write.")],
     more_clips: Annotated[list[str] | None, typer.Argument(metavar="CLIP", hidden=True)] = None,
     height: Annotated[float | None, typer.Option(metavar="METRES", help="How tall it stands.")] = None,
@@ -25,6 +25,9 @@ def import_(
     root: Annotated[
         str | None, typer.Option(metavar="free", help="Free an MJCF model that is fixed to the world.")
     ] = None,
+    chain: Annotated[
+        list[str] | None, typer.Option(metavar="BONE", help="Let this bone and all below it swing. May be repeated.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Make a rig from a skeleton or a MuJoCo model, and say what was chosen."""
@@ -33,5 +36,7 @@ def import_(
     if more_clips and not fit_limits:
         raise UsageError(f"One file makes one rig, but {more_clips[0]} is given too. Put clips after --fit-limits.")
     clips = [*(fit_limits or ()), *(more_clips or ())]
-    written = import_to_file(file, output, height=height, mass=mass, up=up, bones=bones, clips=clips, root=root)
+    written = import_to_file(
+        file, output, height=height, mass=mass, up=up, bones=bones, clips=clips, root=root, chains=chain or ()
+    )
     terminal.report(written, as_json)

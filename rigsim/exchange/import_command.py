@@ -13,6 +13,7 @@ from rigsim.exchange.anatomy.user_bone_map import BoneMap
 from rigsim.exchange.importing.rig_text import rig_text
 from rigsim.exchange.importing.skeleton_rig import Imported, read_axis, skeleton_rig
 from rigsim.exchange.mjcf.rig import import_mjcf
+from rigsim.exchange.motion.clearance import cleared
 from rigsim.exchange.motion.limits_fit import fit_limits
 from rigsim.exchange.readers.formats import read_skeleton_file
 from rigsim.model import Clip, Rig, load_clip
@@ -58,8 +59,9 @@ def _import(
     bones: BoneMap | None,
     clips: Sequence[Clip | PathLike],
     root: str | None,
+    chains: Sequence[str],
 ) -> Imported:
-    file = as_path(path)
+    file, source = as_path(path), None
     height, mass = _amount("height", height, _HEIGHTS, "metres"), _amount("mass", mass, _MASSES, "kilograms")
     if root is not None and (not isinstance(root, str) or root != "free"):
         raise UsageError(f"root must be free, or be left out, not {shown(root)}.")
@@ -68,17 +70,23 @@ def _import(
             raise UsageError(
                 f"{file}: MJCF gives its own sizes, masses and axes. Leave out height, mass, up and bones."
             )
+        if chains:
+            raise UsageError(f"{file}: MJCF gives its own joints, so leave out the chains.")
         rig, notes, doubts = Imported(*import_mjcf(file, free_root=root is not None), [])
     elif root is not None:
         raise UsageError(f"{file}: root is for MJCF. A skeleton's root is always free, so leave it out.")
     else:
         axis = None if up is None else read_axis(up)
         try:
-            rig, notes, doubts = skeleton_rig(read_skeleton_file(file), height, mass, axis, bones)
+            rig, notes, doubts = skeleton_rig(source := read_skeleton_file(file), height, mass, axis, bones, chains)
         except DefinitionError as error:
             raise DefinitionError(p if p.file else replace(p, file=str(file)) for p in error.problems) from None
-    if clips:
-        rig, changes = fit_limits(rig, [fitted(c, rig) if isinstance(c, Clip) else load_clip(c, rig) for c in clips])
+    played = [fitted(clip, rig) if isinstance(clip, Clip) else load_clip(clip, rig) for clip in clips]
+    if played:
+        rig, changes = fit_limits(rig, played)
+        notes = notes + changes
+    if source is not None:
+        rig, changes = cleared(rig, source, played)
         notes = notes + changes
     return Imported(rig, notes, doubts)
 
@@ -92,6 +100,7 @@ def import_rig(
     bones: BoneMap | None = None,
     fit_limits: Sequence[Clip | PathLike] = (),
     root: str | None = None,
+    chains: Sequence[str] = (),
 ) -> Rig:
     """Make a rig from a BVH, glTF or MJCF file. A guess that may be wrong gives a `RigsimWarning`.
 
@@ -99,10 +108,13 @@ def import_rig(
     `bones` gives bones by the humanoid's body names, or is the path of a YAML file that does.
     `fit_limits` lists clips to take the joints' ranges from.
     `root="free"` frees an MJCF model that is fixed to the world.
+    `chains` lists the first bone of each ponytail, tail or cape that should swing.
     """
+    if not isinstance(chains, list | tuple) or not all(isinstance(name, str) for name in chains):
+        raise UsageError('chains must be a list of bones\' names, such as ["Ponytail1"].')
     if not isinstance(fit_limits, list | tuple):
         raise UsageError('fit_limits must be a list of clips, such as ["walk.bvh"].')
-    imported = _import(path, height, mass, up, bones, fit_limits, root)
+    imported = _import(path, height, mass, up, bones, fit_limits, root, chains)
     for doubt in imported.doubts:
         warnings.warn(f"{path}: {doubt}", RigsimWarning, stacklevel=2)
     return imported.rig
@@ -118,12 +130,13 @@ def import_to_file(
     bones: str | None,
     clips: Sequence[str],
     root: str | None = None,
+    chains: Sequence[str] = (),
 ) -> Written:
     inputs = [path, *([bones] if bones else []), *((split_reference(clip) or [clip])[0] for clip in clips)]
     target = check_output(output, inputs)
     if target.suffix.lower() not in (".yaml", ".yml"):
         raise UsageError(f"{output}: a rig is written as YAML, so the name must end in .yaml.")
-    rig, notes, doubts = _import(path, height, mass, up, bones, clips, root)
+    rig, notes, doubts = _import(path, height, mass, up, bones, clips, root, chains)
     comments = [f"Imported from {as_path(path).name}.", *notes, *doubts]
     write_whole(target, rig_text(rig, comments, target.parent).encode("utf-8", "backslashreplace"))
     mapped = {body: entry.bone for body, entry in rig.skeleton.bones.items()} if rig.skeleton else {}

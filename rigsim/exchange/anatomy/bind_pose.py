@@ -12,9 +12,11 @@ from itertools import product
 import numpy as np
 
 from rigsim.exchange.anatomy.bone_map import BODIES, NECK, SPINE, Bones, Given, find_bones, parent_among
+from rigsim.exchange.anatomy.bone_names import MARKS
 from rigsim.exchange.anatomy.bone_tree import BoneTree
 from rigsim.exchange.anatomy.landmarks import Landmarks
 from rigsim.exchange.anatomy.limbs import ARM, LEG, Limb
+from rigsim.exchange.anatomy.oddities import odd_shoulders, oddities
 from rigsim.exchange.readers.skeleton import Motion, Skeleton, Transforms
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
@@ -48,6 +50,8 @@ class Stance:
     """The turn from the rig's axes to those in which the file moves."""
     facing_is_known: bool
     sides_swapped: bool
+    oddities: list[str]
+    """What is not human about it."""
 
     def frames(self, world: Transforms) -> dict[str, Array]:
         """Return each body's frame in file space."""
@@ -109,13 +113,19 @@ def _planted_foot(side: str, moving: Landmarks, up: Array, shin: Array) -> Array
     return r.inverse(r.upright(r.mean(r.rotate(back, up)), r.mean(r.rotate(back, left[lowest]))))
 
 
+def _is_level(side: str, still: Landmarks, fit: Array) -> bool:
+    """Say whether a fit leaves a foot's toes ahead of its ankle and somewhat below it, as when standing."""
+    x, y, z = r.rotate(r.multiply(fit, r.inverse(still.turn(f"foot_{side}")[0])), still.toes(side)[0])
+    return bool(-0.1 * x <= -z <= 1.2 * x and abs(y) <= 0.6 * x)
+
+
 def _fits(
-    still: Landmarks, moving: Landmarks, body: Array, up: Array | None, hinges: Mapping[int, Array]
+    still: Landmarks, moving: Landmarks, body: Array, up: Array, is_frame: bool, hinges: Mapping[int, Array]
 ) -> dict[str, Array]:
-    """Return each bone's rotation in its body. `up` is given if the still pose is a frame of the motion."""
+    """Return each bone's rotation in its body. `is_frame` says that the still pose is a frame of the motion."""
     bones = still.bones
     fits = {name: r.multiply(r.inverse(body), still.turn(name)[0]) for name in bones}
-    for name in (name for name in bones if up is not None and (name in SPINE + NECK or "clavicle" in name)):
+    for name in (name for name in bones if is_frame and (name in SPINE + NECK or "clavicle" in name)):
         # Such a file lays its bones along their own axes, so a bone that is nearly square to its body is meant to be.
         nearness = abs(r.dot(r.SQUARE_TURNS, fits[name]))
         fits[name] = r.SQUARE_TURNS[np.argmax(nearness)] if nearness.max() > 0.95 else fits[name]
@@ -135,15 +145,31 @@ def _fits(
             fits |= _limb_fits(limb, side, still, moving, body, hinges.get(bones[lower]))
         if end in bones and lower in bones and limb is ARM:
             near = r.continuous(r.multiply(r.inverse(moving.turn(lower)), moving.turn(end)))
-            fits[end] = follow(end, lower) if up is None else r.multiply(fits[lower], r.unit(r.mean(near)))
+            fits[end] = follow(end, lower) if not is_frame else r.multiply(fits[lower], r.unit(r.mean(near)))
         elif end in bones and limb is LEG:
             splay = r.between(-r.Z, r.without(r.rotate(r.inverse(body), still.legs[side == "r"][0]), r.X))
-            fits[end] = (
-                r.multiply(r.inverse(splay), fits[end]) if up is None else _planted_foot(side, moving, up, fits[lower])
+            resting, planted = r.multiply(r.inverse(splay), fits[end]), _planted_foot(side, moving, up, fits[lower])
+            is_posed = (
+                not (still.skeleton.is_bound or _is_level(side, still, resting)) and moving.straightness().max() > 0.8
             )
+            fits[end] = planted if is_frame or (is_posed and _is_level(side, still, planted)) else resting
             if (toe := f"toe_{side}") in bones:
                 fits[toe] = follow(toe, end)
     return fits
+
+
+def _mapped(skeleton: Skeleton, given: Given) -> tuple[BoneTree, Bones] | None:
+    """Go by names. If that makes an odd figure, and proportions alone make a sound one, go by those."""
+    tree = BoneTree(skeleton, skeleton.rest)
+    if (bones := find_bones(tree, given)) is None:
+        return None
+    if not given and oddities(Landmarks(skeleton, tree.world.at(np.newaxis), bones)):
+        other = BoneTree(skeleton, skeleton.rest)
+        other.meanings = [own._replace(part=own.part if own.part in MARKS else "") for own in other.meanings]
+        found = find_bones(other, {}) or {}
+        if len(found) >= len(bones) - 2 and not oddities(Landmarks(skeleton, other.world.at(np.newaxis), found)):
+            return other, found
+    return tree, bones
 
 
 def find_stance(
@@ -154,9 +180,9 @@ def find_stance(
     hinges: Mapping[int, Array] | None = None,
 ) -> Stance | None:
     """Return None if it is no humanoid. `hinges` gives, in file space at rest, axes of folding that are known."""
-    tree = BoneTree(skeleton, skeleton.rest)
-    if (bones := find_bones(tree, given)) is None:
+    if (mapped := _mapped(skeleton, given)) is None:
         return None
+    tree, bones = mapped
     rest = tree.world.at(np.newaxis)
     picks = np.arange(0, len(motion.times), len(motion.times) // _SAMPLES + 1) if motion else np.zeros(1, int)
     played = skeleton.forward(motion.local.at(picks)) if motion else rest
@@ -165,9 +191,11 @@ def find_stance(
         never_stands = np.median(moving.straightness()) < 0.3 and moving.straightness().max() < 0.8
         if not given and (still.on_all_fours()[0] or never_stands):
             return None
-        if motion:
-            frame = int(picks[np.argmax(moving.standing())])
-            tree = BoneTree(skeleton, motion.local.at(frame))
+    if motion and (still.straightness()[0] < 0.6 or (odd_shoulders(still) and not skeleton.is_bound)):
+        best = int(picks[np.argmax(moving.standing())])
+        standing = Landmarks(skeleton, skeleton.forward(motion.local.at([best])), bones)
+        if still.straightness()[0] < 0.6 or not odd_shoulders(standing):
+            frame, tree = best, tree.posed(skeleton, motion.local.at(best))
     pose = tree.world.at(np.newaxis)
     still = Landmarks(skeleton, pose, bones)
     is_fixed = any(body[-2:] in ("_l", "_r") for body in given)
@@ -187,5 +215,7 @@ def find_stance(
     up = _moving_up(r.nearest_axis(rest_up), moving) if up is None else up
     left = r.without(still.left[0] if r.dot(rest_up, up) > _LEVEL else moving.left[0], up)
     axes = r.upright(up, r.nearest_axis(left if left.any() else np.roll(up, 1)))
-    fits = _fits(still, moving, body, None if frame is None else up, hinges or {})
-    return Stance(skeleton, bones, fits, tree, frame, axes, is_named or abs(evidence) >= 0.02, swap and is_named)
+    fits = _fits(still, moving, body, up, frame is not None, hinges or {})
+    return Stance(
+        skeleton, bones, fits, tree, frame, axes, is_named or abs(evidence) >= 0.02, swap and is_named, oddities(still)
+    )

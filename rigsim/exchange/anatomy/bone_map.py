@@ -1,15 +1,13 @@
 """Finding a humanoid's bones: by their names where those are known, and otherwise by the shape of the tree.
 
-Mostly lengths along the tree are used, so the pose hardly matters. Which side is which is settled in `stance.py`.
+Mostly lengths along the tree are used, so the pose hardly matters. Which side is which is settled in `bind_pose.py`.
 """
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, combinations, pairwise
 
-import numpy as np
-
 from rigsim.exchange.anatomy.bone_tree import BoneTree
-from rigsim.exchange.anatomy.limbs import ARM, LEG, Limb, has_many_legs, likeliest, limb_joints, twin_limbs
+from rigsim.exchange.anatomy.limbs import ARM, LEG, Limb, has_many_legs, image_of, likeliest, limb_joints, twin_limbs
 from rigsim.maths import arrays as r
 
 SPINE, NECK = ("pelvis", "spine_1", "spine_2", "chest"), ("chest", "neck_1", "neck_2", "head")
@@ -89,7 +87,8 @@ def _chains(tree: BoneTree, given: Given) -> dict[Limb, dict[str, list[int]]]:
     for limb, pair in zip((LEG, ARM), chosen, strict=True):
         if len(pair) == 1 and not found[limb]:
             apart = [tree.distance(leg[2], pair[0][2]) for leg in chosen[0]]
-            found[limb] = {list(found[LEG])[apart[1] < apart[0]]: pair[0]}
+            near, far = list(found[LEG])[:: -1 if apart[1] < apart[0] else 1]
+            found[limb] = {near: pair[0]} | ({far: image} if (image := image_of(tree, pair[0])) else {})
         elif not found[limb]:
             found[limb] = dict(zip("rl" if tree.meanings[pair[0][1]].side == "r" else "lr", pair, strict=True))
     return found
@@ -113,6 +112,10 @@ def _head(tree: BoneTree, chest: int, bones: Bones, leg: float) -> int | None:
         return named[0]
     if not (free := [child for child in free if not tree.meanings[child].side]):
         return None
+    across = r.unit(tree.heads[bones["thigh_l"]] - tree.heads[bones["thigh_r"]])
+    asides = [abs(r.dot(tree.heads[child] - tree.heads[chest], across)) for child in free]
+    if not (free := [child for child, aside in zip(free, asides, strict=True) if aside < 0.12 * leg]):
+        return None  # A neck starts on the midline.
     twins = {chain[1] for pair in twin_limbs(tree) for chain in pair}
     up = tree.heads[chest] - tree.heads[bones["pelvis"]]
     free = [child for child in free if child not in twins] or free  # Wings are no neck, and nor is a cape.
@@ -155,11 +158,10 @@ def find_bones(tree: BoneTree, given: Given) -> Bones | None:
     for limb, start in ((LEG, hips), (ARM, chest)):
         leg = 2 * tree.distance(bones["thigh_l"], bones["shin_l"]) if "shin_l" in bones else 0.0
         lines = {side: [start, *tree.between(start, chain[-1])] for side, chain in chains[limb].items()}
-        seconds = [line[1] for line in lines.values() if len(line) > 1]
-        aside = tree.distance(*seconds) / 2 if len(seconds) == 2 else np.inf
         for side, line in lines.items():
             names = [f"{part}_{side}" for part in limb]
-            found, _ = limb_joints(tree, line, limb, [given.get(name) for name in names], aside, leg)
+            twin = lines.get("r" if side == "l" else "l", [])
+            found, _ = limb_joints(tree, line, limb, [given.get(name) for name in names], twin, leg)
             bones |= dict(zip(names, found, strict=False))
     chosen = {body: bone for body, bone in given.items() if bone is not None}
     bones = bones | {"pelvis": pelvis} | ({"chest": chest} if chest != pelvis else {}) | chosen

@@ -9,6 +9,8 @@ _FILLERS = {"def", "org", "bip", "mixamorig", "b", "j", "joint", "jnt", "bone", 
 _HELPERS = {"twist", "roll", "ik", "fk", "pole", "target", "mch", "ctrl", "helper", "share", "tweak", "vis"}
 _ENDS = {"end", "nub", "site", "tip", "top", "null"}
 _PROPS = {"weapon", "sword", "shield", "gun", "prop", "socket", "slot", "handslot", "attach", "item"}
+MARKS = ("helper", "prop", "end")
+"""The meanings of bones that are no part of a body."""
 _PARTS = {
     "upper_arm": r"up(per)?arm|armupper|humerus|shldr|^arm$",
     "shoulder": r"shoulder",

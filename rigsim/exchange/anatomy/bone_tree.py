@@ -1,10 +1,11 @@
 """A skeleton as one tree of points, for finding its limbs."""
 
 from collections.abc import Sequence
+from copy import copy
 
 import numpy as np
 
-from rigsim.exchange.anatomy.bone_names import meaning
+from rigsim.exchange.anatomy.bone_names import MARKS, meaning
 from rigsim.exchange.readers.skeleton import Skeleton, Transforms, ancestry, below
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
@@ -20,13 +21,8 @@ class BoneTree:
     """The bones in one pose. Those that the file leaves loose hang from the nearest bone of the rest."""
 
     def __init__(self, skeleton: Skeleton, local: Transforms) -> None:
-        self.names, self.world = skeleton.names, skeleton.forward(local)
-        self.heads, self.meanings = self.world.translations, [meaning(name) for name in skeleton.names]
-        self.tips = {
-            bone: self.heads[bone] + r.rotate(self.world.rotations[bone], self.world.scales[bone] * tip)
-            for bone, tip in skeleton.tips.items()
-            if tip.any()
-        }
+        self.names, self.meanings = skeleton.names, [meaning(name) for name in skeleton.names]
+        self._place(skeleton, local)
         bones = [bone for bone in range(len(self.names)) if bone not in skeleton.holders]
         deforming = [bone for bone in bones if self.names[bone].startswith("DEF-")]
         kept = dict.fromkeys(deforming if len(deforming) >= _DEFORMING else bones)
@@ -34,7 +30,48 @@ class BoneTree:
         self._index()
         self._adopt(self.children[-1])
         self._gather_strays()
+        self._gather_feet()
         self._lower_limbs()
+
+    def _place(self, skeleton: Skeleton, local: Transforms) -> None:
+        self.world = skeleton.forward(local)
+        self.heads = self.world.translations
+        self.tips = {
+            bone: self.heads[bone] + r.rotate(self.world.rotations[bone], self.world.scales[bone] * tip)
+            for bone, tip in skeleton.tips.items()
+            if tip.any()
+        }
+
+    def posed(self, skeleton: Skeleton, local: Transforms) -> "BoneTree":
+        """Return the same tree in another pose."""
+        tree = copy(self)
+        tree._place(skeleton, local)
+        tree._index()
+        return tree
+
+    def _gather_feet(self) -> None:
+        """Hang a foot that hangs from the root, as an IK target does, from the shin that ends at it."""
+        root = self.order[0]
+        held = [root, *(bone for bone in self.children[root] if self.meanings[bone].part in ("helper", "root"))]
+        loose = [bone for top in held for bone in self.children[top]]
+        for shin in self.order:
+            (thigh, *_), ends = self.line(shin)[-2:], self.children[shin]
+            is_last = all(self.meanings[end].part in MARKS and not self.children[end] for end in ends)
+            upper = self.distance(thigh, shin)
+            if (
+                is_last
+                and thigh not in held
+                and self.meanings[shin].part not in MARKS
+                and upper > 0.1 * self.reach[root]
+            ):
+                misses = r.length(self.heads[loose] - (2 * self.heads[shin] - self.heads[thigh]))[:, 0] / upper
+                feet = [(bone, miss) for bone, miss in zip(loose, misses, strict=True) if self.reach[bone] < upper]
+                feet = [(bone, miss) for bone, miss in feet if miss < 0.55 and bone not in self.line(shin)]
+                if feet:
+                    foot, _ = min(feet, key=lambda each: each[1] - (self.meanings[each[0]].part == "foot"))
+                    loose.remove(foot)
+                    self.rehang([foot], shin)
+                    self.rehang(ends, foot)
 
     def _gather_strays(self) -> None:
         """Join up limbs that all hang from a mark on the floor, as when a rig's controls were left out."""

@@ -46,6 +46,14 @@ class Landmarks:
             self.turn(lower), self.world.scales[:, bone] * self.skeleton.rest.translations[bone]
         )
 
+    def toes(self, side: str) -> Array:
+        """Return the way from an ankle to its toes. It is zero if no bone shows that."""
+        if (foot := self.bones.get(f"foot_{side}")) is None:
+            return np.zeros(self.hips.shape)
+        last = self.bones.get(f"toe_{side}", (self.skeleton.children[foot] or [foot])[0])
+        (heads, turns, scales), tip = self.world, self.skeleton.tips.get(last, np.zeros(3))
+        return np.asarray(heads[:, last] + r.rotate(turns[:, last], scales[:, last] * tip) - heads[:, foot])
+
     def segments(self, limb: Limb, side: str) -> tuple[Array, Array]:
         first, middle = self.at(f"{limb[0]}_{side}"), self.at(f"{limb[1]}_{side}")
         return r.unit(middle - first), r.unit(self.beyond(limb, side) - middle)
@@ -72,11 +80,7 @@ class Landmarks:
         for side in "lr":
             hip, ankle = self.at(f"thigh_{side}"), self.beyond(LEG, side)
             lead = r.without(self.at(f"shin_{side}") - hip, r.unit(ankle - hip))
-            if (foot := self.bones.get(f"foot_{side}")) is not None:
-                last = self.bones.get(f"toe_{side}", (self.skeleton.children[foot] or [foot])[0])
-                tip = self.world.scales[:, last] * self.skeleton.tips.get(last, np.zeros(3))
-                toes = self.world.translations[:, last] + r.rotate(self.world.rotations[:, last], tip) - ankle
-                lead = lead + r.without(toes, r.unit(ankle - hip))
+            lead = lead + r.without(self.toes(side), r.unit(ankle - hip))
             thigh = np.maximum(r.length(self.at(f"shin_{side}") - hip), 1e-30)
             total += float(r.mean(r.dot(lead, ahead) / thigh)[0]) / 4
         return total

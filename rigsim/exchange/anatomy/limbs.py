@@ -22,6 +22,8 @@ _ARM_TO_LEG = (0.45, 0.8)
 _LONGEST_LIMB = 14  # bones
 _TRUNK_TO_LEG = (0.1, 0.9)
 """How far the arms usually leave from where the legs do."""
+_CENTRAL = 0.01
+"""A bone that is nearer to the midline than this share of its limb is on it."""
 _UNLIKE = 0.15
 _MOST_PAIRS = 8
 
@@ -74,17 +76,21 @@ def _outside(value: float, bounds: tuple[float, float]) -> float:
 
 
 def limb_joints(
-    tree: BoneTree, chain: list[int], limb: Limb, fixed: Sequence[int | None], aside: float, leg: float
+    tree: BoneTree, chain: list[int], limb: Limb, fixed: Sequence[int | None], twin: list[int], leg: float
 ) -> tuple[list[int], float]:
     """Return a limb's three bones, or two if it has no hand or foot, and how unlike such a limb they are.
 
-    The chain starts where the limb leaves. `aside` is how far from the midline its second bone is.
+    The chain starts where the limb leaves. `twin` is the other side's, which shows where the midline is, or is empty.
     `leg` is the length of a leg, if known by now, or else 0.
     """
     points = [*tree.heads[chain], *([tree.tips[chain[-1]]] if chain[-1] in tree.tips else [])]
     lengths = r.length(np.diff(points, axis=0))[:, 0].tolist()
-    along = [0.0, *accumulate([min(length, aside) for length in lengths[:1]] + lengths[1:])]
+    asides = [tree.distance(*pair) / 2 for pair in zip(chain, twin, strict=False)] + [np.inf] * (len(chain) + 1)
+    along = [0.0, *accumulate([min(length, asides[1]) for length in lengths[:1]] + lengths[1:])]
     parts = [tree.meanings[bone].part for bone in chain] + ["end"]
+    is_central = [aside < _CENTRAL * along[-1] for aside in asides]
+    for place, part in enumerate(parts):  # Of two bones of one name, one on the midline only carries the other.
+        parts[place] = "helper" if is_central[place] and part in limb and part in parts[place + 1 :] else part
     loosely = "shoulder" if limb is ARM else "hip"
 
     def cost(places: tuple[int, ...]) -> float:
@@ -94,6 +100,7 @@ def limb_joints(
         total = abs((2 * middle - first - last) / (last - first) - _UPPER_LEAD[limb]) + 0.2 * (places[2] >= len(chain))
         total += 2 * _outside((last - first) / leg, _ARM_TO_LEG) if leg else 0.0
         total += 0.1 * (len(set(along[places[0] : places[2] + 1])) - 3) + 0.2 * (first == 0)  # Few joints are skipped.
+        total += 0.3 * is_central[places[0]]
         forks = [len(tree.children[bone]) > 1 for bone in chain[places[1] + 1 : places[2] + 1]]
         total += 0.2 * any(forks[:-1]) - 0.1 * any(forks[-1:])  # The fingers part at the wrist.
         total += _outside(first / (last - first), _BEFORE[limb]) + 1e-3 * (places[0] - places[2])
@@ -105,14 +112,14 @@ def limb_joints(
 
     best = min(combinations(range(1, min(len(points), _LONGEST_LIMB)), 3), key=cost, default=None)
     if best is None or cost(best) == np.inf:
-        return chain[-2:] if len(chain) > 2 and (parts[-2] == limb[1] or chain[-1] == fixed[1]) else [], np.inf
+        is_middle = parts[-2] in (limb[1], "leg") or chain[-1] == fixed[1] or len(twin) > len(chain)
+        return chain[-2:] if len(chain) > 2 and is_middle else [], np.inf
     return [chain[place] for place in best if place < len(chain) and parts[place] != "end"], cost(best)
 
 
 def _judged(tree: BoneTree, chains: Pair, limb: Limb, leg: float) -> tuple[float, float]:
     """Return how unlike a limb some chains are, and the length of its two long bones."""
-    aside = tree.distance(chains[0][1], chains[1][1]) / 2 if len(chains) == 2 else np.inf
-    bones, cost = limb_joints(tree, chains[0], limb, [None] * 3, aside, leg)
+    bones, cost = limb_joints(tree, chains[0], limb, [None] * 3, chains[1] if len(chains) == 2 else [], leg)
     if len(bones) < 2:
         return np.inf, 0.0
     # Controls copy a limb's long bones, but not its toes or fingers.
@@ -128,6 +135,17 @@ def _lone_arms(tree: BoneTree, legs: Pair) -> list[Pair]:
     long = [chain for chain in chains if len(chain) > 2 and tree.extent(chain[1]) > 0.4 * tree.extent(left)]
     aside = [abs(r.dot(tree.heads[chain[2]] - tree.heads[chain[0]], across))[0] for chain in long]
     return [[chain] for chain, away in zip(long, aside, strict=True) if away > 0.08 * tree.extent(left)]
+
+
+def image_of(tree: BoneTree, chain: list[int]) -> list[int] | None:
+    """Return the chain that leaves the same bone as another and starts like it, though it may end sooner."""
+    found = []
+    for top in (top for top in tree.children[chain[0]] if top != chain[1] and tree.children[top]):
+        other = _matched(tree, chain, top)[1][1]
+        ours, theirs = ([tree.distance(*link) for link in pairwise(each[:3])] for each in (chain, other))
+        miss = sum(abs(a - b) for a, b in zip(ours, theirs, strict=True)) / max(sum(ours), 1e-30)
+        found += [(miss, other)] * (miss < _UNLIKE / 2)
+    return min(found)[1] if found else None
 
 
 def likeliest(tree: BoneTree, pairs: list[Pair], legs: Pair | None, arms: Pair | None) -> tuple[Pair, Pair] | None:

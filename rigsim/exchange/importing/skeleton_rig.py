@@ -85,6 +85,8 @@ def _describe(stance: Stance, is_mapped: bool, notes: list[str], doubts: list[st
         notes.append(f"Slots left empty: {', '.join(empty)}.")
     if stance.frame is not None:
         notes.append(f"The file's zero pose is not a human pose, so the figure was measured in frame {stance.frame}.")
+    if stance.oddities:
+        doubts.append(f"With these bones, {' and '.join(stance.oddities)}. Pass --bones if one is wrong.")
     if stance.sides_swapped:
         doubts.append("Knees and toes show that the bones named left are on the right. Pass --bones to keep the names.")
     if not stance.facing_is_known:

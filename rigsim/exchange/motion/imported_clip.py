@@ -1,7 +1,7 @@
 """The motion in a BVH or glTF file as an ordinary clip for one rig."""
 
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, reduce
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,20 +14,14 @@ from rigsim.documents.positions import Place, Source
 from rigsim.exchange.anatomy.bind_pose import find_stance
 from rigsim.exchange.anatomy.lead_in import without_lead_in
 from rigsim.exchange.importing.skeleton_rig import skeleton_rig
+from rigsim.exchange.motion.articulation import posed, root_offsets
 from rigsim.exchange.motion.looping import closed
-from rigsim.exchange.motion.retarget import Aim, aim, descent
+from rigsim.exchange.motion.retarget import aim
 from rigsim.exchange.motion.same_skeleton import take_of
 from rigsim.exchange.readers.formats import read_skeleton_file
 from rigsim.exchange.readers.skeleton import SkeletonFile, refuse
 from rigsim.maths import arrays as r
-from rigsim.maths.arrays import Array
-from rigsim.maths.swing_twist import decompose
 from rigsim.model import Clip, Key, Rig, load_rig
-from rigsim.model.bodies.overlap import solid
-from rigsim.model.bodies.shapes import Hull
-
-_FLOOR = 0.15
-"""The share of frames in which the lowest point of a figure is taken to be on the floor, or in it."""
 
 
 @dataclass(frozen=True)
@@ -78,53 +72,12 @@ def _choose(file: SkeletonFile, name: str | None) -> int:
     refuse(file.path, f"it has no clip named {shown(name)}. {suggestion(name, file.clips)}")
 
 
-def _articulate(rig: Rig, wanted: Aim) -> tuple[dict[str, Array], Array, Array]:
-    """Return the joints' rotations, and the root's turn and offset, that come nearest to what is wanted."""
-    root, count = rig.bodies[rig.root], len(wanted.path)
-    turns = {rig.root: wanted.rotations.get(rig.root, next(iter(wanted.rotations.values())))}
-    places, heads, joints = {rig.root: np.zeros((count, 3))}, {rig.root: np.zeros((count, 3))}, {}
-    for body, name in descent(rig).items():
-        if name is None:
-            continue
-        joint = rig.joints[name]
-        above = r.multiply(turns[joint.body_b], joint.rotation_b)
-        resting = r.multiply(
-            turns[joint.body_b], r.inverse(rig.bodies[joint.body_b].rotation), rig.bodies[body].rotation
-        )
-        turn = r.multiply(r.inverse(above), wanted.rotations.get(body, resting), joint.rotation_a)
-        if joint.angular.twist == "locked" and joint.angular.swing in ("hinge", "limited_hinge", "locked"):
-            _, turn = decompose(turn, r.Y * (joint.angular.swing != "locked"))
-        if body in wanted.rotations:
-            joints[name] = turn
-        turns[body] = r.multiply(above, turn, r.inverse(joint.rotation_a))
-        heads[body] = places[joint.body_b] + r.rotate(turns[joint.body_b], joint.anchor_b)
-        places[body] = heads[body] - r.rotate(turns[body], joint.anchor_a)
-    offsets = wanted.path - r.mean(np.array([heads[body] for body in wanted.carried]))
-    lows = [np.full(count, np.inf)]
-    for body, turn in turns.items():
-        for shape in rig.bodies[body].shapes:
-            if isinstance(shape, Hull):
-                up = r.rotate(r.inverse(turn), r.Z)
-                heights = (r.dot(up, corner)[:, 0] for corner in shape.polytope.vertices)
-                lows.append(places[body][:, 2] + reduce(np.minimum, heights))
-                continue
-            part = solid(shape)
-            reach = r.dot(abs(r.rotate(r.inverse(r.multiply(turn, part.rotation)), r.Z)), part.half_size)[:, 0]
-            lows.append(places[body][:, 2] + r.rotate(turn, part.center)[:, 2] - reach - part.radius)
-    lowest = np.min(lows if len(lows) > 1 else [place[:, 2] for place in places.values()], axis=0) + offsets[:, 2]
-    floor = np.minimum(lowest, np.sort(lowest)[int(_FLOOR * count)])
-    offsets = offsets - r.joined((offsets[0, 0], offsets[0, 1], floor + root.position[2]))
-    return (
-        {name: joints[name] for name in rig.joints if name in joints},
-        r.multiply(turns[rig.root], r.inverse(root.rotation)),
-        offsets,
-    )
-
-
 @lru_cache(maxsize=16)
 def _convert(imported: ImportedClip, rig: Rig) -> Clip:
     file, path, motion = imported.file, imported.path, without_lead_in(imported.file.motion(imported.index))
-    joints, root, offsets = _articulate(rig, aim(rig, file, motion))
+    joints, posture = posed(rig, wanted := aim(rig, file, motion))
+    root = r.multiply(posture.turns[rig.root], r.inverse(rig.bodies[rig.root].rotation))
+    offsets = root_offsets(rig, wanted, posture)
     if not (abs(offsets) <= bounds.DISTANCE / 2).all():
         refuse(path, "the root moves too far for the size of this skeleton. Check its position channels.")
     track = motion.times, r.short_way(r.unit(np.stack([*joints.values(), root], axis=1))) + 0.0, offsets + 0.0

@@ -1,6 +1,7 @@
 """Passing a file's motion to a rig's bodies: between any two humanoids, or to the rig made from that skeleton."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -10,8 +11,10 @@ from rigsim.exchange.anatomy.bind_pose import Stance, find_stance, limb_axes
 from rigsim.exchange.anatomy.bone_map import BODIES, ESSENTIAL, NECK, SPINE, Given, parent_among
 from rigsim.exchange.anatomy.landmarks import Landmarks
 from rigsim.exchange.anatomy.limbs import ARM, LEG
+from rigsim.exchange.motion.heading import heading
 from rigsim.exchange.readers.skeleton import Motion, Skeleton, SkeletonFile, Transforms, refuse
 from rigsim.maths import arrays as r
+from rigsim.maths import tuples as g
 from rigsim.maths.arrays import Array
 from rigsim.maths.pose import Pose
 from rigsim.model import Rig, load_rig
@@ -108,15 +111,15 @@ def _fill_gaps(frames: dict[str, Array]) -> None:
             frames[body] = frames[parent_among(body, frames)]
 
 
-def _aim_humanoid(target: Stance, source: Stance, motion: Motion) -> Aim:
+def _aim_humanoid(target: Stance, source: Stance, motion: Motion, is_authored: bool) -> Aim:
     world = source.skeleton.forward(motion.local)
     frames, marks = source.frames(world), Landmarks(source.skeleton, world, source.bones)
     _fold_limbs(frames, marks)
     _fill_gaps(frames)
     back = r.inverse(source.axes)
-    left = r.without(r.rotate(r.multiply(back, frames["pelvis"][0]), r.Y), r.Z)
-    if r.length(left) > 0.3:  # Start facing +X. Motion that runs along one of the file's axes then runs along X.
-        back = r.multiply(r.inverse(r.upright(r.Z, r.snapped(left, 0.94))), back)
+    trunk = {body: r.multiply(back, frames[body]) for body in ("pelvis", "chest")}
+    ahead = heading(trunk, r.rotate(back, marks.hips), _leg_length(marks), is_authored)
+    back = r.multiply(r.inverse(r.upright(r.Z, r.cross(r.Z, ahead))), back)
     names, own = target.tree.names, Landmarks(target.skeleton, target.tree.world.at(np.newaxis), target.bones)
     rotations = {names[bone]: r.multiply(back, frames[body], target.fits[body]) for body, bone in target.bones.items()}
     path = r.rotate(back, marks.hips) * (_leg_length(own) / max(_leg_length(marks), 1e-30))
@@ -143,6 +146,22 @@ def _has_same_limbs(rig: Rig, skeleton: Skeleton, bones: Mapping[str, int]) -> b
     return bool(pairs and r.length(r.unit(ours) - r.unit(theirs))[0] < 0.005)
 
 
+def _with_rig_fits(rig: Rig, stance: Stance, shared: Mapping[str, int]) -> Stance:
+    """Take each bone's place in its body from the rig, if the bones are laid out as the rig's were.
+
+    A file with only a clip has no bind pose, and its nodes may have been saved in any other.
+    """
+    if rig.skeleton is None or stance.bones != shared or any(rig.bodies[b].rotation != g.IDENTITY for b in shared):
+        return stance
+    own = replace(stance, fits={body: np.array(rig.skeleton.bones[body].rotation) for body in stance.fits})
+    ours, theirs = own.positions(), {body: np.array(rig.bodies[body].position) for body in shared}
+    links = [(body, parent_among(body, shared)) for body in list(shared)[1:]]
+    pairs = [[r.unit(each[body] - each[parent]) for each in (ours, theirs)] for body, parent in links]
+    is_alike = [bool(r.length(a - b) < 0.02) for a, b in pairs]
+    limbs = [alike for alike, (_, parent) in zip(is_alike, links, strict=True) if parent[-2:] in ("_l", "_r")]
+    return own if all(limbs) and sum(is_alike) >= len(is_alike) - 4 else stance  # The spine may have bones between.
+
+
 def _source_stance(rig: Rig, file: SkeletonFile, motion: Motion, shared: Mapping[str, int]) -> Stance | None:
     """Find the humanoid in a file. On the rig's own skeleton, keep the bones that were chosen for the rig."""
     skeleton, block, chosen = file.skeleton, rig.skeleton, dict.fromkeys(BODIES) | dict(shared)
@@ -151,7 +170,7 @@ def _source_stance(rig: Rig, file: SkeletonFile, motion: Motion, shared: Mapping
     attempts: list[Given] = [{}, chosen] if shared else [{}]
     for given in reversed(attempts) if _has_same_limbs(rig, skeleton, shared) else attempts:
         if stance := find_stance(skeleton, motion, given):
-            return stance
+            return stance if skeleton.is_bound else _with_rig_fits(rig, stance, shared)
     return None
 
 
@@ -169,4 +188,4 @@ def aim(rig: Rig, file: SkeletonFile, motion: Motion) -> Aim:
         which = "this skeleton is" if source is None else "the rig is"
         advice = "Play it on the rig that `rigsim import` makes from this file."
         refuse(file.path, f"the rig was not made from this skeleton, and {which} not a humanoid. {advice}")
-    return _aim_humanoid(target, source, motion)
+    return _aim_humanoid(target, source, motion, file.path.suffix.lower() != ".bvh")

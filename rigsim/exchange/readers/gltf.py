@@ -105,7 +105,7 @@ def read_gltf(path: Path, contents: tuple[bytes, ...] = ()) -> Gltf:
         {},
         frozenset(bone for node, bone in bones.items() if node not in joints),
     )
-    skeleton = replace(skeleton, rest=bind_pose(data, bones, skeleton))
+    skeleton = replace(skeleton, rest=bind_pose(data, bones, skeleton), is_bound=any("skin" in node for node in nodes))
     clips = usable_names(clip.get("name", str, "") or str(n) for n, clip in enumerate(data.root.entries("animations")))
     parts = data.content, *data.buffers
     digest, others = (digest_of(*parts), ()) if data.content.startswith(b"glTF") else text_digests(*parts)

@@ -84,6 +84,8 @@ class Skeleton:
     """Where a bone ends, in its own frame, if the file says."""
     holders: frozenset[int] = frozenset()
     """Those that are not the figure's bones: an armature that carries them, or the lesser roots of a BVH file."""
+    is_bound: bool = False
+    """Whether a mesh was bound in the rest pose, which can then be trusted to be a neutral one."""
 
     @cached_property
     def children(self) -> list[list[int]]:
