@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 read_clip: Callable[[Path, str | None], Any]
-"""Reads one motion of a BVH or glTF file, by its name if there are several, as an `ImportedClip`."""
+"""Reads one motion of a BVH, FBX or glTF file, by its name if there are several, as an `ImportedClip`."""
 restore_clip: Callable[..., Any]
 """Makes an `ImportedClip` again from its `to_plain`."""
 read_mesh: Callable[[Path, str | None], Any]

@@ -1,1 +1,1 @@
-"""Other people's formats: BVH, glTF and MJCF, in and out."""
+"""Other people's formats: BVH, FBX, glTF and MJCF, in and out."""

@@ -1,4 +1,4 @@
-"""Making a rig from a BVH, glTF or MJCF file, and writing it."""
+"""Making a rig from a BVH, FBX, glTF or MJCF file, and writing it."""
 
 import os
 import warnings
@@ -102,7 +102,7 @@ def import_rig(
     root: str | None = None,
     chains: Sequence[str] = (),
 ) -> Rig:
-    """Make a rig from a BVH, glTF or MJCF file. A guess that may be wrong gives a `RigsimWarning`.
+    """Make a rig from a BVH, FBX, glTF or MJCF file. A guess that may be wrong gives a `RigsimWarning`.
 
     `height` is in metres and `mass` in kilograms. `up` is the file's axis, such as "z" or "-y".
     `bones` gives bones by the humanoid's body names, or is the path of a YAML file that does.

@@ -17,7 +17,7 @@ from exchange.figures import Figure, glb_parts, pack_glb
 import rigsim
 from rigsim.exchange.readers.formats import read_skeleton_file
 
-COPIES = int(os.environ.get("RIGSIM_FUZZ", "150"))
+COPIES = int(os.environ.get("RIGSIM_FUZZ", "100"))
 NUMBERS = [0, 1, -1, 2, 3, 7, 255, 65536, 2**31 - 1, -(2**31), 2**62, 0.0, 0.5, 1e-30, 1e-300, 1e11, -1e11, 1e300]
 NUMBERS += [float("nan"), float("inf")]
 

@@ -1,1 +1,1 @@
-"""Reading the skeletons, skins and motion in BVH and glTF files."""
+"""Reading the skeletons, skins and motion in BVH, FBX and glTF files."""

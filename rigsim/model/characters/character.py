@@ -76,7 +76,7 @@ Overrides = Annotated[
 MEANINGS = {
     "mode": "Whether joints use `angular` (normal) or `ragdoll_angular` (ragdoll).",
     "pose": "The pose that the drives hold: rest, one of the rig's `poses`, or one written here.",
-    "clip": "The clip that the drives follow: a YAML, BVH or glTF file, a bundled name, or one written here.",
+    "clip": "The clip that the drives follow: a YAML, BVH, FBX or glTF file, a bundled name, or one written here.",
     "clip_start": "The time in the clip at which to begin.",
     "clip_end": "The time in the clip at which to stop, and hold still. Left out, it plays to its end or loops.",
     "clip_speed": "How fast the clip plays; 1 is as it was made.",

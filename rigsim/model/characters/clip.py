@@ -34,7 +34,7 @@ def _keys(value: object) -> tuple[Key, ...]:
 
 
 class ImportedClip(Protocol):
-    """One motion of a BVH or glTF file, on that file's own skeleton. A clip is made from it anew for each rig."""
+    """One motion of a BVH, FBX or glTF file, on that file's own skeleton. A clip is made from it anew for each rig."""
 
     def clip_for(self, rig: Rig | None) -> "Clip":
         """Without a rig, it is for the bundled humanoid, or for the rig of a skeleton that is no humanoid."""
@@ -100,7 +100,7 @@ class Clip(FileModel):
 
 
 def fitted(clip: Clip, rig: Rig) -> Clip:
-    """Return a clip as a rig plays it. Only one from a BVH or glTF file depends on the rig."""
+    """Return a clip as a rig plays it. Only one from a BVH, FBX or glTF file depends on the rig."""
     return clip if clip._imported is None else clip._imported.clip_for(rig)
 
 

@@ -18,7 +18,7 @@ from rigsim.maths.tuples import IDENTITY, ZERO
 
 def _file(value: object) -> str:
     if not isinstance(value, str | os.PathLike) or not os.fspath(value) or "\0" in os.fspath(value):
-        raise ValidationFailure(f"{shown(value)} is not a path. Write the BVH or glTF file's, from this file's folder.")
+        raise ValidationFailure(f"{shown(value)} is not a path. Write the source file's, from this file's folder.")
     folder = current().folder
     return os.fspath(value) if folder is None else os.path.normpath(os.path.join(os.path.realpath(folder), value))
 
@@ -50,7 +50,7 @@ class Provenance(Model):
     """
 
     file: Annotated[str, PlainValidator(_file)] = setting(
-        ..., "The BVH or glTF file, from the rig file's folder. Once loaded, the path is absolute."
+        ..., "The BVH, FBX or glTF file, from the rig file's folder. Once loaded, the path is absolute."
     )
     digest: Name = setting(..., "Tells whether that file has changed.")
     scale: Annotated[float, numbers(1e-12, 1e12)] = setting(1.0, "The length of the file's unit.", "m")
