@@ -75,17 +75,18 @@ def _lowest(body: Body, turn: Array) -> Array:
 
 
 def _floor(rig: Rig, turns: Mapping[str, Array], lows: Mapping[str, Array]) -> Array:
-    """Return the floor's height in each frame. It is where soles lie flat, and lower while anything dips under that."""
+    """Return the floor's height in each frame. It is where most soles lie flat, or lower while a body dips under."""
     bodies = {name: rig.bodies[name] for name in lows}
     resting = {name: body.position[2] + float(_lowest(body, np.array(body.rotation))) for name, body in bodies.items()}
     near, lowest = _SOLE * np.ptp(list(resting.values())), np.min(list(lows.values()), axis=0)
-    stands = np.zeros(len(lowest), bool)
-    for name in (name for name, height in resting.items() if height <= min(resting.values()) + near):
+    soles = [name for name, height in resting.items() if height <= min(resting.values()) + near]
+    # Feet that are level in a leap are far above where they otherwise are.
+    highest = np.sort(np.min([lows[name] for name in soles], axis=0))[int(_FLOOR * len(lowest))] + 8 * near
+    flat = np.zeros(len(lowest), int)
+    for name in soles:
         tilt = r.rotate(r.multiply(turns[name], r.inverse(bodies[name].rotation)), r.Z)[:, 2]
-        stands |= (tilt > _FLAT) & (lows[name] <= lowest + near)
-    # Feet that are level in a leap, or on a ladder, are far above where the figure otherwise is.
-    stands &= lowest < np.sort(lowest)[int(_FLOOR * len(lowest))] + 8 * near
-    heights = np.sort(lowest[stands] if stands.any() else lowest)
+        flat += (tilt > _FLAT) & (lows[name] <= np.minimum(lowest + near, highest))
+    heights = np.sort(lowest[flat == flat.max()])
     return np.asarray(np.minimum(lowest, heights[int(_FLOOR * len(heights))]))
 
 
