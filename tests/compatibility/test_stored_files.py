@@ -116,3 +116,15 @@ def test_the_tool_never_writes_over_stored_files(tmp_path):
     done = subprocess.run([sys.executable, tool, folder], capture_output=True, text=True)
     assert done.returncode == 1 and "already has world.snapshot" in done.stderr
     assert not list(folder.glob("*.rigrec"))
+
+
+def test_a_snapshot_of_an_imported_clip_goes_on_though_the_clip_is_now_fitted_otherwise():
+    world = rigsim.World(rigsim.load_scene(FOLDER / "imported" / "scene.yaml"))
+    with pytest.warns(rigsim.RigsimWarning, match="cannot be checked"):
+        world.restore((FOLDER / "imported" / "world.snapshot").read_bytes())
+    assert world.bodies["hero.head"].position == pytest.approx([0.343787, 0.000398, 1.567011], abs=1e-6)
+    world.step(10)
+    assert world.bodies["hero.head"].position == pytest.approx([0.5106, 0.0002, 1.567], abs=NEAR)
+    other = rigsim.World(world.scene.replace(gravity=(0, 0, -5)))
+    with pytest.raises(rigsim.SnapshotError, match="another scene"):
+        other.restore(world.snapshot())

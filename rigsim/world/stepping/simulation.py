@@ -21,6 +21,7 @@ from rigsim.world.packing.state import WorldState, describe_failure
 from rigsim.world.stepping import scene_delta
 from rigsim.world.stepping.breaking import Breaker
 from rigsim.world.stepping.contact_events import ContactSnapshot, events_between
+from rigsim.world.stepping.refitted_clips import outline_of, plays_imported
 
 
 class Simulation:
@@ -87,11 +88,23 @@ class Simulation:
         apply_commands(self.state, *self.applied)
 
     @cached_property
+    def _digests(self) -> tuple[str, str]:
+        scene = self.state.scene
+        document = referenced(scene.to_document(), {}) | {"frames": 0}
+        document.pop("expect", None)
+        documents = [document, outline_of(scene, document)] if plays_imported(scene) else [document]
+        digests = [hashlib.sha256(json.dumps(each).encode()).hexdigest() for each in documents]
+        return digests[0], digests[-1]
+
+    @property
     def digest(self) -> str:
         """Identifies the scene. How long it runs by default, and what it expects, are no part of its state."""
-        document = referenced(self.state.scene.to_document(), {}) | {"frames": 0}
-        document.pop("expect", None)
-        return hashlib.sha256(json.dumps(document).encode()).hexdigest()
+        return self._digests[0]
+
+    @property
+    def outline(self) -> str:
+        """The same, but it stays as it is when a release fits imported clips in another way."""
+        return self._digests[1]
 
     def describe(self) -> dict[str, Any]:
         """Return, as plain data, what commands and breaking have changed apart from the arrays of state."""

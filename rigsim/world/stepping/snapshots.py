@@ -6,6 +6,7 @@ import contextlib
 import copy
 import json
 import struct
+import warnings
 import zlib
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
@@ -15,7 +16,7 @@ import numpy as np
 from rigsim.documents import bounds
 from rigsim.documents.faults import ValidationFailure
 from rigsim.documents.table_references import referenced, resolved
-from rigsim.errors import DefinitionError, RigsimError, SnapshotError
+from rigsim.errors import DefinitionError, RigsimError, RigsimWarning, SnapshotError
 from rigsim.kernels import SOLVER_REVISION
 from rigsim.kernels.collision.contact_cache import cached_rows, fill_cache
 from rigsim.kernels.data.animation import FROM_CLIP, GIVEN_BEFORE
@@ -27,6 +28,7 @@ from rigsim.maths.arrays import Array
 from rigsim.model import Cue, Scene
 from rigsim.world.commands.command import Command
 from rigsim.world.commands.queue import apply_commands
+from rigsim.world.stepping.refitted_clips import plays_imported, with_present_clips
 from rigsim.world.stepping.simulation import Simulation
 from rigsim.world.stepping.view import WorldView
 
@@ -67,6 +69,7 @@ def _gather(simulation: WorldView) -> tuple[dict[str, Any], dict[str, Array]]:
     header = {
         "solver_revision": SOLVER_REVISION,
         "scene": simulation.digest,
+        "outline": simulation.outline,
         "frame": simulation.state.frame,
         "queue": [command.to_document() for command in simulation.queue],
         "contents": simulation.describe(),
@@ -179,6 +182,7 @@ def _check_controls(simulation: Simulation) -> None:
 
 
 def _install(simulation: Simulation, header: dict[str, Any], columns: dict[str, Array], trusted: bool) -> None:
+    header = header | {"contents": with_present_clips(simulation.state.packed, header["contents"], header["frame"])}
     simulation.rebuild(header["contents"])
     if not trusted:
         _require(type(header["frame"]) is int and 0 <= header["frame"] < 1 << 63, "its frame is not a frame number")
@@ -236,9 +240,13 @@ def restore(simulation: Simulation, snapshot: bytes) -> None:
             "Close it before `restore`, or restore into a copy of the world."
         )
     header, columns = parse_snapshot(snapshot)
-    if header.get("scene") != simulation.digest:
+    is_same = header.get("scene") == simulation.digest or header.get("outline") == simulation.outline
+    if not is_same and ("outline" in header or not plays_imported(simulation.state.scene)):
         raise SnapshotError("This snapshot was taken from another scene. Restore it into a World made from that one.")
     load_snapshot(simulation, header, columns)
+    if not is_same:
+        message = "This snapshot is from a release that fitted imported clips in another way. It fits this world, but "
+        warnings.warn(message + "whether it was taken from the same scene cannot be checked.", RigsimWarning, 3)
 
 
 def pack(simulation: Simulation) -> Pickled:
