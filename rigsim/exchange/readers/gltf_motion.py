@@ -14,7 +14,8 @@ _CURVE_RATE = 60
 """Samples a second that are added between keys, where a straight line would not do."""
 _FRAMES = 200_000
 _SAME_TIME = 2e-7
-"""Two keys whose times differ by a smaller share are one: a 32-bit float can hardly tell them apart."""
+"""Two keys whose times differ by a smaller share are one: a 32-bit float can hardly tell them apart.
+So are any within two microseconds."""
 
 
 class _Curve:
@@ -54,7 +55,7 @@ def _sample_times(animation: Entry, curves: list[_Curve]) -> Array:
     keys = np.unique(np.concatenate([np.zeros(1), *(curve.times for curve in curves)]))
     if (keys[-1] - keys[0]) * _CURVE_RATE + len(keys) > _FRAMES:
         animation.fail("", f"is too long: it has {len(keys):,} keys over {keys[-1] - keys[0]:g} s. Split it.")
-    keys = keys[np.diff(keys, prepend=-np.inf) > _SAME_TIME * np.maximum(abs(keys), 1)]
+    keys = keys[np.diff(keys, prepend=-np.inf) > _SAME_TIME * np.maximum(abs(keys), 10)]
     if np.diff(keys).max(initial=0) <= 1 / 20 and not any(curve.is_bent for curve in curves):
         return np.asarray(keys)
     more = keys[0] + np.arange(int((keys[-1] - keys[0]) * _CURVE_RATE)) / _CURVE_RATE
