@@ -52,10 +52,19 @@ def test_a_large_rigid_head_counts_for_shape_mass_and_strength():
     assert (
         plain.bodies["head"].mass
         < 0.1 * 75
-        < 0.4 * sum(body.mass for body in rig.bodies.values())
+        < 0.35 * sum(body.mass for body in rig.bodies.values())
         < rig.bodies["head"].mass
     )
     assert rigsim.check(rig) == []
+
+
+def test_a_figure_that_is_heavy_behind_can_stand():
+    rig = rigsim.import_rig(
+        glb(person(), skin=boxes(person(), 0.06), rigid={"Head": box((-0.2, 0, -0.35), (0.2, 0.4, 0.1))})
+    )
+    world = rigsim.World(rigsim.Scene(ground=True, characters={"c": rigsim.Character(rig, mode="normal")}))
+    world.step(240)
+    assert world.bodies["c.head"].position == pytest.approx(rig.bodies["head"].position, abs=0.1)
 
 
 def test_a_wide_trunk_is_filled():

@@ -17,6 +17,8 @@ _PARTS = (
 )
 _UNLIKE = 0.15
 """A figure is not built like a person if this share of it would have to move between head, trunk, arms and legs."""
+_AS_HUMAN = 0.2
+"""So much of any figure is divided as a person is. Tiny legs would shake on drives that can bear the rest."""
 _CHAIN_DENSITY = 0.3
 """Hair and cloth are lighter than flesh."""
 _RATIO = 12
@@ -41,8 +43,10 @@ def mass_shares(draft: Draft) -> tuple[dict[str, float], bool]:
     human, filled = _human_shares(draft), evened(volumes(draft.rods))
     density = sum(human.values()) / sum(filled[body] for body in human)
     shares = {body: density * own * (_CHAIN_DENSITY if body in draft.chains else 1) for body, own in filled.items()}
-    if is_human := _is_alike(shares, human):
-        shares |= human
+    is_human = _is_alike(shares, human)
+    shares |= (
+        human if is_human else {body: (1 - _AS_HUMAN) * shares[body] + _AS_HUMAN * own for body, own in human.items()}
+    )
     links = [(child, parent) for child, parent in draft.parents.items() if not is_human or child in draft.chains]
     for child, parent in [*links[::-1], *links]:
         if child not in draft.chains or parent in draft.chains:

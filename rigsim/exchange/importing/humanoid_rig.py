@@ -18,7 +18,7 @@ from rigsim.exchange.importing.unscaled_rig import Draft, figures, loads, weighe
 from rigsim.exchange.readers.skeleton import SkeletonFile, Skin
 from rigsim.maths import arrays as r
 from rigsim.maths.tuples import DEGREE
-from rigsim.model import Angular, Cone, Drive, Joint, Rig, load_rig
+from rigsim.model import Angular, Body, Capsule, Cone, Drive, Joint, Rig, load_rig, mass_frame
 
 _HEIGHT, _MASS = 1.8, 75.0
 """The bundled humanoid's."""
@@ -39,6 +39,8 @@ _TOE_FRICTION = 0.4
 _LIMP_HIP = (-10 * DEGREE, 98 * DEGREE)
 """How far a limp thigh swings back and forward. A person's does more only if the other one, or the pelvis, goes too."""
 _WIDEST = 160
+_HEEL = 0.05
+"""The least that a heel is behind the centre of mass, as a share of that centre's height."""
 _STRENGTH = 2.0
 """Captured motion is brisker than the bundled humanoid's drives are made for."""
 
@@ -97,11 +99,25 @@ def _blocks(merged: list[Joint], extra: float, torque: float, damping: float) ->
     return block(extra), limp
 
 
+def _with_heels(bodies: dict[str, Body]) -> dict[str, Body]:
+    """Lengthen the soles backwards, if the figure would topple over them."""
+    masses = np.array([[body.mass] for body in bodies.values()])
+    centres = np.array([np.add(body.position, mass_frame(body).center) for body in bodies.values()])
+    x, _, z = r.mean(masses * centres) / r.mean(masses)
+    for name in (name for name in ("foot_l", "foot_r") if name in bodies):
+        heel, shapes = round(float(x - _HEEL * z) - bodies[name].position[0], 4), list(bodies[name].shapes)
+        for index, sole in enumerate(shapes[:2]):
+            if isinstance(sole, Capsule) and sole.start[0] > heel:
+                shapes[index] = sole.replace(start=(heel, *sole.start[1:]))
+        bodies[name] = bodies[name].replace(shapes=shapes)
+    return bodies
+
+
 def humanoid_rig(
     file: SkeletonFile, draft: Draft, scale: float, mass: float, shares: Mapping[str, float], is_human: bool
 ) -> Rig:
     """`shares` divides the mass. If the proportions are not human, joints that bear more are made stronger."""
-    model, bodies = load_rig("humanoid"), weighed(draft.bodies(scale), shares, mass)
+    model, bodies = load_rig("humanoid"), _with_heels(weighed(draft.bodies(scale), shares, mass))
     size, borne = draft.height * scale / _HEIGHT, loads(bodies, draft.parents, 0.01 * draft.height * scale)
     usual, held, joints = loads(model.bodies, PARENTS, 0.01 * _HEIGHT), {j.body_a: j for j in model.joints.values()}, {}
     for name, joint in model.joints.items():

@@ -145,7 +145,7 @@ def skeleton_rig(
     notes.append(f"It weighs {weight:g} kg{' as given' if mass else ', going by its size. Pass --mass to set that'}.")
     shares, is_human = mass_shares(draft) if stance else ({}, True)
     if not is_human:
-        notes.append("Its proportions are not human, so each body's mass goes by its volume.")
+        notes.append("Its proportions are not human, so the bodies' masses go mostly by their volumes.")
     draft = _padded(draft, scale, notes)
     if stance:
         rig = humanoid_rig(file, draft, scale, weight, shares, is_human)
