@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 import pytest
 from exchange.puppets import boxes, chain, degrees, glb, person, playing, turn
+from scipy.spatial.transform import Rotation
 
 import rigsim
 
@@ -37,6 +38,17 @@ def test_a_file_with_only_a_clip_takes_the_bind_pose_of_the_rig_that_plays_it():
     assert degrees(playing("humanoid", clip).bodies["c.foot_l"].rotation) < 1
 
 
+def test_a_scale_that_is_part_of_the_saved_pose_is_not_measured():
+    tracks, saved = [("LeftUpLeg", "scale", [0, 1], [(1, 1, 1)] * 2)], {"LeftUpLeg": {"scale": [1, 1.25, 1]}}
+    rig = rigsim.import_rig(glb(person(), tracks, boxes(person()), saved=saved))
+    assert rig.bodies["foot_l"].position[2] == pytest.approx(rig.bodies["foot_r"].position[2], abs=1e-4)
+
+
+def test_forward_is_the_way_that_a_files_clips_face():
+    rig = rigsim.import_rig(glb(person(), [("Hips", "rotation", [0, 1], [turn(y=90)] * 2)], boxes(person())))
+    assert Rotation.from_quat(rig.skeleton.rotation).apply((1, 0, 0)) == pytest.approx((1, 0, 0), abs=1e-6)
+
+
 def test_an_uneven_scale_stretches_along_the_armatures_own_axes():
     bones = {"Armature": (None, (0, 0, 0))} | person() | {"Hips": ("Armature", (0, 0, 0.95))}
     saved = {"Armature": {"scale": [1, 1, 1.1], "rotation": turn(x=-90)}, "Hips": {"rotation": turn(x=90)}}
@@ -49,19 +61,24 @@ def test_an_uneven_scale_stretches_along_the_armatures_own_axes():
 
 
 @pytest.mark.parametrize("helper", ["__{}UpLeg", "{}Thigh", "{}Pivot"])
-def test_a_helper_on_the_midline_is_no_thigh(helper):
+@pytest.mark.parametrize("aside", [0, 0.04])
+def test_a_helper_that_carries_a_thigh_is_no_thigh(helper, aside):
     bones = person()
     for side, sign in SIDES:
-        bones |= chain("Hips", {helper.format(side): (0, -0.02, 0), f"{side}UpLeg": (0.1 * sign, -0.01, 0)})
+        bones |= chain("Hips", {helper.format(side): (aside * sign, 0.02, 0), f"{side}UpLeg": (0.08 * sign, -0.05, 0)})
     assert mapped(rigsim.import_rig(glb(bones, skin={})))["thigh_r"] == "RightUpLeg"
 
 
+@pytest.mark.parametrize("holder", ["Root", "Feet", "Hips", None])
 @pytest.mark.parametrize("foot", ["{}Foot", "{}Shoe"])
-def test_feet_that_hang_from_the_root_belong_to_the_legs(foot):
-    bones = {"Root": (None, (0, 0, 0))} | person() | {"Hips": ("Root", (0, 0.95, 0))}
+def test_feet_that_are_ik_targets_belong_to_the_legs(foot, holder):
+    bones = chain(None, {"Root": (0, 0, 0), "Feet": (0, 0, 0)}) | person() | {"Hips": ("Root", (0, 0.95, 0))}
     bones = {name: own for name, own in bones.items() if "Foot" not in name and "Toe" not in name}
     for side, sign in SIDES:
-        bones |= chain("Root", {foot.format(side): (0.1 * sign, 0.08, 0), f"{side}Tip": (0, -0.06, 0.15)})
+        bones |= chain(
+            holder,
+            {foot.format(side): (0.1 * sign, 0.08 - 0.95 * (holder == "Hips"), 0), f"{side}Tip": (0, -0.06, 0.15)},
+        )
         bones[f"{side}KneePole"] = ("Root", (0.1 * sign, 0.5, 0.5))
     found = mapped(rigsim.import_rig(glb(bones, skin={})))
     assert [found["foot_l"], found["foot_r"]] == [foot.format("Left"), foot.format("Right")]

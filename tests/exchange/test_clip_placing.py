@@ -39,15 +39,23 @@ def test_a_walk_goes_along_x_however_the_hips_start(direction):
     assert np.degrees(np.arctan2(*clip.keys[-1].offset[1::-1])) == pytest.approx(0, abs=0.1)
 
 
-@pytest.mark.parametrize("direction", [90, 180])
-def test_a_side_step_or_a_retreat_still_faces_x(direction):
-    clip = moving([0, 0, 0], direction)
-    assert degrees(clip.keys[0].rotation) < 0.1
+@pytest.mark.parametrize("direction", [45, 90, 180])
+@pytest.mark.parametrize("start", [0, 12])
+def test_a_side_step_or_a_retreat_still_faces_x(direction, start):
+    clip = moving([start, start, 0], direction)
+    assert degrees(clip.keys[-1].rotation) < 0.1
 
 
-def test_a_stance_at_an_angle_keeps_the_heading_that_it_was_made_with():
-    clip = rigsim.load_clip(glb(person(), [("Hips", "rotation", [0, 1], [turn(y=40)] * 2)], {}))
-    assert degrees(clip.keys[0].rotation) == pytest.approx(40, abs=0.1)
+@pytest.mark.parametrize(("gaze", "kept"), [(-40, 40), (0, 0)])
+def test_a_stance_keeps_its_angle_only_if_the_head_looks_ahead(gaze, kept):
+    tracks = [(name, "rotation", [0, 1], [turn(y=y)] * 2) for name, y in (("Hips", 40), ("Head", gaze))]
+    assert degrees(rigsim.load_clip(glb(person(), tracks, {})).keys[0].rotation) == pytest.approx(kept, abs=0.1)
+
+
+def test_a_brief_stand_before_a_climb_is_on_the_floor():
+    path = [(0, 0.95, 0), (0, 0.95, 0), (0, 1.55, 0.5), (0, 1.55, 0.5)]
+    clip = glb(person(), [("Hips", "translation", [0, 0.2, 0.8, 5], path)], {})
+    assert [lowest(playing("humanoid", clip, clip_start=t)) for t in (0, 4)] == pytest.approx([0, 0.6], abs=0.02)
 
 
 @pytest.mark.parametrize("own", [True, False])
@@ -57,4 +65,5 @@ def test_a_clip_that_goes_on_to_lie_in_the_floor_starts_on_it(own):
     tracks = [("Hips", "translation", times, path), ("Hips", "rotation", times, [turn(x=x) for x in (0, 0, -90, -90)])]
     clip = glb(person(), tracks, boxes(person(), 0.02))
     rig = rigsim.import_rig(clip) if own else "humanoid"
+    assert degrees(rigsim.load_clip(clip).keys[0].rotation) < 1
     assert [lowest(playing(rig, clip, clip_start=time)) for time in (0, 3)] == pytest.approx([0, 0], abs=0.002)

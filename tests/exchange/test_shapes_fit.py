@@ -21,16 +21,20 @@ def blade(start):
     return box(np.add(start, (-0.01, -0.02, -0.1)), np.add(start, (0.01, 0.02, 0.9)))
 
 
-@pytest.mark.parametrize("how", ["on a bone of its own", "skinned to the hand", "rigid"])
-def test_a_sword_is_no_part_of_the_hand(how):
-    bones, skin = person() | SWORD, boxes(person(), 0.04)
-    held = blade(head_of(bones, "Thing"))
-    skin |= {"on a bone of its own": {"Thing": held}, "rigid": {}}.get(
-        how, {"RightHand": np.vstack([skin["RightHand"], held])}
-    )
-    rig = rigsim.import_rig(
-        glb(bones, skin=skin, rigid={"RightHand": blade((-0.08, 0, 0))} if how == "rigid" else None)
-    )
+@pytest.mark.parametrize("weapon", ["sword", "hammer"])
+@pytest.mark.parametrize("how", ["on a bone of its own", "skinned to the hand", "joined to the hand", "rigid"])
+def test_a_weapon_is_no_part_of_the_hand(how, weapon):
+    bones, skin, rigid = person() | SWORD, boxes(person(), 0.04), {}
+    held = blade((0, 0, 0))
+    held = np.vstack([held, box((-0.2, -0.1, 0.6), (0.2, 0.1, 0.9))]) if weapon == "hammer" else held
+    if how == "rigid":
+        rigid["RightHand"] = held - (0.08, 0, 0)
+    elif how == "on a bone of its own":
+        skin["Thing"] = held + head_of(bones, "Thing")
+    else:
+        grip = skin["RightHand"][0] - held[0] if how == "joined to the hand" else head_of(bones, "Thing")
+        skin["RightHand"] = np.vstack([skin["RightHand"], held + grip])
+    rig = rigsim.import_rig(glb(bones, skin=skin, rigid=rigid))
     assert radius(rig, "hand_r") == pytest.approx(radius(rig, "hand_l"), rel=0.05)
     assert max(np.abs([shape.start, shape.end]).max() for shape in rig.bodies["hand_r"].shapes) < 0.22
 
@@ -65,6 +69,19 @@ def test_a_figure_that_is_heavy_behind_can_stand():
     world = rigsim.World(rigsim.Scene(ground=True, characters={"c": rigsim.Character(rig, mode="normal")}))
     world.step(240)
     assert world.bodies["c.head"].position == pytest.approx(rig.bodies["head"].position, abs=0.1)
+
+
+def test_a_belly_on_a_bone_of_its_own_counts():
+    skin = boxes(person()) | {"Belly": box((-0.2, 0.95, 0.04), (0.2, 1.3, 0.35))}
+    shapes = rigsim.import_rig(glb(person() | {"Belly": ("Spine", (0, 0, 0.12))}, skin=skin)).bodies["spine_1"].shapes
+    assert max(max(shape.start[0], shape.end[0]) + shape.radius for shape in shapes) == pytest.approx(0.35, abs=0.025)
+
+
+def test_a_chain_that_rests_below_the_soles_does_not_lift_the_figure():
+    bones = person() | chain("Hips", {f"Tail{n}": (0, -0.25, -0.2) for n in range(6)})
+    clip = glb(bones, [("Head", "rotation", [0, 1], [turn()] * 2)], boxes(bones, 0.03))
+    plain, tailed = (playing(rigsim.import_rig(clip, chains=chains), clip) for chains in ([], ["Tail0"]))
+    assert tailed.bodies["c.foot_l"].position == pytest.approx(plain.bodies["c.foot_l"].position, abs=1e-3)
 
 
 def test_a_wide_trunk_is_filled():

@@ -77,7 +77,10 @@ def _moving_up(rest_up: Array, moving: Landmarks) -> Array:
     """Return the axis that is up in the motion. Some files rest along one and move along another."""
     usual = r.mean(moving.up)
     axis, size = r.nearest_axis(usual), float(r.length(moving.top - moving.feet).max())
-    if r.dot(usual, rest_up) > 0.3 or r.dot(usual, axis) < 0.7:
+    stands = (r.dot(moving.up, rest_up) > _LEVEL) & (abs(r.dot(moving.feet, rest_up)) < 0.15 * size)
+    if r.dot(usual, rest_up) > 0.3 or r.dot(usual, axis) < 0.7 or stands.sum() > 2:  # One may be a leading T-pose.
+        return rest_up
+    if moving.skeleton.is_bound and rest_up[1] > 0:  # A skinned file has Y up.
         return rest_up
     floors = [abs(r.dot(moving.world.translations[:, list(moving.bones.values())], up).min()) for up in (rest_up, axis)]
     return rest_up if floors[0] < 0.15 * size < floors[1] else axis  # It may be lying on the floor.

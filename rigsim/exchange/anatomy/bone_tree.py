@@ -28,9 +28,9 @@ class BoneTree:
         kept = dict.fromkeys(deforming if len(deforming) >= _DEFORMING else bones)
         self.parents = {bone: skeleton.parents[bone] if skeleton.parents[bone] in kept else -1 for bone in kept}
         self._index()
+        self._gather_feet()
         self._adopt(self.children[-1])
         self._gather_strays()
-        self._gather_feet()
         self._lower_limbs()
 
     def _place(self, skeleton: Skeleton, local: Transforms) -> None:
@@ -50,28 +50,33 @@ class BoneTree:
         return tree
 
     def _gather_feet(self) -> None:
-        """Hang a foot that hangs from the root, as an IK target does, from the shin that ends at it."""
-        root = self.order[0]
-        held = [root, *(bone for bone in self.children[root] if self.meanings[bone].part in ("helper", "root"))]
-        loose = [bone for top in held for bone in self.children[top]]
-        for shin in self.order:
-            (thigh, *_), ends = self.line(shin)[-2:], self.children[shin]
-            is_last = all(self.meanings[end].part in MARKS and not self.children[end] for end in ends)
-            upper = self.distance(thigh, shin)
-            if (
-                is_last
-                and thigh not in held
-                and self.meanings[shin].part not in MARKS
-                and upper > 0.1 * self.reach[root]
-            ):
-                misses = r.length(self.heads[loose] - (2 * self.heads[shin] - self.heads[thigh]))[:, 0] / upper
-                feet = [(bone, miss) for bone, miss in zip(loose, misses, strict=True) if self.reach[bone] < upper]
-                feet = [(bone, miss) for bone, miss in feet if miss < 0.55 and bone not in self.line(shin)]
-                if feet:
-                    foot, _ = min(feet, key=lambda each: each[1] - (self.meanings[each[0]].part == "foot"))
-                    loose.remove(foot)
-                    self.rehang([foot], shin)
-                    self.rehang(ends, foot)
+        """Hang a foot that is an IK target, and so is not on its leg, from the shin that ends at it."""
+        size, parts = np.ptp(self.heads[self.order], axis=0).max(), [own.part for own in self.meanings]
+        thighs = {
+            shin: self.distance(shin, thigh)
+            for shin, thigh in self.parents.items()
+            if thigh >= 0 and parts[shin] not in MARKS and all(parts[end] in MARKS for end in self.below(shin)[1:])
+        }
+        thighs = {shin: length for shin, length in thighs.items() if length > 0.1 * size}
+        misses = {  # how far each bone is from where an ankle would be, in thighs
+            shin: r.length(self.heads - 2 * self.heads[shin] + self.heads[self.parents[shin]])[:, 0] / length
+            for shin, length in thighs.items()
+        }
+
+        def is_foot(bone: int, shin: int) -> bool:
+            holders = [above for above in self.line(bone) if above not in self.line(shin)]
+            is_loose = holders and all(self.distance(bone, above) < 0.8 * thighs[shin] for above in holders)
+            is_aside = all(own[bone] > misses[shin][bone] + 0.03 for other, own in misses.items() if other != shin)
+            return bool(is_loose and is_aside and self.reach[bone] < thighs[shin] and shin not in self.line(bone))
+
+        found = {}
+        for shin, own in misses.items():
+            if feet := [bone for bone in self.order if own[bone] < 0.75 and is_foot(bone, shin)]:
+                found[shin] = min((own[bone] - (parts[bone] == "foot"), bone) for bone in feet)[1]
+        for shin, foot in found.items():
+            if foot not in self.line(shin):
+                self.parents |= dict.fromkeys(self.children[shin], foot) | {foot: shin}
+        self._index()
 
     def _gather_strays(self) -> None:
         """Join up limbs that all hang from a mark on the floor, as when a rig's controls were left out."""

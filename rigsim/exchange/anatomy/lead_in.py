@@ -30,7 +30,9 @@ def without_lead_in(motion: Motion) -> Motion:
         return motion
     if steps[cut - 1] < max(20 * DEGREE, _JUMP * float(np.median(steps[cut : cut + _LEAD_IN]))):
         return motion
-    if cut > 1 and steps[cut] < _HELD:  # One held pose after another is stepped animation.
+    # One held pose after another is stepped animation, and so is a snap of a single bone.
+    turned = turn_steps(turns[cut - 1 : cut + 1])[0]
+    if (cut > 1 and steps[cut] < _HELD) or (turned > _HELD).sum() == 1:
         return motion
     local = Transforms(*(part.copy() for part in motion.local))
     share = ((motion.times[:cut] - motion.times[cut]) / (motion.times[cut + 1] - motion.times[cut]))[:, None, None]

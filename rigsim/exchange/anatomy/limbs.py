@@ -89,8 +89,6 @@ def limb_joints(
     along = [0.0, *accumulate([min(length, asides[1]) for length in lengths[:1]] + lengths[1:])]
     parts = [tree.meanings[bone].part for bone in chain] + ["end"]
     is_central = [aside < _CENTRAL * along[-1] for aside in asides]
-    for place, part in enumerate(parts):  # Of two bones of one name, one on the midline only carries the other.
-        parts[place] = "helper" if is_central[place] and part in limb and part in parts[place + 1 :] else part
     loosely = "shoulder" if limb is ARM else "hip"
 
     def cost(places: tuple[int, ...]) -> float:
@@ -106,7 +104,9 @@ def limb_joints(
         total += _outside(first / (last - first), _BEFORE[limb]) + 1e-3 * (places[0] - places[2])
         total += _outside((along[-1] - last) / (last - first), _BEYOND[limb])
         for place, part, bone in zip(places, limb, fixed, strict=True):
-            total -= (part in parts and parts.index(part) == place) - (parts[place] == "helper")
+            # A helper may carry a thigh and repeat its name, so of those, proportions decide.
+            is_named = parts[place] == part and (part == limb[0] or parts.index(part) == place)
+            total -= is_named - (parts[place] == "helper")
             total -= 10 * (chain[place : place + 1] == [bone])
         return total - 0.3 * (parts[places[0]] == loosely and limb[0] not in parts)
 

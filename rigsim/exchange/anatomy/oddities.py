@@ -11,6 +11,8 @@ _APART = 0.04
 _ASKEW = 0.15
 """The most by which the head is off the midline, or a hip or shoulder is above its twin, as a share of a leg."""
 _UNEQUAL = 1.3
+_BENT = 0.55
+"""The cosine of the most that a standing knee bends."""
 _RAISED = 0.85
 """The sine of the steepest that a collarbone rises."""
 
@@ -45,6 +47,10 @@ def oddities(marks: Landmarks) -> list[str]:
         if all(f"{part}_{side}" in marks.bones for part in (upper, lower) for side in "lr"):
             lengths = [r.length(marks.at(f"{upper}_{side}") - marks.at(f"{lower}_{side}"))[0, 0] for side in "lr"]
             found += [f"the {name} differ in length"] * bool(max(lengths) > _UNEQUAL * min(lengths))
+    if ("foot_l" in marks.bones) != ("foot_r" in marks.bones):
+        found.append("only one leg has a foot")
+    if min(r.dot(*marks.segments(LEG, side))[0, 0] for side in "lr") < _BENT:
+        found.append("a knee is sharply bent")
     if "head" in marks.bones:
         head = (marks.at("head") - marks.hips)[0]
         if abs(r.dot(head, r.unit(r.without(marks.left[0], marks.up[0])))) > _ASKEW * leg:

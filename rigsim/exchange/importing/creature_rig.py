@@ -62,7 +62,7 @@ def _is_handle(tree: BoneTree, root: int, fleshy: Collection[int]) -> bool:
         return False
     if fleshy or tree.meanings[root].part == "root":
         return bool(fleshy) or len(tree.children[root]) == 1 or not tree.heads[root].any()
-    child, *others = tree.children[root]
+    child, *others = (child for child in tree.children[root] if tree.children[child])
     return not others and (len(tree.children[child]) > 2 or tree.distance(root, child) == 0)
 
 

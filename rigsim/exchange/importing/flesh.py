@@ -20,6 +20,7 @@ _LEAST = 0.07
 _PIECE, _BRANCH, _DIGITS = 0.6, 0.3, 1.3
 """By what share of a body's size these may stick out of it: a separate mesh, bones that ride on it, fingers or toes."""
 _BULK = 0.25
+"""A piece that sticks out by more does not count for a body's first capsule."""
 _BODILY = ("hand", "foot", "toe", "head", "neck", "spine", "pelvis", "helper")
 """A bone of such a name is part of the body that it rides on."""
 
@@ -70,11 +71,11 @@ def _sticks_out(points: Array, core: Array, share: float, least: float) -> bool:
     return bool(min(np.maximum(low - points, points - high).max(), np.ptp(points, axis=0).max()) > allowed)
 
 
-def _encloses(points: Array, core: Array) -> bool:
-    """Say whether points lie round a core, as a helmet or a robe does."""
-    middle = (core.min(axis=0) + core.max(axis=0)) / 2
-    is_round = (points.min(axis=0) < middle).all() and (middle < points.max(axis=0)).all()
-    return bool(is_round and _thickness(points) > _thickness(core))
+def _is_bulky(points: Array, core: Array) -> bool:
+    """Say whether points are a mass on a core, as a helmet, a belly or a robe is, and not a strand or a sheet."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    size, gap = high - low, np.maximum(low - core.max(axis=0), core.min(axis=0) - high).max()
+    return bool(gap < 0.25 * size.min() and size.min() > 0.45 * size.max() and _thickness(points) > _thickness(core))
 
 
 def _groups(labels: Array, among: Array) -> list[Array]:
@@ -95,9 +96,10 @@ def _riders(tree: BoneTree, bones: Collection[int]) -> tuple[Array, Array]:
     return owners, tops
 
 
-def _core(points: Array, is_rigid: Array, pieces: list[Array]) -> Array:
-    """Return the thickest piece of mesh. One that is skinned is preferred."""
+def _core(points: Array, is_rigid: Array, pieces: list[Array], reach: float) -> Array:
+    """Return the thickest piece of mesh. Those that are skinned, and those that lie within reach, are preferred."""
     largest = sorted(pieces, key=len, reverse=True)[:16]
+    largest = [piece for piece in largest if r.length(points[piece]).max() < reach] or largest
     return points[max(largest, key=lambda piece: _thickness(points[piece]) * (0.6 if is_rigid[piece[0]] else 1))]
 
 
@@ -123,11 +125,11 @@ def flesh_of(
         least, is_bulk = _LEAST * size * (1 + has_digits / 2), np.ones(len(mine), bool)
         is_kept = ~rigid if is_hand and not rigid.all() else is_bulk.copy()  # A skinned hand holds what is rigid.
         if pieces := _groups(islands[mine], np.flatnonzero(is_kept & (branches < 0))):
-            core = np.vstack([joints, _core(points, rigid, pieces)])
+            core = np.vstack([joints, _core(points, rigid, pieces, 2.5 * least if has_digits else np.inf)])
             for piece in pieces:
                 is_bulk[piece] = has_digits or not _sticks_out(points[piece], core, _BULK, 2 * least)
                 if _sticks_out(points[piece], core, _DIGITS if has_digits else _PIECE, least):
-                    is_kept[piece] = _encloses(points[piece], core)
+                    is_kept[piece] = not has_digits and _is_bulky(points[piece], core)
         found.carried.extend([] if is_kept.all() else [f"a mesh on {tree.names[bone]}"])
         core = np.vstack([joints, points[is_kept & (branches < 0)]])
         for branch in _groups(branches, np.flatnonzero(is_kept & (branches >= 0))):
@@ -135,7 +137,7 @@ def flesh_of(
             is_far = _sticks_out(
                 np.vstack([points[branch], heads[top]]), core, _DIGITS if has_digits else _BRANCH, least
             )
-            if tree.meanings[top].part == "prop" or (is_far and not _encloses(points[branch], core)):
+            if tree.meanings[top].part == "prop" or (is_far and (has_digits or not _is_bulky(points[branch], core))):
                 is_kept[branch] = False
                 found.carried.append(tree.names[top])
         if len(np.unique(points[is_kept & (mine < len(skin.vertices))], axis=0)) >= FEW:

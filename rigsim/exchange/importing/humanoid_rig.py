@@ -13,6 +13,7 @@ from rigsim.exchange.anatomy.bone_map import BODIES, NECK, PARENTS, SPINE, paren
 from rigsim.exchange.importing import bone_bodies
 from rigsim.exchange.importing.chains import chain_bones, chain_joint
 from rigsim.exchange.importing.flesh import flesh_of
+from rigsim.exchange.importing.humanoid_flesh import trimmed
 from rigsim.exchange.importing.humanoid_shapes import humanoid_rods
 from rigsim.exchange.importing.unscaled_rig import Draft, figures, loads, weighed
 from rigsim.exchange.readers.skeleton import SkeletonFile, Skin
@@ -64,7 +65,7 @@ def humanoid_draft(file: SkeletonFile, skin: Skin | None, stance: Stance, chains
         fits[name] = r.multiply(turns[name], tree.world.rotations[bone])
         origins[name] = origins[parent] + r.rotate(turns[name], tree.heads[bone] - tree.heads[above])
     hands = [f"hand_{side}" if f"hand_{side}" in bones else f"forearm_{side}" for side in "lr"]
-    flesh = flesh_of(skin, tree, bones, fits, hands)
+    flesh = trimmed(flesh_of(skin, tree, bones, fits, hands), {body: tree.names[bones[body]] for body in stance.bones})
     own = {body: points for body, points in flesh.bulk.items() if body not in loose}
     rods = humanoid_rods({body: origins[body] for body in stance.bones}, own)
     for name, bone in loose.items():

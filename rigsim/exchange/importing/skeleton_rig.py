@@ -1,6 +1,7 @@
 """Making a rig from a BVH or glTF skeleton: its kind, size and mass, and what was chosen on the way."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from rigsim.exchange.importing.creature_rig import creature_draft, creature_rig,
 from rigsim.exchange.importing.humanoid_masses import mass_shares
 from rigsim.exchange.importing.humanoid_rig import humanoid_draft, humanoid_rig, usual_mass
 from rigsim.exchange.importing.unscaled_rig import Draft
+from rigsim.exchange.readers.gltf import Gltf
 from rigsim.exchange.readers.skeleton import SkeletonFile, refuse
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
@@ -93,6 +95,21 @@ def _describe(stance: Stance, is_mapped: bool, notes: list[str], doubts: list[st
         doubts.append("Nothing shows which way it faces. If the knees bend backwards, pass --bones with thigh_l.")
 
 
+def _facing_as_its_clips(file: SkeletonFile, stance: Stance) -> Stance:
+    """Take as forward the way that a file's clips start, so that a baked take lines up with them."""
+    up, (left, right) = r.rotate(stance.axes, r.Z), (stance.bones[f"thigh_{side}"] for side in "lr")
+    starts = [
+        file.skeleton.forward(file.motion(index).local.at(0)).translations for index in range(len(file.clips))[:16]
+    ]
+    across = r.mean(np.array([r.unit(heads[left] - heads[right]) for heads in starts] or [np.zeros(3)]))
+    axis = r.nearest_axis(r.without(across, up))
+    return (
+        replace(stance, axes=r.upright(up, axis))
+        if r.dot(across, axis) > 0.75 and abs(r.dot(axis, up)) < 0.1
+        else stance
+    )
+
+
 def _padded(draft: Draft, scale: float, notes: list[str]) -> Draft:
     draft, gaps = draft.padded(scale)
     notes.append(f"Capsules are {'fitted to the skin' if draft.flesh.points else 'sized from the bones'}.")
@@ -117,6 +134,7 @@ def skeleton_rig(
     stance = find_stance(file.skeleton, file.motion() if file.clips else None, given, up)
     if stance is not None:
         check_order(file, stance.tree, stance.bones if given else {})
+        stance = stance if path.suffix.lower() == ".bvh" else _facing_as_its_clips(file, stance)
         draft = humanoid_draft(file, skin, stance, chains)
         _describe(stance, bool(given), notes, doubts)
     elif given:
@@ -131,6 +149,8 @@ def skeleton_rig(
     if path.suffix.lower() == ".bvh" and (others := file.skeleton.holders):
         roots = [file.skeleton.names[bone] for bone in sorted(others) if file.skeleton.parents[bone] < 0]
         notes.append(f"Only the ROOT with the most joints was taken. Left out: {', '.join(roots)}.")
+    if isinstance(file, Gltf) and file.has_other_skeletons:
+        notes.append("The file has several skeletons. Only the one with the most bones was taken.")
     axes = [_axis_name(r.rotate(draft.axes, axis)) for axis in (r.Z, r.X)]
     notes.append(f"In the file, up is {axes[0]}{'' if up is None else ' as given'} and forward is {axes[1]}.")
     if stance is None and up is None and path.suffix.lower() == ".bvh":

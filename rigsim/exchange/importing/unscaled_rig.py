@@ -54,13 +54,17 @@ class Draft:
         return np.array([*self.middle[:2], self.box()[0][2]])
 
     def box(self) -> tuple[Array, Array]:
-        return box_round([rod for own in self.rods.values() for rod in own])
+        """Return the corners of the box round the figure. Its chains are not counted, as they give way."""
+        return box_round([rod for body, own in self.rods.items() if body not in self.chains for rod in own])
 
     @property
     def height(self) -> float:
         low, high = self.box()
-        crowns = [self.origins[body][2] + points[:, 2].max() for body, points in self.flesh.points.items()]
-        return float(max(crowns if len(crowns) > len(self.rods) / 2 else [high[2], *crowns]) - low[2])
+        own = {body: points for body, points in self.flesh.points.items() if body not in self.chains}
+        crowns = [self.origins[body][2] + points[:, 2].max() for body, points in own.items()]
+        return float(
+            max(crowns if len(crowns) > (len(self.rods) - len(self.chains)) / 2 else [high[2], *crowns]) - low[2]
+        )
 
     def padded(self, scale: float) -> tuple["Draft", dict[str, float]]:
         """Return it with capsules wherever skin is bare, and by how many metres any body's skin still sticks out."""

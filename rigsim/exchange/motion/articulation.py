@@ -15,7 +15,7 @@ from rigsim.model.bodies.overlap import solid
 from rigsim.model.bodies.shapes import Hull
 
 _FLOOR = 0.15
-"""Of the frames that show where the floor is, the share in which the figure is taken to be on it, or in it."""
+"""If no sole ever lies flat, the share of frames in which the figure is taken to be on the floor, or in it."""
 _FLAT = 0.96
 """The cosine of the tilt within which a sole lies flat."""
 _SOLE = 0.015
@@ -85,8 +85,11 @@ def _floor(rig: Rig, turns: Mapping[str, Array], lows: Mapping[str, Array]) -> A
     flat = np.zeros(len(lowest), int)
     for name in soles:
         tilt = r.rotate(r.multiply(turns[name], r.inverse(bodies[name].rotation)), r.Z)[:, 2]
-        flat += (tilt > _FLAT) & (lows[name] <= np.minimum(lowest + near, highest))
+        is_planted = (lows[name] <= highest) | (abs(np.diff(lows[name], append=np.inf)) < 1e-3 * near)
+        flat += (tilt > _FLAT) & (lows[name] <= lowest + near) & is_planted
     heights = np.sort(lowest[flat == flat.max()])
+    if flat.any():  # It may go on to stand on a box.
+        return np.asarray(np.minimum(lowest, np.median(heights[heights <= heights[0] + 4 * near])))
     return np.asarray(np.minimum(lowest, heights[int(_FLOOR * len(heights))]))
 
 
@@ -97,7 +100,8 @@ def root_offsets(rig: Rig, wanted: Aim, posture: Posture) -> Array:
         posture.head(rig.joints[name]) if (name := held[body]) else posture.places[body] for body in wanted.carried
     ]
     offsets = wanted.path - r.mean(np.array(heads))
-    solids = [name for name in posture.turns if rig.bodies[name].shapes] or list(posture.turns)
+    swinging = (rig.skeleton.bones.keys() if rig.skeleton else set()) - wanted.rotations.keys()
+    solids = [name for name in posture.turns if rig.bodies[name].shapes and name not in swinging] or list(posture.turns)
     lows = {n: offsets[:, 2] + posture.places[n][:, 2] + _lowest(rig.bodies[n], posture.turns[n]) for n in solids}
     floor = _floor(rig, posture.turns, lows) + rig.bodies[rig.root].position[2]
     return np.asarray(offsets - r.joined((offsets[0, 0], offsets[0, 1], floor)))

@@ -7,31 +7,38 @@ import numpy as np
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
 
-_NEAR, _AHEAD = 0.94, 0.5
-"""The cosines of the angles within which a direction is along an axis, and within which it is ahead."""
+_EXACT, _NEAR, _ROUGHLY = 0.996, 0.94, 0.8
+"""The cosines of 5°, 20° and 37°."""
 _STEADY = 0.6
 """A mean direction shorter than this is that of a figure that turns about."""
 
 
-def _facing(frames: Mapping[str, Array]) -> Array:
-    """Return the level direction that hips and chest face in each frame. Leaning or lying does not turn it."""
-    left = r.rotate(frames["pelvis"], r.Y) + r.rotate(frames["chest"], r.Y)
-    return r.cross(left / 2, r.Z)
+def _facing(frame: Array) -> Array:
+    """Return the level direction that a body faces in each frame. Leaning does not turn it."""
+    return r.cross(r.rotate(frame, r.Y), r.Z)
 
 
-def heading(frames: Mapping[str, Array], path: Array, leg: float, is_authored: bool) -> Array:
-    """Return a level direction, given the standard bodies' frames and the path of the hips, with Z up.
+def heading(frames: Mapping[str, Array], path: Array, leg: float, resting: Array) -> Array:
+    """Return a level direction, given the standard bodies' frames, the hips' path and the way it faces at rest.
 
-    A clip that travels forwards is bound that way, and any other the way that it mostly faces. One that `is_authored`
-    on a figure that rests facing +X keeps that heading, even if it stands at an angle or turns away.
+    A clip that travels forwards is bound that way. Any other is bound the way it mostly faces, unless it shows the
+    heading that it was made with: a fighter stands at an angle but looks ahead, and a turn starts from there.
     """
-    facings = _facing(frames)
+    facings, gaze = (_facing(frames["pelvis"]) + _facing(frames["chest"])) / 2, r.mean(_facing(frames["head"]))
     usual, first = r.mean(facings), r.mean(facings[: len(facings) // 8 + 1])
+    ahead = r.snapped(resting, _EXACT) if r.length(resting) > _STEADY else r.X
     travel = r.without(path[-1] - path[0], r.Z)
     walked = np.cumsum(np.append(r.length(r.without(np.diff(path, axis=0), r.Z)), 0))[-1]
-    if r.length(travel) > max(leg, 0.8 * walked) and r.dot(r.unit(travel), r.unit(usual)) > 0.8:
-        return r.snapped(travel, 0.996)
-    if is_authored and max(r.unit(usual)[0], r.unit(first)[0]) > _AHEAD:
-        return r.X
+    forwardness = r.dot(r.unit(travel), r.unit(usual)) * (r.length(travel) > max(leg / 2, 0.8 * walked))
+    if forwardness > _NEAR:
+        return r.snapped(travel, _EXACT)
+    is_lying = r.rotate(frames["pelvis"], r.Z)[:, 2].max() < 0.5
+    if is_lying or (r.dot(r.unit(first), ahead) > _EXACT and forwardness < _ROUGHLY):
+        return ahead
+    for made in (ahead, -ahead, r.cross(r.Z, ahead), r.cross(ahead, r.Z)):
+        if max(r.dot(r.unit(gaze), made), r.dot(r.unit(usual), made)) > _NEAR and r.dot(usual, made) > 0.4:
+            return r.snapped(travel, _EXACT) if forwardness > 0 and r.dot(r.unit(travel), made) > _NEAR else made
+    if forwardness > _ROUGHLY:
+        return r.snapped(travel, _EXACT)
     chosen = usual if r.length(usual) > _STEADY else first
-    return r.snapped(chosen, _NEAR) if r.length(chosen) > 0.3 else r.X
+    return r.unit(chosen) if r.length(chosen) > 0.3 else ahead

@@ -111,14 +111,17 @@ def _fill_gaps(frames: dict[str, Array]) -> None:
             frames[body] = frames[parent_among(body, frames)]
 
 
-def _aim_humanoid(target: Stance, source: Stance, motion: Motion, is_authored: bool) -> Aim:
+def _aim_humanoid(target: Stance, source: Stance, motion: Motion) -> Aim:
     world = source.skeleton.forward(motion.local)
     frames, marks = source.frames(world), Landmarks(source.skeleton, world, source.bones)
     _fold_limbs(frames, marks)
     _fill_gaps(frames)
     back = r.inverse(source.axes)
-    trunk = {body: r.multiply(back, frames[body]) for body in ("pelvis", "chest")}
-    ahead = heading(trunk, r.rotate(back, marks.hips), _leg_length(marks), is_authored)
+    trunk = {body: r.multiply(back, frames[body]) for body in ("pelvis", "chest", "head")}
+    resting = (
+        r.rotate(r.multiply(back, source.frames(source.tree.world)["pelvis"]), r.Y) if source.frame is None else r.Y
+    )
+    ahead = heading(trunk, r.rotate(back, marks.hips), _leg_length(marks), r.cross(resting, r.Z))
     back = r.multiply(r.inverse(r.upright(r.Z, r.cross(r.Z, ahead))), back)
     names, own = target.tree.names, Landmarks(target.skeleton, target.tree.world.at(np.newaxis), target.bones)
     rotations = {names[bone]: r.multiply(back, frames[body], target.fits[body]) for body, bone in target.bones.items()}
@@ -188,4 +191,4 @@ def aim(rig: Rig, file: SkeletonFile, motion: Motion) -> Aim:
         which = "this skeleton is" if source is None else "the rig is"
         advice = "Play it on the rig that `rigsim import` makes from this file."
         refuse(file.path, f"the rig was not made from this skeleton, and {which} not a humanoid. {advice}")
-    return _aim_humanoid(target, source, motion, file.path.suffix.lower() != ".bvh")
+    return _aim_humanoid(target, source, motion)

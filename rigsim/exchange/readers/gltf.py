@@ -47,6 +47,12 @@ class Gltf(SkeletonFile):
     def _bones(self) -> dict[int, int]:
         return {node: bone for bone, node in enumerate(self.nodes)}
 
+    @property
+    def has_other_skeletons(self) -> bool:
+        root, own = self.container.root, set(self.nodes)
+        count = len(root.entries("nodes"))
+        return any(not own.issuperset(skin.indices("joints", count)) for skin in root.entries("skins"))
+
     def motion(self, index: int = 0) -> Motion:
         return read_motion(self.container, index, self._bones, self.saved)
 

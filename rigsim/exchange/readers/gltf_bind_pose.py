@@ -58,8 +58,16 @@ def _top(skeleton: Skeleton, bound: Mapping[int, Array]) -> int:
     return top if skeleton.children[top] else min(bound)
 
 
+def _scaled_nodes(data: Container) -> set[int]:
+    targets = (part.entry("target") for clip in data.root.entries("animations") for part in clip.entries("channels"))
+    return {target.get("node", int, -1) for target in targets if target.get("path", str, "") == "scale"}
+
+
 def bind_pose(data: Container, bones: Mapping[int, int], skeleton: Skeleton) -> Transforms:
-    """Return the bind pose relative to the parents, given a skeleton that rests as saved. Scales stay as saved."""
+    """Return the bind pose relative to the parents, given a skeleton that rests as saved.
+
+    A scale that no clip changes is the figure's build and not its pose, so it stays as saved.
+    """
     saved, found = affine.placing(*skeleton.rest), dict[int, Array]()
     world = np.concatenate([skeleton.placings(skeleton.rest), affine.UNMOVED[None]])
     for bound in sorted((_bound(data, skin, bones) for skin in data.root.entries("skins")), key=len, reverse=True):
@@ -75,6 +83,7 @@ def bind_pose(data: Container, bones: Mapping[int, int], skeleton: Skeleton) -> 
             world[bone] = found[bone] if bone in found else affine.within(world[parent], saved[bone])
     moves, turns, scales = (part.copy() for part in skeleton.rest)
     size = float(np.ptp(world[:-1, 3], axis=0).max())
+    posed = {bones.get(node) for node in _scaled_nodes(data)}
     for bone in found:
         outer = world[skeleton.parents[bone]]
         local = affine.within(affine.inverse(outer), world[bone])
@@ -85,4 +94,7 @@ def bind_pose(data: Container, bones: Mapping[int, int], skeleton: Skeleton) -> 
         turn = r.from_axes(*local[:2] * np.where(scales[bone, :2, None] < 0, -1.0, 1.0))
         if r.angle(r.multiply(r.inverse(turns[bone]), turn)) > _SAME:
             turns[bone] = turn
+        sizes = r.length(local[:3])[:, 0]
+        if bone in posed and (abs(sizes - abs(scales[bone])) > _SAME * sizes).any():
+            scales[bone] = np.copysign(sizes, scales[bone])
     return Transforms(moves, turns, scales)
