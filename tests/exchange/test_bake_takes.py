@@ -113,7 +113,7 @@ def test_a_loose_bone_keeps_its_clip_relative_to_the_body_that_it_rides_on(tmp_p
     placed = baked(scene_of(source, cues=[{"frame": 20, "mode": "ragdoll"}]), tmp_path / "out.glb")
     rigsim.bake(tmp_path / "out.rigrec", tmp_path / "both.glb", take="Run")
     clip = Glb(tmp_path / "both.glb", "Curl").world
-    found, wanted = turned(placed, parent="arm"), turned(clip, parent="arm")
+    found, wanted = turned(placed, parent="hand"), turned(clip, parent="hand")
     assert found[:21:2] == pytest.approx(wanted[:11], abs=0.01)
     assert found[-1] == pytest.approx(wanted[10], abs=0.01)
 

@@ -113,7 +113,9 @@ def _head(tree: BoneTree, chest: int, bones: Bones, leg: float) -> int | None:
     if not (free := [child for child in free if not tree.meanings[child].side]):
         return None
     across = r.unit(tree.heads[bones["thigh_l"]] - tree.heads[bones["thigh_r"]])
-    asides = [abs(r.dot(tree.heads[child] - tree.heads[chest], across)) for child in free]
+    arms = [tree.heads[bones[body]] - tree.heads[chest] for body in ("upper_arm_l", "upper_arm_r") if body in bones]
+    is_square = len(arms) < 2 or abs(r.dot(r.unit(arms[0] - arms[1]), across)) > 0.9  # Not every zero pose is.
+    asides = [abs(r.dot(tree.heads[child] - tree.heads[chest], across)) * is_square for child in free]
     if not (free := [child for child, aside in zip(free, asides, strict=True) if aside < 0.12 * leg]):
         return None  # A neck starts on the midline.
     twins = {chain[1] for pair in twin_limbs(tree) for chain in pair}

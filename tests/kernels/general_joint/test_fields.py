@@ -31,6 +31,7 @@ CHANGES = {
     Body: {
         "position": [0.26, 0, 0.1],
         "rotation": TURNED,
+        "relative_to": "c",
         "motion": "kinematic",
         "mass": 1,
         "density": 500,
@@ -88,7 +89,7 @@ PLACES = {
     Angular: ["joints", "j", "angular"],
     Linear: ["joints", "j", "linear"],
 }
-REFUSED = {"slot", "ragdoll_angular", "anchor", "world_anchor_b", "inertia_rotation", "swing", "twist"}
+REFUSED = {"relative_to", "slot", "ragdoll_angular", "anchor", "world_anchor_b", "inertia_rotation", "swing", "twist"}
 
 
 def changed(document, kind, **keys):
