@@ -55,6 +55,11 @@ def without(v: Like, direction: Like) -> Array:
     return np.asarray(np.subtract(v, dot(v, direction) * direction))
 
 
+def from_segment(away: Array, span: Array) -> Array:
+    """Return how far points are from segments, given the ways to the points and to the ends from the starts."""
+    return length(away - np.clip(dot(away, span) / np.maximum(dot(span, span), 1e-30), 0, 1) * span)
+
+
 def mean(values: Array) -> Array:
     """Return the mean along the first axis, added in order."""
     return np.asarray(np.cumsum(values, axis=0)[-1] / len(values))

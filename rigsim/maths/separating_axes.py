@@ -64,7 +64,7 @@ def _least_overlap(axes: Array, a: Array, b: Array) -> Array:
     return least
 
 
-def _gaps(segment: Array, starts: Array, spans: Array) -> Array:
+def segment_gaps(segment: Array, starts: Array, spans: Array) -> Array:
     """Return the shortest vector from each edge to a segment."""
     span, between = segment[1] - segment[0], segment[0] - starts
     own, theirs = np.maximum(r.dot(span, span), 1e-30), np.maximum(r.dot(spans, spans), 1e-30)
@@ -76,7 +76,7 @@ def _gaps(segment: Array, starts: Array, spans: Array) -> Array:
 
 def _capsule_axes(segment: Array, normals: Array, starts: Array, spans: Array) -> Array:
     crossed = r.cross(r.unit(segment[1] - segment[0]), r.unit(spans))
-    return np.concatenate([normals, crossed, _gaps(segment, starts, spans)], axis=-2)
+    return np.concatenate([normals, crossed, segment_gaps(segment, starts, spans)], axis=-2)
 
 
 def capsule_depth(segment: Array, radius: float, convex: Convex) -> float:

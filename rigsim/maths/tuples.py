@@ -149,3 +149,8 @@ def between(start: Vector, end: Vector, half_turn_axis: Vector) -> Quaternion:
     if norm(halfway) < 1e-8:
         return (*half_turn_axis, 0.0)
     return normalize((*cross(start, halfway), dot(halfway, halfway) / 2))
+
+
+def outside(value: float, bounds: tuple[float, float]) -> float:
+    """Return how far a value is from a range, or 0 if it is inside."""
+    return max(bounds[0] - value, value - bounds[1], 0.0)

@@ -122,6 +122,18 @@ def _is_level(side: str, still: Landmarks, fit: Array) -> bool:
     return bool(-0.1 * x <= -z <= 1.2 * x and abs(y) <= 0.6 * x)
 
 
+def _foot_fit(
+    side: str, still: Landmarks, moving: Landmarks, up: Array, is_frame: bool, shin: Array, resting: Array
+) -> Array:
+    """Return the `resting` fit, unless the foot rests in a pose and the motion shows how it stands."""
+    if is_frame:
+        return _planted_foot(side, moving, up, shin)
+    if still.skeleton.is_bound or _is_level(side, still, resting) or moving.straightness().max() <= 0.8:
+        return resting
+    planted = _planted_foot(side, moving, up, shin)
+    return planted if _is_level(side, still, planted) else resting
+
+
 def _fits(
     still: Landmarks, moving: Landmarks, body: Array, up: Array, is_frame: bool, hinges: Mapping[int, Array]
 ) -> dict[str, Array]:
@@ -151,11 +163,9 @@ def _fits(
             fits[end] = follow(end, lower) if not is_frame else r.multiply(fits[lower], r.unit(r.mean(near)))
         elif end in bones and limb is LEG:
             splay = r.between(-r.Z, r.without(r.rotate(r.inverse(body), still.legs[side == "r"][0]), r.X))
-            resting, planted = r.multiply(r.inverse(splay), fits[end]), _planted_foot(side, moving, up, fits[lower])
-            is_posed = (
-                not (still.skeleton.is_bound or _is_level(side, still, resting)) and moving.straightness().max() > 0.8
+            fits[end] = _foot_fit(
+                side, still, moving, up, is_frame, fits[lower], r.multiply(r.inverse(splay), fits[end])
             )
-            fits[end] = planted if is_frame or (is_posed and _is_level(side, still, planted)) else resting
             if (toe := f"toe_{side}") in bones:
                 fits[toe] = follow(toe, end)
     return fits

@@ -114,9 +114,7 @@ class BoneTree:
             spans[bone] = self.heads[(self.children[bone] or [bone])[0]] - self.heads[bone]
 
         def distances(points: Array, bones: list[int]) -> Array:
-            away, span = points[:, None] - self.heads[bones], spans[bones]
-            along = np.clip(r.dot(away, span) / np.maximum(r.dot(span, span), 1e-30), 0, 1)
-            return r.length(away - along * span)[..., 0]
+            return r.from_segment(points[:, None] - self.heads[bones], spans[bones])[..., 0]
 
         middle = r.mean(self.heads[tops])[None]
         long = [top for top in tops if self.reach[top] >= 0.4 * max(self.reach[each] for each in tops)]

@@ -7,6 +7,7 @@ import numpy as np
 
 from rigsim.exchange.anatomy.bone_tree import BoneTree
 from rigsim.maths import arrays as r
+from rigsim.maths.tuples import outside
 
 ARM, LEG = ("upper_arm", "forearm", "hand"), ("thigh", "shin", "foot")
 Limb = tuple[str, str, str]
@@ -71,10 +72,6 @@ def has_many_legs(tree: BoneTree, pairs: list[Pair]) -> bool:
     return is_alike and _length(tree, pairs[2][0]) > 0.7 * _length(tree, pairs[1][0])
 
 
-def _outside(value: float, bounds: tuple[float, float]) -> float:
-    return max(bounds[0] - value, value - bounds[1], 0.0)
-
-
 def limb_joints(
     tree: BoneTree, chain: list[int], limb: Limb, fixed: Sequence[int | None], twin: list[int], leg: float
 ) -> tuple[list[int], float]:
@@ -96,13 +93,13 @@ def limb_joints(
         if min(middle - first, last - middle) <= 0:
             return np.inf
         total = abs((2 * middle - first - last) / (last - first) - _UPPER_LEAD[limb]) + 0.2 * (places[2] >= len(chain))
-        total += 2 * _outside((last - first) / leg, _ARM_TO_LEG) if leg else 0.0
+        total += 2 * outside((last - first) / leg, _ARM_TO_LEG) if leg else 0.0
         total += 0.1 * (len(set(along[places[0] : places[2] + 1])) - 3) + 0.2 * (first == 0)  # Few joints are skipped.
         total += 0.3 * is_central[places[0]]
         forks = [len(tree.children[bone]) > 1 for bone in chain[places[1] + 1 : places[2] + 1]]
         total += 0.2 * any(forks[:-1]) - 0.1 * any(forks[-1:])  # The fingers part at the wrist.
-        total += _outside(first / (last - first), _BEFORE[limb]) + 1e-3 * (places[0] - places[2])
-        total += _outside((along[-1] - last) / (last - first), _BEYOND[limb])
+        total += outside(first / (last - first), _BEFORE[limb]) + 1e-3 * (places[0] - places[2])
+        total += outside((along[-1] - last) / (last - first), _BEYOND[limb])
         for place, part, bone in zip(places, limb, fixed, strict=True):
             # A helper may carry a thigh and repeat its name, so of those, proportions decide.
             is_named = parts[place] == part and (part == limb[0] or parts.index(part) == place)
@@ -160,5 +157,5 @@ def likeliest(tree: BoneTree, pairs: list[Pair], legs: Pair | None, arms: Pair |
             if (legs or arms or not is_inside) and upper is not lower:
                 cost = lower_cost + _judged(tree, upper, ARM, leg)[0] + 0.5 * (len(upper) == 1)
                 cost += 0.5 * (len(tree.line(hips)) > len(tree.line(chest)))  # The root is nearer to the legs.
-                found.append((cost + 10 * _outside(tree.distance(hips, chest) / leg, _TRUNK_TO_LEG), lower, upper))
+                found.append((cost + 10 * outside(tree.distance(hips, chest) / leg, _TRUNK_TO_LEG), lower, upper))
     return min(found, key=lambda each: each[0])[1:] if found else None

@@ -13,10 +13,7 @@ from rigsim.exchange.baking.sources import ClipFiles, skeleton_file, warn
 from rigsim.exchange.readers.bvh import Bvh
 from rigsim.exchange.readers.skeleton import SkeletonFile, Transforms
 from rigsim.model.output_files import PathLike, check_output
-
-
-def _counted(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
+from rigsim.replay.report import counted
 
 
 def _only_character(run: Run) -> Life:
@@ -74,7 +71,7 @@ def as_glb(
         if imported:
             warn(f"There are several characters, so these are shapes. For a skeleton, add --character {imported[0]}.")
         count = max(sum(len(life.bodies) for life in run.lives) for run in runs)
-        return shapes_glb(runs), f"the shapes of {_counted(count, 'body', 'bodies')}"
+        return shapes_glb(runs), f"the shapes of {counted(count, 'body', 'bodies')}"
     bound, files = zip(*(_on_skeleton(run, output, skeleton, False) for run in runs), strict=True)
     for run, file in zip(runs, files, strict=True):
         if file.digest != files[0].digest:
@@ -86,7 +83,5 @@ def as_glb(
             raise UsageError(f"{file.path} has an animation named {run.name} already. Choose another --take.")
     what = f"{bound[0].life.name} on the skeleton of {files[0].path.name}"
     if count := len({life.name for run in runs for life in run.props}):
-        what += f", {'with' if props else 'without'} {_counted(count, 'prop', 'props')}" + " (see --props)" * (
-            not props
-        )
+        what += f", {'with' if props else 'without'} {counted(count, 'prop')}" + " (see --props)" * (not props)
     return skeleton_glb(bound, files[0], props, adds), what

@@ -9,14 +9,13 @@ from rigsim.exchange.baking.bones import Binding
 from rigsim.exchange.baking.following import follow
 from rigsim.exchange.baking.run import Life, Run
 from rigsim.exchange.baking.shapes import Cast, Space, add_bodies, add_mesh, merged, surface_of
-from rigsim.exchange.baking.source_gltf import animated, packed
+from rigsim.exchange.baking.source_gltf import packed
 from rigsim.exchange.glb import VERTICES, Glb, Track
 from rigsim.exchange.readers.gltf import Gltf
+from rigsim.exchange.readers.gltf_motion import PATHS, animated
 from rigsim.exchange.readers.skeleton import SkeletonFile, Transforms
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
-
-_PATHS = ("translation", "rotation", "scale")
 
 
 class SkeletonRun(NamedTuple):
@@ -29,7 +28,7 @@ class SkeletonRun(NamedTuple):
 
 
 def _spelt(transform: Transforms) -> dict[str, Any]:
-    return {path: part.tolist() for path, part in zip(_PATHS, transform, strict=True)}
+    return {path: part.tolist() for path, part in zip(PATHS, transform, strict=True)}
 
 
 def _upright(binding: Binding) -> Array:
@@ -101,17 +100,17 @@ def skeleton_glb(runs: Sequence[SkeletonRun], file: SkeletonFile, props: bool, a
         times, local = file.motion()
         takes.insert(0, (file.path.stem, times, local._replace(rotations=r.continuous(local.rotations)), []))
     keyed = animated(source.container) if source and adds else set()
-    keyed |= {(nodes[bone], path) for run in runs for bone in run.binding.grips for path in _PATHS[:2]}
+    keyed |= {(nodes[bone], path) for run in runs for bone in run.binding.grips for path in PATHS[:2]}
     for _, _, local, _ in takes:
-        for path, values, own in zip(_PATHS, local, rest, strict=True):
+        for path, values, own in zip(PATHS, local, rest, strict=True):
             is_still = np.isclose(values, own, atol=1e-7)
             keyed |= {(node, path) for bone, node in enumerate(nodes) if not is_still[:, bone].all()}
     moved = [
-        (bone, part) for bone, node in enumerate(nodes) for part, path in enumerate(_PATHS) if (node, path) in keyed
+        (bone, part) for bone, node in enumerate(nodes) for part, path in enumerate(PATHS) if (node, path) in keyed
     ]
     for bone, _ in moved:
         if glb.document["nodes"][nodes[bone]].pop("matrix", None):  # An animated node may not have one.
             glb.document["nodes"][nodes[bone]] |= _spelt(rest.at(bone))
     for name, times, local, tracks in takes:
-        glb.animate(name, times, [(nodes[bone], _PATHS[part], local[part][:, bone]) for bone, part in moved] + tracks)
+        glb.animate(name, times, [(nodes[bone], PATHS[part], local[part][:, bone]) for bone, part in moved] + tracks)
     return glb.to_bytes()

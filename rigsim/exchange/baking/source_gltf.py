@@ -66,9 +66,3 @@ def _normalize_weights(data: Container, glb: Glb) -> None:
                 weights /= weights.sum(axis=1, keepdims=True)
                 for key, part in zip(keys, np.hsplit(weights, len(keys)), strict=True):
                     copied["primitives"][number]["attributes"][key] = glb.accessor(part, target=VERTICES)
-
-
-def animated(data: Container) -> set[tuple[int, str]]:
-    """Return each node and path that the document's animations move."""
-    targets = (part.entry("target") for clip in data.root.entries("animations") for part in clip.entries("channels"))
-    return {(target.get("node", int, -1), target.get("path", str, "")) for target in targets}

@@ -21,9 +21,7 @@ class Rod(NamedTuple):
 
     def distances(self, points: Array) -> Array:
         """Return how far outside it each point is."""
-        span, away = self.end - self.start, points - self.start
-        along = np.clip(r.dot(away, span) / np.maximum(r.dot(span, span), 1e-30), 0, 1)
-        return np.asarray(r.length(away - along * span)[:, 0] - self.radius)
+        return np.asarray(r.from_segment(points - self.start, self.end - self.start)[:, 0] - self.radius)
 
 
 def mirrored(point: Array, middle: float) -> Array:

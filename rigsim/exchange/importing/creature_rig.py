@@ -60,8 +60,10 @@ def _is_handle(tree: BoneTree, root: int, fleshy: Collection[int]) -> bool:
     """Say whether a root is only there to move the figure by, and is no part of it."""
     if root in fleshy or not any(tree.children[child] or child in fleshy for child in tree.children[root]):
         return False
-    if fleshy or tree.meanings[root].part == "root":
-        return bool(fleshy) or len(tree.children[root]) == 1 or not tree.heads[root].any()
+    if fleshy:
+        return True
+    if tree.meanings[root].part == "root":
+        return len(tree.children[root]) == 1 or not tree.heads[root].any()
     child, *others = (child for child in tree.children[root] if tree.children[child])
     return not others and (len(tree.children[child]) > 2 or tree.distance(root, child) == 0)
 

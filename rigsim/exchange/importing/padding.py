@@ -12,7 +12,7 @@ from rigsim.exchange.importing.capsule_fit import Rod, mirrored
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
 
-MOST = 12
+_MOST = 12
 """The most capsules that one body is given."""
 _DIRECTIONS = r.unit([step for step in product(range(-4, 5), repeat=3) if max(map(abs, step)) == 4])
 _DOWN = int(np.argmin(_DIRECTIONS[:, 2]))
@@ -81,11 +81,10 @@ def padded(
     tips, largest = _outermost(bare), max(rod.radius for rod in rods)
     room = r.dot(_outermost(skin), _DIRECTIONS)[:, 0] + 0.6 * tolerance
     room[_DOWN] = min(room[_DOWN], -ground[2] - 0.2 * tolerance)  # The soles alone carry a figure that stands.
-    while (gap := float((r.dot(tips, _DIRECTIONS)[:, 0] - _reach(rods)).max())) > tolerance and len(rods) < MOST:
-        radii = {max(share * largest, 0.6 * tolerance): None for share in _RADII}
-        tried = [
-            best for radius in radii if (best := _best(tips, _reach(rods) + tolerance / 2, room, radius, ground[1]))
-        ]
+    radii = dict.fromkeys(max(share * largest, 0.6 * tolerance) for share in _RADII)
+    wanted = r.dot(tips, _DIRECTIONS)[:, 0]
+    while (gap := float((wanted - (reached := _reach(rods))).max())) > tolerance and len(rods) < _MOST:
+        tried = [best for radius in radii if (best := _best(tips, reached + tolerance / 2, room, radius, ground[1]))]
         if (most := max((gain for gain, _ in tried), default=0.0)) <= 0:
             break
         rods.append(next(rod for gain, rod in tried if gain > 0.9 * most))  # Thick ones are safer in a collision.

@@ -13,6 +13,7 @@ from rigsim.maths.swing_twist import decompose
 from rigsim.model import Body, Joint, Rig
 from rigsim.model.bodies.overlap import solid
 from rigsim.model.bodies.shapes import Hull
+from rigsim.model.characters.kinematics import rest_rotation
 
 _FLOOR = 0.15
 """If no sole ever lies flat, the share of frames in which the figure is taken to be on the floor, or in it."""
@@ -38,11 +39,6 @@ class Posture(NamedTuple):
         return np.asarray(self.places[joint.body_b] + r.rotate(self.turns[joint.body_b], joint.anchor_b))
 
 
-def resting_turn(rig: Rig, joint: Joint) -> Array:
-    parent, child = (rig.bodies[name].rotation for name in (joint.body_b, joint.body_a))
-    return r.multiply(r.inverse(r.multiply(parent, joint.rotation_b)), child, joint.rotation_a)
-
-
 def posed(rig: Rig, wanted: Aim) -> tuple[dict[str, Array], Posture]:
     """Return the joints' rotations that come nearest to what is wanted, and the posture that they give."""
     root, joints = wanted.rotations.get(rig.root, next(iter(wanted.rotations.values()))), {}
@@ -50,7 +46,7 @@ def posed(rig: Rig, wanted: Aim) -> tuple[dict[str, Array], Posture]:
     for body, name in list(descent(rig).items())[1:]:
         joint = rig.joints[str(name)]
         if body not in wanted.rotations:
-            posture.place(joint, resting_turn(rig, joint))
+            posture.place(joint, np.array(rest_rotation(rig, joint)))
             continue
         above = r.multiply(posture.turns[joint.body_b], joint.rotation_b)
         turn = r.multiply(r.inverse(above), wanted.rotations[body], joint.rotation_a)

@@ -6,13 +6,14 @@ from itertools import combinations
 import numpy as np
 
 from rigsim.exchange.anatomy.lead_in import without_lead_in
-from rigsim.exchange.motion.articulation import Posture, posed, resting_turn
+from rigsim.exchange.motion.articulation import Posture, posed
 from rigsim.exchange.motion.limits_fit import courses
 from rigsim.exchange.motion.retarget import aim, descent
 from rigsim.exchange.readers.skeleton import Motion, SkeletonFile, Transforms
 from rigsim.maths import arrays as r
-from rigsim.maths.arrays import Array
+from rigsim.maths.separating_axes import segment_gaps
 from rigsim.model import Capsule, Clip, Rig
+from rigsim.model.characters.kinematics import rest_rotation
 
 _FRAMES = 1500
 """About how many frames are looked at, in all of a file's clips or in one other."""
@@ -34,20 +35,11 @@ def _clip_posture(rig: Rig, clip: Clip) -> Posture:
     moving, times = courses(rig, clip), np.linspace(0, clip.keys[-1].time, min(_FRAMES, 20 + 2 * len(clip.keys)))
     posture = Posture({rig.root: np.tile(r.IDENTITY, (len(times), 1))}, {rig.root: np.zeros((len(times), 3))})
     for name in filter(None, descent(rig).values()):
+        joint, turn = rig.joints[name], np.array(rest_rotation(rig, rig.joints[name]))
         if course := moving.get(name):
             turn = course.rotations[np.maximum(np.searchsorted(course.times, times, "right") - 1, 0)]
-        posture.place(rig.joints[name], turn if course else resting_turn(rig, rig.joints[name]))
+        posture.place(joint, turn)
     return posture
-
-
-def _gaps(first: Array, second: Array) -> Array:
-    """Return the distances between segments (2, ..., 3)."""
-    a, b, apart = first[1] - first[0], second[1] - second[0], first[0] - second[0]
-    aa, bb, ab = np.maximum(r.dot(a, a), 1e-18), np.maximum(r.dot(b, b), 1e-18), r.dot(a, b)
-    on_a, on_b = r.dot(a, apart), r.dot(b, apart)
-    s = np.clip((ab * on_b - bb * on_a) / np.maximum(aa * bb - ab * ab, 1e-30), 0, 1)
-    t = np.clip((ab * s + on_b) / bb, 0, 1)
-    return r.length(apart + a * np.clip((ab * t - on_a) / aa, 0, 1) - b * t)[..., 0]
 
 
 def _blocked(rig: Rig, posture: Posture, depth: float) -> Iterator[tuple[str, str]]:
@@ -66,7 +58,8 @@ def _blocked(rig: Rig, posture: Posture, depth: float) -> Iterator[tuple[str, st
     for a, b in (pair for pair in combinations(ends, 2) if frozenset(pair) not in apart):
         near = r.length(balls[a][0] - balls[b][0])[:, 0] < balls[a][1] + balls[b][1] - depth
         if near.any():
-            gaps = _gaps(ends[a][:, near, :, None], ends[b][:, near, None])
+            start, end = ends[b][:, near, None]
+            gaps = r.length(segment_gaps(ends[a][:, near, :, None], start, end - start))[..., 0]
             if (radii[a][:, None] + radii[b] - gaps).max() > depth:
                 yield a, b
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from rigsim.exchange.readers.gltf_data import Container, Entry
+from rigsim.exchange.readers.gltf_motion import animated
 from rigsim.exchange.readers.skeleton import Skeleton, Transforms
 from rigsim.maths import affine
 from rigsim.maths import arrays as r
@@ -58,11 +59,6 @@ def _top(skeleton: Skeleton, bound: Mapping[int, Array]) -> int:
     return top if skeleton.children[top] else min(bound)
 
 
-def _scaled_nodes(data: Container) -> set[int]:
-    targets = (part.entry("target") for clip in data.root.entries("animations") for part in clip.entries("channels"))
-    return {target.get("node", int, -1) for target in targets if target.get("path", str, "") == "scale"}
-
-
 def bind_pose(data: Container, bones: Mapping[int, int], skeleton: Skeleton) -> Transforms:
     """Return the bind pose relative to the parents, given a skeleton that rests as saved.
 
@@ -83,7 +79,7 @@ def bind_pose(data: Container, bones: Mapping[int, int], skeleton: Skeleton) -> 
             world[bone] = found[bone] if bone in found else affine.within(world[parent], saved[bone])
     moves, turns, scales = (part.copy() for part in skeleton.rest)
     size = float(np.ptp(world[:-1, 3], axis=0).max())
-    posed = {bones.get(node) for node in _scaled_nodes(data)}
+    posed = {bones.get(node) for node, path in animated(data) if path == "scale"}
     for bone in found:
         outer = world[skeleton.parents[bone]]
         local = affine.within(affine.inverse(outer), world[bone])

@@ -9,7 +9,7 @@ from rigsim.exchange.readers.skeleton import Motion, Transforms
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
 
-_PATHS = ("translation", "rotation", "scale")
+PATHS = ("translation", "rotation", "scale")
 _CURVE_RATE = 60
 """Samples a second that are added between keys, where a straight line would not do."""
 _FRAMES = 200_000
@@ -63,15 +63,21 @@ def _sample_times(animation: Entry, curves: list[_Curve]) -> Array:
     return np.asarray(np.union1d(keys, more[is_clear]))
 
 
+def animated(data: Container) -> set[tuple[int, str]]:
+    """Return each node and path that the document's animations move."""
+    targets = (part.entry("target") for clip in data.root.entries("animations") for part in clip.entries("channels"))
+    return {(target.get("node", int, -1), target.get("path", str, "")) for target in targets}
+
+
 def read_motion(data: Container, index: int, bones: Mapping[int, int], saved: Transforms) -> Motion:
     """`bones` gives each node's bone. What the animation leaves alone stays as `saved`."""
     animation = data.root.entries("animations")[index]
     samplers, curves = animation.entries("samplers"), {}
     for channel in animation.entries("channels"):
         target = channel.entry("target")
-        if (node := target.get("node", int, -1)) in bones and (path := target.get("path", str)) in _PATHS:
+        if (node := target.get("node", int, -1)) in bones and (path := target.get("path", str)) in PATHS:
             sampler = samplers[channel.index("sampler", len(samplers))]
-            curves[_PATHS.index(path), bones[node]] = _Curve(data, sampler, 3 + (path == "rotation"))
+            curves[PATHS.index(path), bones[node]] = _Curve(data, sampler, 3 + (path == "rotation"))
     times = _sample_times(animation, list(curves.values()))
     local = Transforms(*(np.repeat(part[None], len(times), axis=0) for part in saved))
     for (part, bone), curve in curves.items():

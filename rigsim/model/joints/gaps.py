@@ -11,14 +11,10 @@ from rigsim.model.joints.local_frames import PoseOf, present_length
 _RANGES = {"locked": (0.0, 0.0), "free": (-inf, inf)}
 
 
-def _beyond(value: float, bounds: tuple[float, float]) -> float:
-    return max(bounds[0] - value, value - bounds[1], 0.0)
-
-
 def anchor_gap(joint: AnyJoint, pose_of: PoseOf) -> float:
     """Return it in metres, for a resolved joint. It is 0 for one that holds no anchors."""
     if isinstance(joint, Distance | Pulley) and joint.length is not None:
-        return _beyond(present_length(joint, pose_of), joint.length)
+        return g.outside(present_length(joint, pose_of), joint.length)
     if not isinstance(joint, Joint | Pivot | Weld | Hinge | Slider | Line):
         return 0.0
     frame, ranges = g.IDENTITY, [_RANGES["locked"]] * 3
@@ -29,5 +25,5 @@ def anchor_gap(joint: AnyJoint, pose_of: PoseOf) -> float:
         frame, ranges[0] = joint.rotation_b or g.IDENTITY, joint.limit or _RANGES["free"]
     a, b = pose_of(joint.body_a), pose_of(joint.body_b)
     seat = Pose(b.point_outward(joint.anchor_b), b.frame_outward(frame))
-    x, y, z = map(_beyond, seat.point_inward(a.point_outward(joint.anchor_a)), ranges)
+    x, y, z = map(g.outside, seat.point_inward(a.point_outward(joint.anchor_a)), ranges)
     return g.norm((x, y, z))
