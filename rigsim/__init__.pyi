@@ -17,6 +17,7 @@ from .exchange.import_command import import_rig as import_rig
 from .model import Angle as Angle
 from .model import Angular as Angular
 from .model import AnyJoint as AnyJoint
+from .model import Assist as Assist
 from .model import Body as Body
 from .model import Box as Box
 from .model import Capsule as Capsule
@@ -28,6 +29,7 @@ from .model import Custom as Custom
 from .model import Distance as Distance
 from .model import Drive as Drive
 from .model import Expectation as Expectation
+from .model import GetUpClips as GetUpClips
 from .model import HeightField as HeightField
 from .model import Hinge as Hinge
 from .model import Hull as Hull

@@ -4,11 +4,12 @@ from rigsim.documents.base import Model
 from rigsim.model.bodies.body import Body, mass_frame
 from rigsim.model.bodies.mass import MassFrame
 from rigsim.model.bodies.shapes import Box, Capsule, HeightField, Hull, Mesh, Shape, Sphere
-from rigsim.model.characters.character import Character
+from rigsim.model.characters.character import Character, GetUpClips
 from rigsim.model.characters.clip import Clip, Key
 from rigsim.model.characters.mirror import Mirror
 from rigsim.model.characters.overrides import Override, SlotDefinition
 from rigsim.model.characters.posture import Posture
+from rigsim.model.characters.reflexes import Assist
 from rigsim.model.characters.rig import Rig
 from rigsim.model.expectations import Expectation, Measure
 from rigsim.model.joints.base import Softness
@@ -43,6 +44,7 @@ __all__ = [
     "Angle",
     "Angular",
     "AnyJoint",
+    "Assist",
     "Body",
     "Box",
     "Capsule",
@@ -54,6 +56,7 @@ __all__ = [
     "Distance",
     "Drive",
     "Expectation",
+    "GetUpClips",
     "HeightField",
     "Hinge",
     "Hull",

@@ -14,6 +14,7 @@ from rigsim.maths.tuples import Vector
 from rigsim.model.bodies.body import Body
 from rigsim.model.characters.character import (
     MEANINGS,
+    AssistCaps,
     Character,
     ClipName,
     ClipSpeed,
@@ -27,6 +28,7 @@ from rigsim.model.characters.character import (
 )
 from rigsim.model.characters.clip import Seconds, fitted
 from rigsim.model.characters.overrides import Override, apply_edit, check_slots_once, slot_name, unused_keys
+from rigsim.model.characters.reflexes import Reflexes
 from rigsim.model.joints.catalogue import AnyJoint
 from rigsim.model.joints.edits import changed, spelt_changes
 
@@ -77,6 +79,9 @@ class Cue(Model):
     point: Point | None = setting(None, "Where the impulse acts, in the world. Left out, at the centre of mass.", "m")
     joint: Name | None = setting(None, "The scene's joint to change.")
     set: Annotated[Mapping[str, Any], PlainValidator(_fields)] = setting(Named(), "The joint's new live fields.")
+    reflexes: Reflexes | None = setting(None, MEANINGS["reflexes"])
+    assist: AssistCaps | None = setting(None, MEANINGS["assist"])
+    get_up: Flag = setting(False, "Makes the character begin to get up at once, by its drives and under capped help.")
 
     def _check(self) -> Iterator[Fault]:
         given = [key for key in self._settings() if key not in ("frame", *_TARGETS)]
@@ -97,6 +102,9 @@ class Cue(Model):
             )
         if self.recover and self.mode == "ragdoll":
             yield Fault(("mode",), "has no effect, because `recover` makes the mode normal. Go limp a frame later.")
+        if self.get_up and (self.recover or self.mode == "ragdoll"):
+            other = "recover" if self.recover else "mode"
+            yield Fault((other,), "works against `get_up`. Keep one of the two.", True)
 
 
 def in_order(timeline: Sequence[Cue]) -> list[tuple[int, Cue]]:

@@ -10,20 +10,21 @@ from pydantic import PlainValidator
 from rigsim.documents import bounds, scalars
 from rigsim.documents.base import FileModel, Model, setting
 from rigsim.documents.context import current
-from rigsim.documents.faults import Fault, ValidationFailure, shown, suggestion
+from rigsim.documents.faults import Fault, KeyPath, ValidationFailure, shown, suggestion
 from rigsim.documents.named import Named, read_named
 from rigsim.documents.values import AngularVelocity, Point, Rotation, Velocity, choices, numbers
 from rigsim.errors import DefinitionError
-from rigsim.maths.tuples import IDENTITY, ZERO
+from rigsim.maths.tuples import IDENTITY, ZERO, X, Z, rotate
 from rigsim.model import files
 from rigsim.model.characters.clip import Clip, Seconds, fitted
 from rigsim.model.characters.overrides import Override, check_slots_once, slot_name
 from rigsim.model.characters.posture import REST, Posture
+from rigsim.model.characters.reflexes import Assist, Reflexes, check_reflex
 from rigsim.model.characters.rig import Rig, check_posture
 
 M = TypeVar("M", bound=FileModel)
 Mode = Literal["normal", "ragdoll"]
-Root = Literal["free", "follow"]
+Root = Literal["free", "follow", "assisted"]
 
 
 def read_shared(model: type[M], value: object) -> M:
@@ -80,11 +81,21 @@ MEANINGS = {
     "clip_start": "The time in the clip at which to begin.",
     "clip_end": "The time in the clip at which to stop, and hold still. Left out, it plays to its end or loops.",
     "clip_speed": "How fast the clip plays; 1 is as it was made.",
-    "root": "Whether the root is free, or in normal mode is carried along the clip or held in the pose (follow).",
+    "root": "Whether the root is free, or in normal mode is carried along the clip (follow) or pulled (assisted).",
+    "assist": "The most help that the root is given, when it is assisted or gets up.",
+    "reflexes": "What the character does by itself: any of balance, brace and get_up.",
     "strength": "Scales every drive in the present mode. It starts as 1 in normal mode and 0 in ragdoll mode.",
     "limbs": "Further scales the drives of a joint and of all beyond it, by that joint's name or slot.",
     "overrides": "Changes to single slots, by joint name or slot number.",
 }
+AssistCaps = Annotated[Assist, PlainValidator(Assist.read)]
+
+
+class GetUpClips(Model):
+    """Clips to get up by, in place of the bundled ones. Each begins lying down, and ends standing."""
+
+    front: ClipName | None = setting(None, "The clip that begins face down.")
+    back: ClipName | None = setting(None, "The clip that begins face up.")
 
 
 class Character(Model):
@@ -107,12 +118,28 @@ class Character(Model):
     strength: Strength | None = setting(None, MEANINGS["strength"])
     limbs: Limbs = setting(Named(), MEANINGS["limbs"])
     overrides: Overrides = setting(Named(), MEANINGS["overrides"])
+    reflexes: Reflexes = setting((), MEANINGS["reflexes"])
+    assist: AssistCaps | None = setting(None, MEANINGS["assist"])
+    get_up_clips: Annotated[GetUpClips, PlainValidator(GetUpClips.read)] | None = setting(
+        None, "Clips to get up by, from its `front` and its `back`, in place of the bundled ones."
+    )
+
+    @property
+    def _get_ups(self) -> dict[str, Clip]:
+        return {side: clip for side, clip in self.get_up_clips or () if clip}
 
     def _check(self) -> Iterator[Fault]:
         yield from check_direction(self.rig, self)
+        for side, clip in self._get_ups.items():
+            try:
+                yield from _check_get_up(self.rig, fitted(clip, self.rig), side)
+            except DefinitionError as error:
+                yield Fault(("get_up_clips", side), str(error))
 
     def _resolve(self) -> None:
         self.__dict__.update(clip=self.clip and fitted(self.clip, self.rig))
+        if get_ups := {side: fitted(clip, self.rig) for side, clip in self._get_ups.items()}:
+            self.__dict__.update(get_up_clips=GetUpClips(**get_ups))
 
 
 def posture_of(rig: Rig, pose: str | Posture | None) -> Posture:
@@ -123,6 +150,21 @@ def limb_name(rig: Rig, key: object) -> str:
     """Return the joint at which a limb begins. The limb may be named by that joint, its slot, or its first body."""
     held = (name for name, joint in rig.joints.items() if joint.body_a == key and key not in rig.joints)
     return next(held, None) or slot_name(rig, key)
+
+
+def _check_joints(rig: Rig, clip: Clip, path: KeyPath) -> Iterator[Fault]:
+    for name in clip.joint_names:
+        if name not in rig.joints:
+            yield Fault(path, f"moves {name}, but this rig has no such joint. {suggestion(name, rig.joints)}")
+
+
+def _check_get_up(rig: Rig, clip: Clip, side: str) -> Iterator[Fault]:
+    path, turns = ("get_up_clips", side), [key.rotation for key in clip.keys if key.rotation] or [IDENTITY]
+    yield from _check_joints(rig, clip, path)
+    if rotate(turns[0], X)[2] * (1 if side == "back" else -1) < 0.3:
+        yield Fault(path, f"does not begin with the root on its {side}. Give a clip that starts lying down that way.")
+    elif rotate(turns[-1], Z)[2] < 0.7:
+        yield Fault(path, "does not end with the root upright. Give a clip that ends standing.")
 
 
 def _check_clip(rig: Rig, given: Any) -> Iterator[Fault]:
@@ -138,9 +180,7 @@ def _check_clip(rig: Rig, given: Any) -> Iterator[Fault]:
         yield Fault(("clip_end",), past)
     elif given.clip_end is not None and given.clip_end < given.clip_start:
         yield Fault(("clip_end",), f"is before clip_start, which is {given.clip_start:g} s.")
-    for name in clip.joint_names:
-        if name not in rig.joints:
-            yield Fault(("clip",), f"moves {name}, but this rig has no such joint. {suggestion(name, rig.joints)}")
+    yield from _check_joints(rig, clip, ("clip",))
 
 
 def check_direction(rig: Rig, given: Any) -> Iterator[Fault]:
@@ -163,3 +203,9 @@ def check_direction(rig: Rig, given: Any) -> Iterator[Fault]:
         except ValidationFailure as failure:
             yield from (fault._replace(on_key=True) for fault in failure.under("limbs", key))
     yield from check_slots_once(rig, given.overrides, ("overrides",))
+    for reflex in given.reflexes or ():
+        yield from check_reflex(rig, reflex, "reflexes")
+    if getattr(given, "get_up", False):
+        yield from check_reflex(rig, "get_up", "get_up")
+    if given.root == "assisted" and (motion := rig.bodies[rig.root].motion) != "dynamic":
+        yield Fault(("root",), f"cannot be assisted, as the rig's root, {rig.root}, is {motion}. Use follow.")
