@@ -106,13 +106,13 @@ def _turned(rotation: Any, v: Vec3d) -> Vec3d:
 
 @scalar_kernel
 def _advance(w: Arrays, number: int, seconds: float) -> bool:
-    """Move a character's clock on, and say whether its clip moved. A loop moves the anchor on along the floor."""
+    """Move a character's clock on, and say whether its clip is running. A loop moves the anchor on along the floor."""
     playback, clock = w.playbacks[number], w.clocks[number]
     first, last, before = w.keys[playback.first_key], w.keys[playback.last_key - 1], clock.time
-    clock.time += seconds * playback.speed
+    clock.time += seconds * playback.speed * (1.0 - clock.drag)
     if not playback.loops:
         clock.time = min(clock.time, last.time)
-        return clock.time != before
+        return clock.time != before or (clock.drag > 0.0 and clock.time < last.time)
     laps = int(clock.time / last.time)
     clock.time = max(clock.time - laps * last.time, 0.0)
     travel = (last.offset[0] - first.offset[0], last.offset[1] - first.offset[1], 0.0)
@@ -138,10 +138,11 @@ def _pose(w: Arrays, number: int, rebase: float) -> None:
         body, offset = w.bodies[playback.root], along(vec3d(key.offset), vec3d(key.velocity), since_key)
         place = along(vec3d(clock.anchor), _turned(root.facing, along(offset, vec3d(playback.origin), 1.0)), 1.0)
         to_go = along(along(place, vec3d(body.position), -1.0), vec3d(body.position_rest), -1.0)
-        velocity = _turned(root.facing, along(ORIGIN, vec3d(key.velocity), playback.speed))
+        speed = playback.speed * (1.0 - clock.drag)
+        velocity = _turned(root.facing, along(ORIGIN, vec3d(key.velocity), speed))
         for axis in range(3):
             root.to_go[axis], root.velocity[axis] = to_go[axis], velocity[axis]
-        _steer_root(w, number, playback.root, track + joints, since_key, playback.speed, weight, coast, rebase)
+        _steer_root(w, number, playback.root, track + joints, since_key, speed, weight, coast, rebase)
 
 
 @scalar_kernel

@@ -180,3 +180,24 @@ def test_a_contact_is_still_three_fields_and_keeps_its_moment():
     for same in (pickle.loads(pickle.dumps(contact)), copy.deepcopy(contact), contact):
         assert same.points == pytest.approx(place[None], abs=1e-3)
     assert rigsim.Contact("it", "world", 1).points.shape == (0, 3)
+
+
+def test_the_floor_is_what_a_ray_finds_in_a_level_of_many_bodies_that_move():
+    random = np.random.default_rng(3)
+    bodies = {f"b{n}": block((1.5, 1, 0.4), tuple(random.uniform((-6, -6, 0), (6, 6, 2)))) for n in range(37)}
+    bodies["lift"] = Body(motion="kinematic", shapes=[mesh(CUBE)], position=(0, 0, 3), velocity=(30, 0, 0))
+    world, origins = world_of(ground=True, bodies=bodies), random.uniform((-7, -7, 5), (7, 7, 5), (500, 3))
+    start, state = world.snapshot(), world._simulation.state
+
+    def move():
+        world.bodies["b5"].set_state(position=(-3, 3, 4))
+
+    for change in (world.step, move, lambda: world.remove_body("b0"), lambda: world.restore(start)):
+        change()
+        world.step()
+        wanted = world.cast_rays(origins, DOWN).distance
+        state.fit_scenery()
+        state.arrays.allocate(rays=len(origins))
+        state.arrays.rays["origin"] = origins
+        runner(find_floors)(state.arrays, 0, 0)
+        assert state.arrays.rays["distance"] == pytest.approx(wanted, abs=1e-5)

@@ -61,5 +61,14 @@ PLAYBACK = records(
 )
 """What a character plays. `origin` is the root's rest position in rig space."""
 
-CLOCK = records(time="f8", anchor="3f8", blend="f8", blended="f8", source="i4", rebase="i4", busy="i4")
-"""Where it has got to. `anchor` is the rig's origin in the world, and `rebase` asks for a blend to begin."""
+CLOCK = records(
+    time="f8",
+    anchor="3f8",  # the rig's origin in the world
+    blend="f8",
+    blended="f8",
+    drag="f8",  # the share of its speed that the clip is held back by: 1 pauses it
+    source="i4",
+    rebase="i4",  # asks for a blend to begin
+    busy="i4",
+)
+"""Where it has got to."""

@@ -89,6 +89,8 @@ class Arrays:
     rays = ArrayField(geometry.RAY, Owner.WORLD, Use.SCRATCH)
     is_ignored = ArrayField(np.uint8, Owner.BODY, Use.SCRATCH)
     shape_boxes = ArrayField(np.float32, Owner.WORLD, Use.SCRATCH, WIDTH)
+    scenery = ArrayField(geometry.SCENERY_NODE, Owner.WORLD, Use.SCRATCH)
+    scenery_trees = ArrayField(geometry.SCENERY_TREE, Owner.WORLD, Use.FIXED)
 
     # Only in a world that is being measured.
     probes = ArrayField(PROBE, Owner.WORLD, Use.SCRATCH)

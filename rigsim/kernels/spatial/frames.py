@@ -8,10 +8,12 @@ import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import HULL
-from rigsim.kernels.dynamics.scalar_vectors import Axes, Vec3d, add, axes_of, out_of, vec3d
+from rigsim.kernels.dynamics.scalar_vectors import UNIT, Axes, Vec3d, add, axes_of, out_of, vec3d, width_along
 from rigsim.kernels.jit.decorators import scalar_kernel
 
 Frame: TypeAlias = tuple[Vec3d, Axes]
+ROUNDING = 1e-6
+"""Boxes are tested in float32, and so are widened by this share of the coordinates."""
 
 
 @scalar_kernel
@@ -44,3 +46,13 @@ def frame_of(w: Arrays, number: int) -> Frame:
     shape = w.shapes[number]
     origin = w.masses[shape.body].origin if shape.type >= HULL else shape.centre
     return _placed(mass_frame_of(w, shape.body), origin, shape.rotation)
+
+
+@scalar_kernel
+def bounds_of(w: Arrays, number: int, axis: int) -> tuple[float, float]:
+    """Return two coordinates that a shape lies between, along one of the world's axes."""
+    shape, (centre, axes) = w.shapes[number], box_frame_of(w, number)
+    reach = width_along(axes, half_size_of(shape), UNIT[axis]) + np.float64(shape.radius)
+    origin = vec3d(w.bodies[shape.body].position)
+    reach += ROUNDING * (reach + abs(centre[0]) + abs(centre[1]) + abs(centre[2]) + abs(origin[axis]))
+    return centre[axis] - reach, centre[axis] + reach

@@ -8,13 +8,15 @@ import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.geometry import NODE_ROWS
-from rigsim.kernels.data.tables import DYNAMIC, GROUND
-from rigsim.kernels.dynamics.scalar_vectors import UNIT, Vec3d, into, out_of, put, sub, vec3d, width_along
+from rigsim.kernels.data.tables import GROUND
+from rigsim.kernels.data.tuning import HUGE
+from rigsim.kernels.dynamics.scalar_vectors import UNIT, Vec3d, along, into, out_of, put, sub, vec3d
 from rigsim.kernels.jit.decorators import lane_kernel, lowest_bit, scalar_kernel
 from rigsim.kernels.lanes.core import WIDTH, Lanes, bits
 from rigsim.kernels.lanes.vectors import Vec3
-from rigsim.kernels.spatial.frames import box_frame_of, frame_of, half_size_of
-from rigsim.kernels.spatial.rays import ROUNDING, cast_at_shape, entries, slowness_of
+from rigsim.kernels.spatial.frames import ROUNDING, bounds_of, frame_of
+from rigsim.kernels.spatial.rays import cast_at_shape, entries, slowness_of
+from rigsim.kernels.spatial.scenery import next_leaf
 from rigsim.kernels.spatial.tree import Boxes
 
 Found = tuple[float, Vec3d, Any]
@@ -36,14 +38,32 @@ def _cast(w: Arrays, shape: int, origin: Vec3d, direction: Vec3d, radius: float,
 
 
 @scalar_kernel
-def floor_beneath(w: Arrays, scene_id: int, point: Vec3d, down: Vec3d, most: float) -> Found:
-    """Return the ground, or the static or kinematic body, that lies first along a unit vector from a point."""
-    best = _cast(w, GROUND, point, down, 0.0, most, NOTHING) if w.options[0].has_ground else NOTHING
-    for cluster in w.clusters:
-        if cluster.motion != DYNAMIC and cluster.scene_id == scene_id:
-            for shape in range(cluster.first_shape, cluster.last_shape):
-                best = _cast(w, shape, point, down, 0.0, most, best)
+def cast_at_scenery(w: Arrays, scene_id: int, origin: Vec3d, direction: Vec3d, radius: float, most: float) -> Found:
+    """Return the first static or kinematic body, other than a character's, that a ray or a ball meets."""
+    tree, (x, y, z), (a, b, c) = w.scenery_trees[scene_id], origin, along(origin, direction, min(most, HUGE))
+    low = min(x, a) - radius, min(y, b) - radius, min(z, c) - radius
+    high = max(x, a) + radius, max(y, b) + radius, max(z, c) + radius
+    best, best_shape, leaf = NOTHING, 0, next_leaf(w, tree, 0, low, high)
+    while leaf:
+        shape = int(w.scenery[tree.first_node + leaf].shape)
+        found = _cast(w, shape, origin, direction, radius, min(most, best[0]), NOTHING)
+        if found[0] < best[0] or (found[0] == best[0] and shape < best_shape):
+            best, best_shape = found, shape
+        leaf = next_leaf(w, tree, leaf, low, high)
     return best
+
+
+@scalar_kernel
+def floor_beneath(w: Arrays, scene_id: int, point: Vec3d, down: Vec3d, most: float) -> Found:
+    """Return the ground, or the scenery, that lies first along a unit vector from a point."""
+    ground = NOTHING
+    if w.options[0].has_ground and (point[2] <= 0.0 or down[2] < 0.0):
+        distance = -point[2] / down[2] if point[2] > 0.0 else 0.0
+        ground = (distance, UNIT[2], np.int64(0)) if distance <= most else NOTHING
+    if not len(w.scenery):
+        return ground
+    found = cast_at_scenery(w, scene_id, point, down, 0.0, min(most, ground[0]))
+    return found if found[0] < ground[0] else ground
 
 
 @scalar_kernel
@@ -59,14 +79,10 @@ def _enclose(w: Arrays, box: int, axis: int, low: float, high: float) -> None:
 def _bound_shapes(w: Arrays, groups: int) -> None:
     """Fill `shape_boxes`, which begins as not a number, for the bodies that are not ignored."""
     for number in range(GROUND + 1, len(w.shapes)):
-        shape = w.shapes[number]
-        if not w.is_ignored[shape.body]:
-            centre, axes = box_frame_of(w, number)
-            for axis in range(3):
-                reach = width_along(axes, half_size_of(shape), UNIT[axis]) + np.float64(shape.radius)
-                reach += ROUNDING * (reach + abs(centre[0]) + abs(centre[1]) + abs(centre[2]))
-                for box in (number, groups * WIDTH * WIDTH + number // WIDTH):
-                    _enclose(w, box, axis, centre[axis] - reach, centre[axis] + reach)
+        for axis in range(0 if w.is_ignored[w.shapes[number].body] else 3):
+            low, high = bounds_of(w, number, axis)
+            for box in (number, groups * WIDTH * WIDTH + number // WIDTH):
+                _enclose(w, box, axis, low, high)
 
 
 @lane_kernel

@@ -31,14 +31,12 @@ from rigsim.kernels.dynamics.scalar_vectors import (
 from rigsim.kernels.jit.decorators import lane_kernel, lowest_bit, scalar_kernel
 from rigsim.kernels.lanes.core import Lanes, Mask, backend, bits, maximum, minimum
 from rigsim.kernels.lanes.vectors import Vec3
-from rigsim.kernels.spatial.frames import half_size_of
+from rigsim.kernels.spatial.frames import ROUNDING, half_size_of
 from rigsim.kernels.spatial.tree import Boxes, corners_from
 
 Hit: TypeAlias = tuple[float, Vec3d, int]
 """The distance, the normal, and which triangle it was."""
 MISS: Hit = (np.inf, ORIGIN, -1)
-ROUNDING = 1e-6
-"""Boxes are tested in float32, and so are widened by this share of the coordinates."""
 _WATERTIGHT = 1e-9
 """m: how far past its edges a triangle is hit, so that no ray slips between two."""
 

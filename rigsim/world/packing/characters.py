@@ -91,6 +91,7 @@ def stand(w: Arrays, character: CharacterInstance, rotations: Array, placement: 
     """Aim the character at its tracks' rotations at one time, with its origin at `placement`, and end any blend."""
     clock, root, template = w.clocks[character.number], w.root_aims[character.number], character.template
     clock.time, clock.anchor, clock.source, clock.blend, clock.blended = time, placement.position, FROM_CLIP, 0, 0
+    clock.drag = 0
     body, frame = template.definitions[template.root], template.frames[template.root]
     root.facing, root.rest = placement.rotation, g.multiply(body.rotation, frame.rotation)
     root.arm = g.rotate(body.rotation, frame.center)

@@ -20,6 +20,7 @@ from rigsim.kernels.jit.loader import runner, standard_float_mode
 from rigsim.kernels.lanes.vectors import Quat, Vec3
 from rigsim.kernels.rest import measure_speeds
 from rigsim.kernels.solver import Solver
+from rigsim.kernels.spatial.scenery import fit_scenery, list_scenery
 from rigsim.maths.arrays import Array
 from rigsim.model import AnyJoint, Scene
 from rigsim.world.packing.instances import CharacterInstance, Instance, SceneJoint
@@ -36,6 +37,7 @@ class WorldState:
         self.scene, self.threads, self.frame = scene, threads, 0
         self.packed = PackedWorld(scene)
         self.solver = Solver(self.arrays, threads)
+        self._list_scenery()
         self.departed: list[SceneJoint] = []
         """The joints that commands have removed, until their live objects are told."""
         self.is_breaker_stale = True
@@ -49,6 +51,8 @@ class WorldState:
     def advance(self) -> bool:
         """Animate and solve one frame, and return whether every body is still finite."""
         self._connect()
+        if self.packed.characters:
+            self.fit_scenery()
         if self._is_animating:
             self._is_animating = runner(animate_characters)(self.arrays, 0, len(self.packed.characters)) > 0
         finite = self.solver.step()
@@ -85,7 +89,7 @@ class WorldState:
         """Put each cluster in one of some scenes, whose gravity, ground and default surface it takes."""
         w = self.arrays
         w.clusters["scene_id"], w.scene_parameters = scene_ids, scene_parameters(scenes)
-        self.solver.share()
+        self._list_scenery()
         shapes = w.shapes[1:]
         of_shapes = scene_ids[w.body_topology["cluster"][shapes["body"]]]
         for field in SURFACE:
@@ -99,6 +103,18 @@ class WorldState:
         for place in np.flatnonzero(self.arrays.more_bodies == body):
             held |= (ends["first_more"] <= place) & (place < ends["last_more"])
         states["linear_slack"][held] = states["angular_slack"][held] = OPEN
+
+    def _list_scenery(self) -> None:
+        instances = self.packed.packed_instances
+        list_scenery(self.arrays, np.array([i.template.motion != DYNAMIC and not i.template.rig for i in instances]))
+        self.solver.share()
+
+    def fit_scenery(self) -> None:
+        """Let kernels find the static and kinematic bodies where they are now."""
+        if "scenery" not in self.arrays.held:
+            self._list_scenery()
+        if len(self.arrays.scenery):
+            runner(fit_scenery)(self.arrays, 0, 0)
 
     # Animation
 

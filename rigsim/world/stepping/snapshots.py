@@ -42,7 +42,7 @@ _ESSENTIAL = (
 """The columns that every snapshot has. Any other may come or go with the solver."""
 _RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("clocks.time", "clocks.blend", "clocks.blended"), (0, 1e15)),
-    **dict.fromkeys(("clocks.rebase", "clocks.busy", "clusters.asleep"), (0, 1)),
+    **dict.fromkeys(("clocks.rebase", "clocks.busy", "clocks.drag", "clusters.asleep"), (0, 1)),
     **dict.fromkeys(("clusters.cached", "clusters.still_frames"), (0, np.inf)),
     **dict.fromkeys(("clusters.next_substeps", "clusters.recent_substeps", "clusters.substeps"), (0, bounds.SUBSTEPS)),
     **dict.fromkeys(("clusters.steady_frames", "clusters.missed_frames", "clusters.excused"), (0, np.inf)),
