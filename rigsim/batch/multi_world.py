@@ -12,7 +12,7 @@ from rigsim.errors import RigsimError
 from rigsim.kernels.data.tables import STATIC
 from rigsim.maths.arrays import Array
 from rigsim.model import WORLD, Body, Custom, Model, Scene
-from rigsim.world import Breaker, Command, WorldState, apply_commands, commands_by_frame, describe_failure
+from rigsim.world import Breaker, Command, WorldState, apply_commands, commands_by_frame, describe_failure, take_events
 
 M = TypeVar("M", bound=Model)
 _SETTINGS = ("rate", "substeps", "tolerance", "max_substeps", "ground", "sleep", "dimension")
@@ -79,7 +79,7 @@ class MultiWorld:
     def __init__(self, scenes: Sequence[Scene], threads: int) -> None:
         self.state = WorldState(_merged(scenes), threads)
         self.events: list[dict[str, Any]] = []
-        """The breaks of the last step."""
+        """The breaks and the reactions of the last step."""
         self._breaker = Breaker(self.state)
         w, count = self.state.arrays, len(scenes)
         self.scenes, self.errors = scenes, dict[int, str]()
@@ -129,7 +129,7 @@ class MultiWorld:
         self.begin_step()
         if not self.state.advance():
             self._freeze_failures()
-        self.events = self._breaker.break_overloaded()
+        self.events = self._breaker.break_overloaded() + take_events(self.state)
 
     def _freeze_failures(self) -> None:
         w = self.state.arrays

@@ -12,11 +12,13 @@ from rigsim.kernels import step
 from rigsim.kernels.collision.contact_cache import lay_out_cache
 from rigsim.kernels.collision.faceted.scratch import give_faceted_scratch
 from rigsim.kernels.collision.pair_functions import load_pair_functions
+from rigsim.kernels.constraints.assist import Assisting
 from rigsim.kernels.constraints.contacts import faceted
 from rigsim.kernels.constraints.contacts import manifolds as contacts
 from rigsim.kernels.constraints.general_joint.phases import Pinned, Sliding
 from rigsim.kernels.data.array_field import Owner
 from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.reflexes import ASSIST_KIND, RISING
 from rigsim.kernels.data.tables import INDEX_ROWS, IS_CONTACT, MEASURES_ITSELF, POOL_ROWS, SHAPE_TYPES
 from rigsim.kernels.data.tuning import GROUP_BODIES
 from rigsim.kernels.dynamics import constraint
@@ -26,6 +28,7 @@ from rigsim.kernels.islands import plan_frame
 from rigsim.kernels.jit.loader import runner
 from rigsim.kernels.lanes.core import WIDTH
 from rigsim.kernels.paces import PACES_PER_COUNT
+from rigsim.kernels.reflexes.loading import HELPED, load_behaviours
 
 KINDS: dict[int, Kind] = {
     constraint.PINNED: Pinned(),
@@ -42,6 +45,7 @@ KINDS: dict[int, Kind] = {
     constraint.MESH_EDGE + constraint.FIXED: faceted.MeshEdge(is_fixed=True),
     constraint.MESH_POINT + constraint.FIXED: faceted.MeshPoint(is_fixed=True),
 }
+_ASSISTING = Assisting()
 
 
 @cache
@@ -87,11 +91,23 @@ class Solver:
         for row, kind in zip(w.kinds, kinds, strict=True):
             row[POOL_ROWS], row[INDEX_ROWS] = kind.words, 1 + 2 * kind.bodies
             row[IS_CONTACT], row[MEASURES_ITSELF] = kind.is_contact, kind.measures_itself
-        for number in load_pair_functions(w) + np.unique(w.joint_ends["kind"]).tolist():
+        assisting = [kinds.index(_ASSISTING)] if _ASSISTING in kinds else []
+        for number in load_pair_functions(w) + np.unique(w.joint_ends["kind"]).tolist() + assisting:
             if number >= 0:
                 addresses = kinds[number].addresses(w.options[0])
                 w.kinds[number, : len(addresses)] = addresses
         self.share()
+
+    def load_reflexes(self, had: int) -> None:
+        """Make ready for characters that have these bits of `FIGURE.has` between them."""
+        w = self.arrays
+        if not len(w.springs):
+            w.allocate(drives=len(w.drives), springs=len(w.clusters), touches=len(w.figures), senses=1)
+            w.allocate(behaviours=RISING + 1)
+        load_behaviours(w, had)
+        if had & HELPED:
+            w.behaviours[ASSIST_KIND] = number_of_kind(w, _ASSISTING)
+        self.load_kernels()
 
     def share(self) -> None:
         """Show every worker the shared arrays, after one was replaced."""
@@ -117,7 +133,7 @@ class Solver:
         self._make_room(worker, 256)
 
     def _make_room(self, worker: Arrays, contacts: int) -> None:
-        constraints = contacts + len(self.arrays.joint_ends)
+        constraints = contacts + len(self.arrays.joint_ends) + len(self.arrays.figures)
         worker.allocate(
             contacts=contacts,
             contact_errors=contacts,

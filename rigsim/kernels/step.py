@@ -69,6 +69,8 @@ def _add_joints(w: Arrays, number: int) -> None:
             constraint.owner, constraint.first_more, constraint.last_more = number, joint.first_more, joint.last_more
             for more in range(joint.first_more, joint.last_more):
                 add_solver_bodies(w, w.body_topology[w.more_bodies[more]].cluster)
+    if len(w.springs) and w.springs[number].kind:
+        add_constraint(w, w.springs[number].kind, number, w.springs[number].body, 0, 0)
 
 
 @scalar_kernel
@@ -152,7 +154,7 @@ def _fetch_ahead(w: Arrays) -> None:
     prefetch(w.joint_ends, joint, joint + 1)
     prefetch(w.joint_settings, joint, joint + 1)
     prefetch(w.joint_states, joint, joint + 1)
-    prefetch(w.drive_targets, joint, joint + 1)
+    prefetch(w.drives, joint, joint + 1)
     prefetch(w.workspaces, joint, joint + 1)
     prefetch(w.bodies, body, body + 1)
     prefetch(w.masses, body, body + 1)
@@ -200,6 +202,8 @@ def _choose_rows(w: Arrays, number: int) -> None:
         record = w.joint_order[place]
         w.joint_errors[record].state_row = record if attempt.is_kept else -1
         w.joint_errors[record].workspace_row = record if attempt.is_judged and attempt.judged == 1 else -1
+    if len(w.springs):
+        w.springs[number].help_row = w.springs[number].character if attempt.is_kept else -1
     if attempt.is_kept:
         cluster.cached = 0
         for body in range(cluster.first_body, cluster.last_body):

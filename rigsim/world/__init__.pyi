@@ -1,6 +1,7 @@
 from .commands.command import Command as Command
 from .commands.cues import commands_by_frame as commands_by_frame
 from .commands.queue import apply_commands as apply_commands
+from .commands.reflexes import take_events as take_events
 from .live.character import checked_targets as checked_targets
 from .live.contacts import locate_contacts as locate_contacts
 from .live.name_map import NameMap as NameMap

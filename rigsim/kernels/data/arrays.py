@@ -6,9 +6,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rigsim.kernels.data import animation, control, geometry, joints, rows, tables
+from rigsim.kernels.data import animation, assist, control, geometry, joints, reflexes, rows, tables
 from rigsim.kernels.data.array_field import ArrayField, Owner, Use
 from rigsim.kernels.data.probes import GAUGE, PROBE, SAMPLE, JointMiss
+from rigsim.kernels.data.reflex_tuning import TUNING
 from rigsim.kernels.lanes.core import WIDTH
 from rigsim.maths.arrays import Array
 
@@ -33,6 +34,9 @@ class Arrays:
     end_states = ArrayField(rows.EndState.dtype, Owner.END, Use.STATE)
     cache = ArrayField(tables.Contact.dtype, Owner.CONTACT, Use.STATE, only=_CACHED_FIELDS)
     clusters = ArrayField(tables.Cluster.dtype, Owner.CLUSTER, Use.STATE, only=_CLUSTER_STATE)
+    reactions = ArrayField(reflexes.REACTION, Owner.CHARACTER, Use.STATE)
+    reflex_targets = ArrayField(joints.DriveTarget.dtype, Owner.JOINT, Use.STATE)
+    helps = ArrayField(assist.Help.dtype, Owner.CHARACTER, Use.STATE)
 
     masses = ArrayField(tables.BodyMass.dtype, Owner.BODY, Use.SETTINGS)
     joint_ends = ArrayField(tables.JointEnds.dtype, Owner.JOINT, Use.SETTINGS)
@@ -41,6 +45,10 @@ class Arrays:
     end_settings = ArrayField(rows.EndSettings.dtype, Owner.END, Use.SETTINGS)
     row_parameters = ArrayField(np.float32, Owner.PARAMETER, Use.SETTINGS, WIDTH)
     playbacks = ArrayField(animation.PLAYBACK, Owner.CHARACTER, Use.SETTINGS)
+    figures = ArrayField(reflexes.FIGURE, Owner.CHARACTER, Use.SETTINGS)
+    tunings = ArrayField(TUNING, Owner.CHARACTER, Use.SETTINGS)
+    body_figures = ArrayField(reflexes.BODY_FIGURE, Owner.BODY, Use.SETTINGS)
+    joint_figures = ArrayField(reflexes.JOINT_FIGURE, Owner.JOINT, Use.SETTINGS)
 
     options = ArrayField(tables.Options.dtype, Owner.WORLD, Use.FIXED)
     scene_parameters = ArrayField(tables.SceneParameters.dtype, Owner.WORLD, Use.FIXED)
@@ -71,6 +79,13 @@ class Arrays:
     hull_planes = ArrayField(np.float64, Owner.WORLD, Use.FIXED, 4)
     hull_edges = ArrayField(np.int32, Owner.WORLD, Use.FIXED, 4)
     folds = ArrayField(np.float32, Owner.WORLD, Use.SCRATCH, 6)
+
+    # What reflexes ask of one frame. In a world with none, `drives` is `drive_targets` itself.
+    drives = ArrayField(joints.DriveTarget.dtype, Owner.JOINT, Use.SCRATCH)
+    springs = ArrayField(assist.Springs.dtype, Owner.CLUSTER, Use.SCRATCH)
+    senses = ArrayField(reflexes.SENSES, Owner.WORLD, Use.SCRATCH)
+    touches = ArrayField(reflexes.TOUCH, Owner.CHARACTER, Use.SCRATCH)
+    behaviours = ArrayField(np.int64, Owner.WORLD, Use.FIXED)
 
     # The plan of one frame, and answers to questions.
     body_bounds = ArrayField(tables.Aabb.dtype, Owner.BODY, Use.SCRATCH)

@@ -46,7 +46,7 @@ def _anchor_beneath(state: WorldState, character: CharacterInstance, facing: g.Q
     return Pose((x, y, height), facing)
 
 
-def _blend_in(state: WorldState, character: CharacterInstance, blend: float) -> None:
+def blend_in(state: WorldState, character: CharacterInstance, blend: float) -> None:
     """Begin to blend from the present targets, and the root's present motion, to the control's."""
     w = state.arrays
     write_playback(w, character, state.packed.library)
@@ -87,14 +87,14 @@ def play(state: WorldState, name: str, clip: str, start: float, speed: float, bl
     character.control.clip, character.control.speed = clip, speed
     clock = state.arrays.clocks[character.number]
     clock.time, clock.source = clip_time(_tracks(state, character), start), FROM_CLIP
-    _blend_in(state, character, blend)
+    blend_in(state, character, blend)
 
 
 def set_root(state: WorldState, name: str, root: str, blend: float = DEFAULT_BLEND) -> None:
     character = state.packed.characters[name]
     if root != character.control.root:
         character.control.root = root
-        _blend_in(state, character, blend)
+        blend_in(state, character, blend)
         state.wake(character)
 
 
@@ -103,11 +103,12 @@ def set_mode(state: WorldState, name: str, mode: str, blend: float | None = None
     if mode == character.control.mode:
         return
     character.control.mode = mode
+    character.control.is_rising &= mode == "normal"
     blend = (DEFAULT_BLEND if mode == "normal" else 0.0) if blend is None else blend
     _rewrite_slots(state, character)
     write_strengths(state.arrays, character, blend * state.scene.rate)
     if character.control.root == "follow":
-        _blend_in(state, character, blend)
+        blend_in(state, character, blend)
     state.animate(character)
     state.wake(character)
 
@@ -135,7 +136,8 @@ def recover(state: WorldState, name: str) -> None:
     _, _, z, real = character.definition.rotation
     facing = g.normalize((0.0, 0.0, z, real)) if z * z + real * real > 1e-12 else g.IDENTITY
     placement = _anchor_beneath(state, character, facing, max(floor, 0.0) if state.scene.ground else floor)
-    control.mode, tracks = "normal", _tracks(state, character)
+    control.mode, control.is_rising, tracks = "normal", False, _tracks(state, character)
+    state.forget_reaction(character)
     _rewrite_slots(state, character)
     stand(w, character, tracks.moment(time)[2], placement, time)
     write_strengths(w, character, 0)
@@ -144,6 +146,6 @@ def recover(state: WorldState, name: str) -> None:
     w.bodies[character.bodies][movable] = placed_states(motions, origin, Quat(*placement.rotation))[movable]
     state.wake_touching(character)
     w.joint_states[character.joints], cluster.cached = fresh_states(w.joint_settings[character.joints]), 0
-    _blend_in(state, character, DEFAULT_BLEND)
+    blend_in(state, character, DEFAULT_BLEND)
     for row in range(character.bodies.start, character.bodies.stop):
         state.ease_joints_of(row)

@@ -38,6 +38,9 @@ def commands_of(packed: PackedWorld, cue: Cue, from_timeline: bool, rig: Rig | N
     found += [("recover", {})] if cue.recover else [("mode", {"mode": cue.mode, **blend})] if cue.mode else []
     if cue.strength is not None or cue.limbs:
         found.append(("strength", {"strength": cue.strength, "limbs": dict(cue.limbs), **blend}))
+    found += [] if cue.reflexes is None else [("reflexes", {"reflexes": list(cue.reflexes)})]
+    found += [] if cue.assist is None else [("assist", {"caps": cue.assist.to_document()})]
+    found += [("get_up", {})] if cue.get_up else []
     for kind, values in found:
         yield Command(kind, cue.character, values, from_timeline)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from rigsim.errors import UsageError
 from rigsim.kernels.jit.loader import standard_float_mode
-from rigsim.world.commands import bodies, characters, topology
+from rigsim.world.commands import bodies, characters, reflexes, topology
 from rigsim.world.commands.command import Command
 from rigsim.world.packing.state import WorldState
 
@@ -21,6 +21,9 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "strength": characters.set_strength,
     "targets": characters.set_targets,
     "recover": characters.recover,
+    "reflexes": reflexes.set_reflexes,
+    "assist": reflexes.set_assist,
+    "get_up": reflexes.get_up,
     "add": topology.add,
     "remove": topology.remove,
     "add_joint": topology.add_joint,
@@ -28,6 +31,8 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "set_joint": topology.set_joint,
 }
 """Each is called as `handler(state, target, **values)`. Recordings and snapshots hold the kinds, so none may change."""
+_DIRECTIONS = ("root", "mode", "strength", "recover", "reflexes", "assist", "get_up")
+"""Those that change what a character's reflexes are told."""
 _ARRIVALS, _DEPARTURES = ("add", "add_joint"), ("remove", "remove_joint")
 
 
@@ -35,6 +40,8 @@ def _handle(state: WorldState, command: Command) -> None:
     if command.kind not in HANDLERS:
         raise UsageError(f"There is no command called {command.kind}. It may come from a newer rigsim.")
     HANDLERS[command.kind](state, command.target, **command.values)
+    if command.kind in _DIRECTIONS:
+        reflexes.follow_direction(state, state.packed.characters[command.target])
 
 
 @standard_float_mode()

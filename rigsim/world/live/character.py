@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from rigsim.errors import DefinitionError, Problem, UnknownNameError, UsageError
 from rigsim.kernels.data.record_arrays import read_only, words
 from rigsim.kernels.lanes.vectors import Quat
 from rigsim.maths.arrays import Array
-from rigsim.model import Character, Clip, Cue, Posture, Rig
+from rigsim.model import Assist, Character, Clip, Cue, Posture, Rig
 from rigsim.model.characters.character import check_direction
 from rigsim.world.commands.command import Command
 from rigsim.world.commands.cues import commands_of
@@ -25,6 +25,7 @@ from rigsim.world.live.name_map import NameMap
 from rigsim.world.live.read_only import ReadOnlyKeys
 from rigsim.world.live.slot import Slots
 from rigsim.world.packing.instances import CharacterInstance
+from rigsim.world.packing.reflexes import activity_of, caps_of
 from rigsim.world.stepping.simulation import Simulation
 from rigsim.world.stepping.slot_measures import SlotMeasures, measure_slots
 
@@ -56,7 +57,9 @@ class LiveCharacter(ReadOnlyKeys):
     """An instance of a rig. Every change applies at the next step, and properties give what holds now."""
 
     _KEYS = frozenset(Character.model_fields)
-    _ADVICE = "Assign mode or root, or call play, hold, set_strength, set_targets or a slot's override."
+    _ADVICE = (
+        "Assign mode, root, reflexes or assist, or call play, hold, set_strength, set_targets or a slot's override."
+    )
 
     def __init__(self, simulation: Simulation, name: str, bodies: NameMap[LiveBody]) -> None:
         self._simulation, self._name = simulation, name
@@ -110,12 +113,45 @@ class LiveCharacter(ReadOnlyKeys):
 
     @property
     def root(self) -> str:
-        """`free`, or `follow`: in normal mode the root is carried along the clip, whatever pushes it."""
+        """`free`; or in normal mode, carried along the clip whatever pushes it (`follow`), or pulled (`assisted`)."""
         return self._instance.control.root
 
     @root.setter
     def root(self, root: str) -> None:
         self._direct(root=root)
+
+    @property
+    def reflexes(self) -> tuple[str, ...]:
+        """What it does by itself: any of `balance`, `brace` and `get_up`."""
+        return tuple(self._instance.control.reflexes)
+
+    @reflexes.setter
+    def reflexes(self, reflexes: Iterable[str]) -> None:
+        self._direct(reflexes=sorted(reflexes, key=str) if isinstance(reflexes, Set) else reflexes or ())
+
+    @property
+    def assist(self) -> Assist:
+        """The most help that its root is given. Assigning changes the caps that are named, and keeps the other."""
+        return Assist(**caps_of(self._instance))
+
+    @assist.setter
+    def assist(self, assist: Assist | Mapping[str, float]) -> None:
+        self._direct(assist={} if assist is None else assist)
+
+    @property
+    def activity(self) -> str:
+        """`limp`, `animated`, `balancing`, `stepping`, `staggering`, `falling`, `lying` or `getting_up`."""
+        return activity_of(self._simulation.state.arrays, self._instance)
+
+    @property
+    def assist_force(self) -> Array:
+        """N: the force that helped its root, on average over the last frame."""
+        return read_only(self._simulation.state.arrays.helps["force"][self._instance.number])
+
+    @property
+    def assist_torque(self) -> Array:
+        """N·m: the torque that did."""
+        return read_only(self._simulation.state.arrays.helps["torque"][self._instance.number])
 
     @property
     def clip_time(self) -> float:
@@ -144,6 +180,10 @@ class LiveCharacter(ReadOnlyKeys):
     def recover(self) -> None:
         """Stand up where it lies, in normal mode, in its animated pose, at rest."""
         self._direct(recover=True)
+
+    def get_up(self) -> None:
+        """Begin to get up, by its drives and under capped help, and then go back to what it was doing."""
+        self._direct(get_up=True)
 
     def play(
         self,

@@ -20,13 +20,13 @@ class Event:
     joint: str | None = None
     """break: the joint's name, or `character.joint` for a slot."""
     character: str | None = None
-    """sleep, wake: the character. break: the slot's character."""
+    """sleep, wake, hit, step, fall, get_up, stand: the character. break: the slot's character."""
     body: str | None = None
-    """sleep, wake: the body, if it is not part of a character."""
+    """sleep, wake: the body, if it is not part of a character. step: the foot."""
     body_a: str | None = None
     body_b: str | None = None
     impulse: float | None = None
-    """contact_begin, contact_end: N·s along the normals, over the contact's first or last frame."""
+    """contact_begin, contact_end: N·s along the normals, over the contact's first or last frame. hit: N·s."""
     cause: str | None = None
     """break: break_force, break_torque or break_error."""
     force: float | None = None

@@ -14,6 +14,7 @@ from rigsim.documents import bounds, scalars
 from rigsim.documents.arguments import argument, definition_of, thread_count
 from rigsim.documents.faults import shown
 from rigsim.errors import UsageError
+from rigsim.kernels.data import reflexes
 from rigsim.kernels.data.record_arrays import read_only
 from rigsim.maths.arrays import Array
 from rigsim.model import WORLD, AnyJoint, Body, Character, Scene
@@ -49,7 +50,7 @@ class World(Emitter, ReadOnlyKeys, PickledByPublicName):
     _KEYS = frozenset(Scene.model_fields)
     _ADVICE = "A scene's settings are fixed, and a body is moved with its set_state."
 
-    EVENTS = ("break", *WATCHED)
+    EVENTS = ("break", *WATCHED, *reflexes.EVENTS)
 
     def __init__(self, scene: Scene | str | os.PathLike[str], threads: int = 1) -> None:
         self._attach(Simulation(scene_of(scene), thread_count(threads)))

@@ -54,14 +54,18 @@ class ClipLibrary:
 
     def pack(self, rig: Rig, digest: str) -> PackedClip:
         """Return a clip as packed for a rig, and where it will be in the arrays."""
-        if (id(rig), digest) not in self._by_rig:
+        return self._by_rig.get((id(rig), digest)) or self.shelve(rig, self.clips[digest])
+
+    def shelve(self, rig: Rig, clip: Clip) -> PackedClip:
+        """The same, for a clip that need not be among those that commands can name."""
+        if (id(rig), clip.digest) not in self._by_rig:
             rest = np.array([rest_rotation(rig, joint) for joint in rig.joints.values()])
-            if (key := (digest, tuple(rig.joints), rest.tobytes())) not in self._packed:
-                tracks = pack_clip(self.clips[digest], rig)
+            if (key := (clip.digest, tuple(rig.joints), rest.tobytes())) not in self._packed:
+                tracks = pack_clip(clip, rig)
                 self._packed[key] = PackedClip(tracks, self._keys, self._tracks)
                 self._keys, self._tracks = self._keys + len(tracks.keys), self._tracks + tracks.tracks.size
-            self._by_rig[id(rig), digest] = self._packed[key]
-        return self._by_rig[id(rig), digest]
+            self._by_rig[id(rig), clip.digest] = self._packed[key]
+        return self._by_rig[id(rig), clip.digest]
 
     def upload(self, w: Arrays) -> None:
         """Bring the arrays up to date with the shelves."""

@@ -13,6 +13,7 @@ from rigsim.kernels.data.record_arrays import stack
 from rigsim.maths.arrays import Array
 from rigsim.model import AnyJoint, Body, Character, Joint, Rig, Scene
 from rigsim.model.characters.overrides import angular_in
+from rigsim.model.characters.reflexes import LEGS
 from rigsim.world.packing.character_control import CharacterControl
 from rigsim.world.packing.general_joints import joint_settings
 from rigsim.world.packing.templates import Template
@@ -79,6 +80,10 @@ class CharacterInstance(Instance):
     @property
     def root(self) -> int:
         return self.first_body + self.template.root
+
+    def foot(self, side: int) -> str:
+        """Return the name in the world of a humanoid's left or right foot."""
+        return f"{self.name}.{self.rig.joints[LEGS[side][-1]].body_a}"
 
     @property
     def joints(self) -> slice:

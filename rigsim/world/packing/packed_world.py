@@ -32,6 +32,7 @@ from rigsim.world.packing.characters import begin, in_world_space, write_playbac
 from rigsim.world.packing.clip_library import ClipLibrary
 from rigsim.world.packing.general_joints import fresh_states, joint_kinds
 from rigsim.world.packing.instances import CharacterInstance, Instance, RigTemplate, SceneJoint
+from rigsim.world.packing.reflexes import write_reflexes
 from rigsim.world.packing.scene_joints import pack_scene_joints
 from rigsim.world.packing.surfaces import pack_surfaces
 from rigsim.world.packing.templates import Template, mass_pose, scene_parameters, shape_row
@@ -228,6 +229,10 @@ class PackedWorld:
     def _pack_characters(self) -> None:
         w = self.arrays
         w.allocate(**dict.fromkeys(("playbacks", "clocks", "root_aims"), len(self.characters)))
+        w.allocate(**dict.fromkeys(("figures", "tunings", "reactions", "helps"), len(self.characters)), springs=0)
+        w.allocate(body_figures=len(w.bodies), joint_figures=len(w.joint_ends), reflex_targets=len(w.joint_ends))
+        w.drives = w.drive_targets
+        self.has_scenery = any(each.template.motion != tables.DYNAMIC for each in self.packed_instances[1:])
         clips = [self.library.pack(character.rig, character.control.clip) for character in self.characters.values()]
         self.library.upload(w)
         alike: dict[object, tuple[list[CharacterInstance], Tracks]] = {}
@@ -236,12 +241,16 @@ class PackedWorld:
             if control.overrides or control.broken or not character.template.enabled.all():
                 write_slots(w, character)
             write_playback(w, character, self.library)
+            self.write_reflexes(character)
             if not character.has_state:
                 edited = character.name if control.overrides else None
                 start = definition.clip_start, control.speed, bool(definition.clip), definition.pose in (None, REST)
                 alike.setdefault((id(character.template), id(tracks), edited, start), ([], tracks))[0].append(character)
         for characters, tracks in alike.values():
             begin(w, characters, tracks)
+
+    def write_reflexes(self, character: CharacterInstance) -> None:
+        write_reflexes(self.arrays, character, self.library, self.has_scenery)
 
     def connect(self) -> None:
         """Work out, from the joints' ends, which cluster solves each joint and which bodies never collide."""

@@ -18,6 +18,8 @@ from rigsim.kernels.data.tuning import HUGE, UNIT_TOLERANCE
 from rigsim.kernels.dynamics.integration import find_authored_frames
 from rigsim.kernels.jit.loader import runner, standard_float_mode
 from rigsim.kernels.lanes.vectors import Quat, Vec3
+from rigsim.kernels.reflexes.feeling import feel
+from rigsim.kernels.reflexes.react import react
 from rigsim.kernels.rest import measure_speeds
 from rigsim.kernels.solver import Solver
 from rigsim.kernels.spatial.scenery import fit_scenery, list_scenery
@@ -42,6 +44,8 @@ class WorldState:
         """The joints that commands have removed, until their live objects are told."""
         self.is_breaker_stale = True
         self._is_connected, self._is_animating = True, False
+        self._reflexes, self.has_events = 0, False
+        """What the characters have between them; and whether any reacted to something in the last frame."""
         self.find_animated()
 
     @property
@@ -55,7 +59,10 @@ class WorldState:
             self.fit_scenery()
         if self._is_animating:
             self._is_animating = runner(animate_characters)(self.arrays, 0, len(self.packed.characters)) > 0
+        self.has_events = bool(self._reflexes) and self._react()
         finite = self.solver.step()
+        if self._reflexes:
+            runner(feel)(self.arrays, 0, 0)
         self.frame += 1
         return finite
 
@@ -124,6 +131,25 @@ class WorldState:
     def find_animated(self) -> None:
         """Follow a change of the clocks as a whole."""
         self._is_animating = bool(self.arrays.clocks["busy"].any())
+        self._reflexes = self._reflexes if len(self.arrays.springs) else 0
+        self._load_reflexes(int(np.bitwise_or.reduce(self.arrays.figures["has"])))
+
+    def write_reflexes(self, character: CharacterInstance) -> None:
+        self.packed.write_reflexes(character)
+        self._load_reflexes(int(self.arrays.figures[character.number].has))
+
+    def forget_reaction(self, character: CharacterInstance) -> None:
+        w, number = self.arrays, character.number
+        w.reactions[number] = w.helps[number] = w.reflex_targets[character.joints] = w.clocks[number].drag = 0
+        self.animate(character)
+
+    def _load_reflexes(self, had: int) -> None:
+        if had & ~self._reflexes:
+            self._reflexes |= had
+            self.solver.load_reflexes(self._reflexes)
+
+    def _react(self) -> bool:
+        return runner(react)(self.arrays, 0, len(self.packed.characters)) > 0
 
     @standard_float_mode()
     def aim_drives(self, characters: int | Array, joints: slice | Array, rotation: Array, spin: Array) -> None:

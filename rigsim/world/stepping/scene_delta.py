@@ -113,6 +113,7 @@ def _rewrite(
             character.control = control
             write_slots(packed.arrays, character)
             write_playback(packed.arrays, character, packed.library)
+            packed.write_reflexes(character)
     for joint, wanted in zip(packed.scene_joints.values(), scene_joints.values(), strict=True):
         if (joint.definition, joint.broken) != (wanted.definition, wanted.broken):
             joint.definition, joint.broken = wanted.definition, wanted.broken

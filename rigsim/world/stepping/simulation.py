@@ -17,6 +17,7 @@ from rigsim.world.commands.command import Command
 from rigsim.world.commands.cues import commands_by_frame
 from rigsim.world.commands.pending import PendingState
 from rigsim.world.commands.queue import apply_commands
+from rigsim.world.commands.reflexes import take_events
 from rigsim.world.packing.state import WorldState, describe_failure
 from rigsim.world.stepping import scene_delta
 from rigsim.world.stepping.breaking import Breaker
@@ -72,7 +73,7 @@ class Simulation:
         if not state.advance():
             self.failure = describe_failure(state.arrays.bodies, state.packed.body_names, state.frame)
             raise SimulationError(self.failure)
-        self.events = self._breaker.break_overloaded()
+        self.events = self._breaker.break_overloaded() + take_events(state)
         if before:
             self._contacts = ContactSnapshot(state.packed)
             self.events += events_between(before, self._contacts)

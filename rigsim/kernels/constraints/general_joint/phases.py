@@ -69,7 +69,7 @@ class Pinned(Kind):
         batch, records, (a, b) = _Batch(w, row), rows_at(w.indices, index_row), ends(w, index_row)
         batch.settings.assign(JointSettings.gather(w.joint_settings, records))
         batch.state.assign(JointState.gather(w.joint_states, records))
-        batch.target.assign(DriveTarget.gather(w.drive_targets, records))
+        batch.target.assign(DriveTarget.gather(w.drives, records))
         batch.start.offset, batch.start.is_first = _centre_offset(batch.settings, a.start(), b.start()), 1.0
         prepare.start_frame(batch.joint, batch.settings, batch.state, constants(w))
         start_drive(batch.joint, batch.settings, batch.state, batch.target.strength, constants(w).substep)

@@ -1,0 +1,142 @@
+"""The constants of the reflexes, for a figure of 75 kg whose hips are 0.93 m high.
+
+Each is scaled to another figure by its unit: lengths go with the height of the hips, times with its square root, and
+masses with the mass. `tools/tune_reflexes.py` searches for those of balance, the assisted root and bracing.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from math import sqrt
+
+from rigsim.kernels.data.animation import records
+
+MASS, HIP_HEIGHT = 75.0, 0.93
+MAX_FORCE, MAX_TORQUE = 300.0, 200.0
+
+CONSTANTS: dict[str, tuple[float, str]] = {
+    # Sensing
+    "least_hit": (5.0, "N·s"),  # that is told as an event
+    "stun": (60.0, "N·s"),  # a hit of this size dazes it fully
+    "regain": (0.8, "s"),  # from fully dazed to well
+    "fall_speed": (3.5, "m/s"),  # downwards, at which it knows that it is falling
+    "topple": (0.15, "m"),  # with no balance, it is falling once the capture point is this far beyond its feet
+    # Standing
+    "stand_gain": (1.9625, ""),  # the centre of pressure is at the capture point, plus this times its error
+    "alert_gain": (2.8023, ""),  # the same, after a step
+    "spin_share": (1.2698, ""),  # how much angular momentum counts in the capture point
+    "sole_middle": (0.39, ""),  # from the heel, as a share of the sole's length
+    "sole_length": (0.534, ""),  # how far from there the centre of pressure may be asked to go, likewise
+    "sole_width": (1.322, ""),  # the same, as a share of half the width
+    "crouch": (-0.0362, "m"),  # while alert
+    "sink": (-0.2779, ""),  # of the drop that the landing needs, the share taken during the swing
+    "lean_x": (-1.5285, "1/m"),  # of the pelvis, for the capture point's distance beyond the support
+    "lean_y": (-0.5092, "1/m"),
+    "bend_x": (0.7438, "1/m"),  # of each joint of the spine, likewise
+    "bend_y": (0.7584, "1/m"),
+    "stoop": (0.0879, ""),  # rad, while alert
+    "level": (0.3973, ""),  # of the pelvis's tilt, the share that the hips are asked to remove
+    "heave": (0.9726, ""),  # on one leg, the share of the weight that is pushed
+    "give": (-0.2644, ""),  # the share of sinking that is not damped
+    "arms_out": (0.58, ""),  # rad, while alert
+    "arms_forward": (0.41, ""),
+    "arms_x": (0.0, "1/m"),  # more of that, for the capture point's distance
+    "elbows": (0.66, ""),
+    "lost_reach": (0.9, "m"),  # balance is given up once the capture point is this far beyond the support
+    # Stepping
+    "trigger": (0.0051, "m"),  # it steps once the capture point is this far beyond the support
+    "swing_time": (0.3073, "s"),
+    "hurry": (0.2332, "s/m"),  # off that, for the capture point's distance
+    "least_swing": (0.2, "s"),
+    "pause": (0.0028, "s"),  # between steps
+    "lift": (0.0564, "m"),
+    "press": (0.0157, "m"),  # how far below the floor the foot is aimed
+    "arrive": (1.0358, ""),  # the share of the swing at which the foot is over its target
+    "toe_up": (0.0332, ""),  # rad
+    "beyond_x": (-0.2229, ""),  # overstep, as a share of the capture point's distance
+    "beyond_y": (-0.1513, ""),
+    "outward": (0.0959, "m"),
+    "gap": (0.168, "m"),  # the least between the feet, sideways
+    "reach": (0.4777, "m"),  # the most from the hip
+    "long_step": (0.2474, ""),  # in choosing a foot, the cost of a step's length
+    "same_foot": (0.0566, "m"),  # and of using one foot twice
+    "patience": (0.15, "s"),  # of balance, before it brings its feet together
+    "shift": (0.025, "m"),  # how near to the other foot the capture point must first come
+    "tidy_time": (0.36, "s"),
+    # An assisted root
+    "stiffness": (9000.0, "N/m"),
+    "damping": (900.0, "N·s/m"),
+    "turn_stiffness": (1500.0, "N·m"),
+    "turn_damping": (40.0, "N·m·s"),
+    "slack": (0.6, ""),  # the share of the help that a daze removes
+    "flinch": (30.0, ""),  # by how much a daze divides the strength of the upper body
+    "knockout": (2.1, ""),  # the daze at which it lets go at once
+    "drift": (1.5, "1/s"),  # at which the path moves over to a character that is dazed, or held back
+    "leeway": (0.1, "m"),  # how far back that is
+    "lost_distance": (0.4, "m"),
+    "handover": (0.3, "m"),  # with balance: the capture point's error at which that takes over
+    "clearance": (0.04, "m"),  # added under a swinging foot
+    "swing_speed": (0.7, "m/s"),  # above which a foot of the clip begins to count as swinging
+    "swing_range": (1.2, "m/s"),
+    "swing_rate": (25.0, "1/s"),
+    "swing_truth": (0.8, ""),  # how far a swinging leg is aimed from where the pelvis is, and not where it should be
+    "stance_truth": (0.0, ""),
+    "catch": (0.5, ""),  # the share of the capture point's error by which a swinging foot is moved
+    "swing_toe": (0.0, ""),  # rad
+    "foresight": (0.12, "s"),  # how far ahead a swinging foot looks for the floor
+    "tread_rate": (25.0, "1/s"),  # at which it follows what it finds
+    "settle": (0.0, "m"),  # how far below the clip the root is aimed
+    "dip": (0.3, ""),  # and lower still, by this share of the height between its feet
+    "stumble_daze": (0.3, ""),  # the least at which it does
+    "steady": (0.12, "s"),  # of balance, before it goes on
+    "resuming": (0.5, "s"),  # for its clip to come back up to speed
+    "veer": (1.5, "1/m"),  # rad for each metre, as it turns back to its course
+    # Bracing
+    "landed_speed": (0.9, "m/s"),  # below which it has come down
+    "landing_tilt": (1.0, ""),  # how much the way down counts in choosing a pose, as the floor comes near
+    "brace_strength": (1.0, ""),
+    "brace_time": (0.17, "s"),  # to reach the pose
+    "leg_strength": (0.2, ""),
+    "arm_reach": (0.8, ""),  # an arm's aim, ahead for each unit down
+    "arm_spread": (0.25, ""),
+    "arm_bend": (0.44, ""),  # rad
+    "anticipation": (0.4, "s"),  # how much speed counts in the way that it is falling
+    "hold": (0.15, "s"),  # once down, before it lowers itself
+    "lowering": (0.6, "s"),
+    "relaxing": (0.5, "s"),
+    # Getting up
+    "stillness": (0.15, "s"),  # of lying, before it begins
+    "still_speed": (0.15, "m/s"),
+    "rise_fade": (0.4, "s"),  # from the pose that it lies in to the clip
+    "onset": (0.3, "s"),  # of the help
+    "raised_from": (0.2, ""),  # the share of its height at which the body begins to be brought over its feet
+    "raised_range": (0.2, ""),
+    "footed_from": (0.35, ""),  # and the cosine of the root's tilt
+    "footed_range": (0.3, ""),
+    "standing_fade": (0.1, "s"),
+    "lift_stiffness": (4000.0, "N/m"),
+    "lift_damping": (300.0, "N·s/m"),
+    "centring": (2000.0, "N/m"),  # of the centre of mass, over the feet
+    "centring_damping": (600.0, "N·s/m"),
+    "rise_stiffness": (1000.0, "N·m"),
+    "rise_damping": (30.0, "N·m·s"),
+    # The figure's own units, for the few numbers that need no name
+    "metre": (1.0, "m"),
+    "second": (1.0, "s"),
+}
+TUNING = records(**dict.fromkeys(CONSTANTS, "f8"))
+
+
+def scale_of(unit: str, mass: float, hip_height: float) -> float:
+    """Return by how much a quantity of the reference figure is multiplied for another."""
+    size = hip_height / HIP_HEIGHT
+    factors, scale = {"N": mass / MASS, "m": size, "s": sqrt(size), "1": 1.0, "": 1.0}, 1.0
+    above, _, below = unit.partition("/")
+    for part in above.split("·"):
+        scale *= factors[part]
+    return scale / factors[below]
+
+
+@lru_cache(maxsize=256)
+def tuning_for(mass: float, hip_height: float) -> tuple[float, ...]:
+    return tuple(value * scale_of(unit, mass, hip_height) for value, unit in CONSTANTS.values())

@@ -1,0 +1,1 @@
+"""Once a frame, between animation and the solver: what characters do by themselves."""

@@ -1,0 +1,114 @@
+"""The course of a root that is led along its clip: taking it up again, and the pull of one that is assisted."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.reflexes import LEG
+from rigsim.kernels.dynamics.scalar_rotations import (
+    Quat4d,
+    from_turn,
+    heading_of,
+    inverse,
+    normalized,
+    put_quat,
+    quat4d,
+    rotate,
+    times,
+    turn_between,
+    turned,
+)
+from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, along, length_of, put, scaled, sub, vec3d
+from rigsim.kernels.jit.decorators import scalar_kernel
+from rigsim.kernels.reflexes.senses import find_floor, sense_clip
+from rigsim.kernels.reflexes.shaping import UP, clamped, flat
+from rigsim.kernels.reflexes.springs import help_root
+
+
+@scalar_kernel
+def lag_of(w: Arrays) -> Vec3d:
+    """Return the way from the root to where the clip has it, as the frame begins."""
+    senses = w.senses[0]
+    return sub(along(vec3d(senses.clip_root), vec3d(senses.clip_velocity), -w.frame_seconds[0]), vec3d(senses.root))
+
+
+@scalar_kernel
+def stumble_of(w: Arrays) -> Vec3d:
+    """Return how far the capture point is from where it would be on the clip."""
+    senses = w.senses[0]
+    return flat(sub(scaled(sub(vec3d(senses.velocity), vec3d(senses.clip_velocity)), 1.0 / senses.omega), lag_of(w)))
+
+
+@scalar_kernel
+def _turn_course(w: Arrays, number: int, turn: Quat4d) -> None:
+    """Turn the clip about the upright through its root."""
+    anchor, facing, pivot = w.clocks[number].anchor, w.root_aims[number].facing, vec3d(w.senses[0].clip_root)
+    put(anchor, add(pivot, rotate(turn, sub(vec3d(anchor), pivot))))
+    put_quat(facing, normalized(times(turn, quat4d(facing))))
+
+
+@scalar_kernel
+def take_up_course(w: Arrays, number: int) -> None:
+    """Move the clip to where the character stands and faces, and note the turn that leads back to its old course."""
+    reaction, senses, anchor, facing = (
+        w.reactions[number],
+        w.senses[0],
+        w.clocks[number].anchor,
+        w.root_aims[number].facing,
+    )
+    was_upright = rotate(quat4d(facing), UP)[2] > 0.7
+    put_quat(facing, heading_of(quat4d(facing)))
+    sense_clip(w, number)
+    course = turned(quat4d(facing), scaled(UP, reaction.veer))
+    _turn_course(w, number, heading_of(times(quat4d(senses.attitude), inverse(quat4d(senses.clip_attitude)))))
+    reaction.veer = turn_between(quat4d(facing), course)[2] if was_upright else 0.0
+    sense_clip(w, number)
+    put(anchor, sub(vec3d(anchor), flat(lag_of(w))))
+    if w.figures[number].has_legs:
+        anchor[2] = 0.5 * (senses.floors[0] + senses.floors[1])
+    sense_clip(w, number)
+
+
+@scalar_kernel
+def veer_back(w: Arrays, number: int) -> None:
+    """Only a clip that travels turns back, since feet that stand still cannot."""
+    reaction, senses = w.reactions[number], w.senses[0]
+    most = w.tunings[number].veer * length_of(flat(vec3d(senses.clip_velocity))) * w.frame_seconds[0]
+    if reaction.veer != 0.0 and most > 0.0:
+        angle = clamped(reaction.veer, -most, most)
+        _turn_course(w, number, from_turn(scaled(UP, angle)))
+        reaction.veer -= angle
+        sense_clip(w, number)
+        senses.clip_spin[2] += angle * w.frame_rate[0]
+
+
+@scalar_kernel
+def flinch(w: Arrays, number: int, weakening: float) -> None:
+    """Slacken all but the legs while it is dazed, or a hit would hardly show."""
+    playback, daze = w.playbacks[number], min(2.0 * w.reactions[number].daze, 1.0)
+    for joint in range(playback.first_joint, playback.last_joint if daze > 0.0 else 0):
+        if w.joint_figures[joint].part != LEG:
+            w.drives[joint].strength = np.float64(w.drives[joint].strength) / (1.0 + weakening * daze * daze)
+
+
+@scalar_kernel
+def pull_along(w: Arrays, number: int, dip: float) -> None:
+    """Pull the root to the clip, or so far below it. The clip gives way to a character that cannot keep up."""
+    reaction, senses, k, anchor = w.reactions[number], w.senses[0], w.tunings[number], w.clocks[number].anchor
+    lag, daze, seconds = lag_of(w), min(reaction.daze, 1.0), w.frame_seconds[0]
+    yielding = max(min(4.0 * daze, 1.0), 1.0 - k.leeway / max(length_of(flat(lag)), k.leeway))
+    put(anchor, along(vec3d(anchor), flat(lag), -min(k.drift * seconds, 1.0) * yielding))
+    put(anchor, along(vec3d(anchor), flat(vec3d(reaction.support_velocity)), seconds))
+    floor = find_floor(w, number, vec3d(senses.root), 0.0, 3.0 * k.metre)[0]
+    if floor > -np.inf:
+        anchor[2] += (floor - anchor[2]) * min(15.0 * seconds, 1.0)
+    spin = vec3d(senses.clip_spin)
+    springs = help_root(
+        w, number, 1.0 - k.slack * daze, turned(quat4d(senses.clip_attitude), scaled(spin, -seconds)), spin
+    )
+    put(springs.to_go, along(lag, UP, -dip))
+    put(springs.velocity, add(vec3d(senses.clip_velocity), vec3d(reaction.support_velocity)))
+    springs.stiffness, springs.damping = k.stiffness, k.damping
+    springs.turn_stiffness, springs.turn_damping = k.turn_stiffness, k.turn_damping
+    flinch(w, number, k.flinch)

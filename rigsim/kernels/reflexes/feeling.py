@@ -1,0 +1,55 @@
+"""After the solver: what each character felt in this frame."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.dynamics.scalar_vectors import ORIGIN, Vec3d, along, put, scaled, vec3d
+from rigsim.kernels.jit.decorators import scalar_kernel
+
+
+@scalar_kernel
+def momentum_of(w: Arrays, cluster: Any) -> Vec3d:
+    momentum = ORIGIN
+    for body in range(cluster.first_body, cluster.last_body):
+        momentum = along(momentum, vec3d(w.bodies[body].velocity), w.body_figures[body].mass)
+    return momentum
+
+
+@scalar_kernel
+def _feel_contact(w: Arrays, body: int, other: int, impulse: float) -> None:
+    own = w.body_figures[body]
+    if own.owner:
+        felt = w.touches[own.owner - 1]
+        if own.foot:
+            felt.feet[own.foot - 1] += impulse
+            put(felt.support, along(vec3d(felt.support), vec3d(w.bodies[other].velocity), impulse))
+        else:
+            felt.elsewhere += impulse
+
+
+@scalar_kernel
+def feel(w: Arrays, _: int, __: int) -> int:
+    """A steady push is no hit, so only a rise in the contacts' impulse counts."""
+    for felt in w.touches:
+        felt.elsewhere = felt.feet[0] = felt.feet[1] = 0.0
+        put(felt.support, ORIGIN)
+    for cluster in w.clusters:
+        for place in range(cluster.first_cached, cluster.first_cached + cluster.cached):
+            contact = w.cache[place]
+            a, b = w.shapes[contact.shape_a].body, w.shapes[contact.shape_b].body
+            if w.body_topology[a].cluster != w.body_topology[b].cluster:
+                _feel_contact(w, a, b, np.float64(contact.total))
+                _feel_contact(w, b, a, np.float64(contact.total))
+    for number in range(len(w.reactions)):
+        reaction, felt = w.reactions[number], w.touches[number]
+        if w.figures[number].has:
+            put(reaction.momentum, momentum_of(w, w.clusters[w.playbacks[number].cluster]))
+            reaction.hit, reaction.pressure = max(felt.elsewhere - reaction.pressure, 0.0), felt.elsewhere
+            reaction.is_touching[0], reaction.is_touching[1], reaction.has_felt = felt.feet[0] > 0, felt.feet[1] > 0, 1
+            if felt.feet[0] + felt.feet[1] > 0.0:
+                put(reaction.support_velocity, scaled(vec3d(felt.support), 1.0 / (felt.feet[0] + felt.feet[1])))
+    return 0

@@ -1,0 +1,123 @@
+"""Getting up: the drives pass through a clip, while capped help lifts and turns the root.
+
+The clip is aligned to the body. It is entered at the key that is most like the root's height and tilt, turned to the
+way that the body lies, and laid along the floor. Its travel is not used: once the trunk is raised, the help brings the
+centre of mass over the feet, wherever they have got to.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.reflexes import ANKLE
+from rigsim.kernels.dynamics.scalar_rotations import (
+    UNTURNED,
+    Quat4d,
+    blended,
+    heading_of,
+    inverse,
+    put_quat,
+    quat4d,
+    rotate,
+    shortest_arc,
+    times,
+    turn_of,
+    unrotate,
+)
+from rigsim.kernels.dynamics.scalar_vectors import Vec3d, along, dot, put, row_of, scaled, sub, vec3d
+from rigsim.kernels.jit.decorators import scalar_kernel
+from rigsim.kernels.reflexes.clips import key_at, rotation_at
+from rigsim.kernels.reflexes.limbs import add_bend, attitude_of
+from rigsim.kernels.reflexes.senses import find_floor
+from rigsim.kernels.reflexes.shaping import UP, eased, flat, mixed
+from rigsim.kernels.reflexes.springs import help_root
+
+_TRIES = 40
+"""The moments of each clip that are compared with the body."""
+
+
+@scalar_kernel
+def _moment(w: Arrays, number: int, side: int, time: float) -> tuple[int, float, float, Quat4d]:
+    """Return a clip's first track at a time, the time since that key, and the root's height and attitude."""
+    clips, playback = w.figures[number].get_ups, w.playbacks[number]
+    index, rows = key_at(w, clips[side, 0], clips[side, 1], time), playback.last_joint - playback.first_joint + 1
+    key, track = w.keys[index], clips[side, 2] + (index - clips[side, 0]) * rows
+    attitude = rotation_at(w, track + rows - 1, time - key.time)
+    height = playback.origin[2] + key.offset[2] + key.velocity[2] * (time - key.time)
+    return track, time - key.time, height + rotate(attitude, vec3d(w.root_aims[number].arm))[2], attitude
+
+
+@scalar_kernel
+def duration_of(w: Arrays, number: int, side: int) -> float:
+    return float(w.keys[w.figures[number].get_ups[side, 1] - 1].time)
+
+
+@scalar_kernel
+def _floor_under_root(w: Arrays, number: int) -> tuple[float, Vec3d]:
+    """What it lies on may be no floor, such as a crate. Then it is taken to be level, and just under the body."""
+    senses, reaction = w.senses[0], w.reactions[number]
+    floor, normal = find_floor(w, number, vec3d(senses.root), 0.0, 2.0 * w.tunings[number].metre)
+    return (floor, normal) if floor > reaction.lowest else (reaction.lowest, UP)
+
+
+@scalar_kernel
+def _align(w: Arrays, number: int) -> None:
+    reaction, senses, playback, metre = w.reactions[number], w.senses[0], w.playbacks[number], w.tunings[number].metre
+    floor, normal = find_floor(w, number, vec3d(senses.root), 0.0, 2.0 * metre)
+    cluster, lowest = w.clusters[playback.cluster], np.inf
+    for body in range(cluster.first_body, cluster.last_body):
+        lowest = min(lowest, np.float64(w.bodies[body].position[2]))
+    reaction.lowest = lowest - 0.04 * metre if lowest - floor > 0.15 * metre else lowest - 10.0 * metre
+    floor, normal = _floor_under_root(w, number)
+    attitude, best = times(inverse(shortest_arc(UP, normal)), quat4d(senses.attitude)), np.inf
+    for attempt in range(2 * (_TRIES + 1)):
+        side, share = attempt % 2, (attempt // 2) / _TRIES
+        _, _, height, keyed = _moment(w, number, side, share * duration_of(w, number, side))
+        misfit = abs(height - senses.root[2] + floor) / metre - 0.5 * dot(unrotate(keyed, UP), unrotate(attitude, UP))
+        if misfit + 0.3 * share < best:
+            best, reaction.side, reaction.get_up_time = misfit + 0.3 * share, side, share * duration_of(w, number, side)
+            put_quat(reaction.heading, heading_of(times(attitude, inverse(keyed))))
+
+
+@scalar_kernel
+def _pull(w: Arrays, number: int, rise: float, climb: float, centring: float) -> Vec3d:
+    """Return the force that helps. It never presses down."""
+    senses, k = w.senses[0], w.tunings[number]
+    velocity, feet = vec3d(senses.velocity), mixed(row_of(senses.soles, 0), row_of(senses.soles, 1), 0.5)
+    pull = along(scaled(flat(sub(feet, vec3d(senses.centre))), k.centring), flat(velocity), -k.centring_damping)
+    return along(scaled(pull, centring), UP, max(k.lift_stiffness * rise + k.lift_damping * (climb - velocity[2]), 0.0))
+
+
+@scalar_kernel
+def get_up(w: Arrays, number: int, _: int) -> int:
+    figure, reaction, playback = w.figures[number], w.reactions[number], w.playbacks[number]
+    senses, k, seconds = w.senses[0], w.tunings[number], w.frame_seconds[0]
+    if reaction.clock == 0.0:
+        _align(w, number)
+    track, since_key, height, keyed = _moment(w, number, reaction.side, reaction.get_up_time)
+    for joint in range(playback.first_joint, playback.last_joint):
+        drive, row = w.drives[joint], track + joint - playback.first_joint
+        put_quat(drive.rotation, rotation_at(w, row, since_key))
+        put(drive.spin, vec3d(w.tracks[row].spin))
+        drive.strength = w.joint_figures[joint].strength
+
+    floor, normal = _floor_under_root(w, number)
+    raised = eased((height / figure.hip_height - k.raised_from) / k.raised_range)
+    footed = raised * eased((rotate(keyed, UP)[2] - k.footed_from) / k.footed_range)
+    floor += (max(0.5 * (senses.floors[0] + senses.floors[1]), floor - 0.4 * k.metre) - floor) * footed
+    turn = times(blended(shortest_arc(UP, normal), UNTURNED, footed), quat4d(reaction.heading))
+    for side in range(2):  # The soles stay along the floor while the body comes upright.
+        joint = figure.legs[side, ANKLE]
+        slope = scaled(turn_of(shortest_arc(UP, row_of(senses.normals, side))), footed)
+        add_bend(w, joint, unrotate(attitude_of(w, w.joint_figures[joint].parent), slope))
+
+    root = w.tracks[track + playback.last_joint - playback.first_joint]
+    springs = help_root(w, number, eased(reaction.clock / k.onset), times(turn, keyed), rotate(turn, vec3d(root.spin)))
+    reaction.get_up_time = min(reaction.get_up_time + seconds, duration_of(w, number, reaction.side))
+    climb = (_moment(w, number, reaction.side, reaction.get_up_time)[2] - height) / seconds
+    put(springs.to_go, scaled(_pull(w, number, floor + height - senses.root[2], climb, footed), 1.0 / k.lift_stiffness))
+    put(springs.velocity, vec3d(w.bodies[playback.root].velocity))
+    springs.stiffness, springs.damping = k.lift_stiffness, 0.0
+    springs.turn_stiffness, springs.turn_damping = k.rise_stiffness, k.rise_damping
+    return 0

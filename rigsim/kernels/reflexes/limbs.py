@@ -1,0 +1,90 @@
+"""Reading a figure's bodies, and aiming its drives, in rig space.
+
+A joint's *bend* is its child's attitude in its parent's: no rotation in the rest pose, whatever the joint's frames.
+"""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+import numpy as np
+
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.reflexes import HIP, KNEE
+from rigsim.kernels.dynamics.scalar_rotations import Quat4d, inverse, put_quat, quat4d, rotate, times, turned
+from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, put, vec3d
+from rigsim.kernels.jit.decorators import scalar_kernel
+from rigsim.kernels.reflexes.shaping import clamped
+
+Bends: TypeAlias = tuple[Quat4d, Quat4d, Quat4d]
+"""Of a hip, a knee and an ankle."""
+STRAIGHTEST = 0.9965
+"""The most of a leg's length that is used, so that its knee knows which way to bend."""
+
+
+@scalar_kernel
+def bones_of(w: Arrays, number: int, side: int) -> tuple[Vec3d, Vec3d]:
+    """Return a thigh and a shin, from top to bottom."""
+    legs = w.figures[number].legs
+    return vec3d(w.joint_figures[legs[side, HIP]].bone), vec3d(w.joint_figures[legs[side, KNEE]].bone)
+
+
+@scalar_kernel
+def centre_of(w: Arrays, body: int) -> Vec3d:
+    return add(vec3d(w.bodies[body].position), vec3d(w.bodies[body].position_rest))
+
+
+@scalar_kernel
+def attitude_of(w: Arrays, body: int) -> Quat4d:
+    return times(quat4d(w.bodies[body].rotation), quat4d(w.body_figures[body].to_attitude))
+
+
+@scalar_kernel
+def place_of(w: Arrays, joint: int) -> Vec3d:
+    own = w.joint_figures[joint]
+    return add(centre_of(w, own.child), rotate(attitude_of(w, own.child), vec3d(own.anchor_a)))
+
+
+@scalar_kernel
+def target_for(w: Arrays, joint: int, bend: Quat4d) -> Quat4d:
+    own = w.joint_figures[joint]
+    return times(quat4d(own.into), times(bend, quat4d(own.out_of)))
+
+
+@scalar_kernel
+def bend_for(w: Arrays, joint: int, target: Quat4d) -> Quat4d:
+    own = w.joint_figures[joint]
+    return times(inverse(quat4d(own.into)), times(target, inverse(quat4d(own.out_of))))
+
+
+@scalar_kernel
+def present_target(w: Arrays, joint: int) -> Quat4d:
+    """Return the target at which a joint's drive would give nothing."""
+    own = w.joint_figures[joint]
+    return target_for(w, joint, times(inverse(attitude_of(w, own.parent)), attitude_of(w, own.child)))
+
+
+@scalar_kernel
+def aim(w: Arrays, joint: int, bend: Quat4d, spin: Vec3d) -> None:
+    put_quat(w.drives[joint].rotation, target_for(w, joint, bend))
+    put(w.drives[joint].spin, rotate(quat4d(w.joint_figures[joint].into), spin))
+
+
+@scalar_kernel
+def add_bend(w: Arrays, joint: int, turn: Vec3d) -> None:
+    """Turn a drive's target further, about the axes of its parent in the rest pose."""
+    rotation = w.drives[joint].rotation
+    put_quat(rotation, turned(quat4d(rotation), rotate(quat4d(w.joint_figures[joint].into), turn)))
+
+
+@scalar_kernel
+def pitched(cosine: float, way: float) -> Quat4d:
+    """Return the rotation about ±Y whose angle has this cosine."""
+    cosine = clamped(cosine, -1.0, 1.0)
+    return 0.0, way * np.sqrt(0.5 - 0.5 * cosine), 0.0, np.sqrt(0.5 + 0.5 * cosine)
+
+
+@scalar_kernel
+def corner(side: float, other_side: float, opposite: float) -> float:
+    """Return the cosine of the angle between two sides of a triangle."""
+    return (side * side + other_side * other_side - opposite * opposite) / (2.0 * side * other_side)

@@ -1,0 +1,120 @@
+"""One frame of every character's reflexes.
+
+Animation has left its targets in `drive_targets`. They are copied to `drives`, which the solver reads, and the reflex
+that has the body changes them there. So a clip's own targets and strengths go on untouched beneath.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rigsim.kernels.data import reflexes as names
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.reflexes import BRACE, CARRIED, DOWN, GET_UP, HIT, IDLE, STANDING
+from rigsim.kernels.data.tables import DYNAMIC
+from rigsim.kernels.dynamics.scalar_rotations import blended, put_quat, quat4d
+from rigsim.kernels.dynamics.scalar_vectors import ORIGIN, length_of, put, scaled, sub, vec3d
+from rigsim.kernels.jit.decorators import call, scalar_kernel
+from rigsim.kernels.reflexes.feeling import momentum_of
+from rigsim.kernels.reflexes.phases import choose_phase
+from rigsim.kernels.reflexes.senses import sense
+from rigsim.kernels.reflexes.shaping import eased
+
+
+@scalar_kernel
+def _sense_hit(w: Arrays, number: int) -> None:
+    """A hit is a rise in the contacts' impulse, or any change of momentum between frames."""
+    reaction, playback, k = w.reactions[number], w.playbacks[number], w.tunings[number]
+    reaction.daze = max(reaction.daze - w.frame_seconds[0] / k.regain, 0.0)
+    if reaction.has_felt and not (playback.follows or w.figures[number].is_limp or reaction.phase >= DOWN):
+        reaction.hit += length_of(sub(momentum_of(w, w.clusters[playback.cluster]), vec3d(reaction.momentum)))
+        if reaction.hit > k.least_hit:
+            reaction.daze, reaction.events = reaction.daze + reaction.hit / k.stun, reaction.events | HIT
+    reaction.last_hit = reaction.hit
+
+
+@scalar_kernel
+def _fade(w: Arrays, number: int) -> None:
+    """Close as much of the gap from the last targets as takes them to the new ones by the end of the fade."""
+    reaction, playback, later = w.reactions[number], w.playbacks[number], w.reactions[number].clock + w.frame_seconds[0]
+    if later < reaction.fade:
+        before, after = eased(reaction.clock / reaction.fade), eased(later / reaction.fade)
+        share = (after - before) / (1.0 - before)
+        for joint in range(playback.first_joint, playback.last_joint):
+            drive, last = w.drives[joint], w.reflex_targets[joint]
+            put_quat(drive.rotation, blended(quat4d(last.rotation), quat4d(drive.rotation), share))
+            put(drive.spin, scaled(vec3d(drive.spin), after))
+            strength = np.float64(last.strength)
+            drive.strength = strength + (np.float64(drive.strength) - strength) * share
+    for joint in range(playback.first_joint, playback.last_joint):
+        w.reflex_targets[joint] = w.drives[joint]
+    reaction.clock = later
+
+
+@scalar_kernel
+def _activity(w: Arrays, number: int) -> int:
+    reaction, k = w.reactions[number], w.tunings[number]
+    if reaction.phase == DOWN:
+        return names.LYING if reaction.landed > k.hold else names.FALLING
+    if reaction.is_recovering == 2:
+        return names.GETTING_UP
+    if reaction.phase == STANDING:
+        return names.STEPPING if reaction.swing else names.BALANCING
+    return names.STAGGERING if reaction.phase == CARRIED and reaction.daze > 0.0 else names.ANIMATED
+
+
+@scalar_kernel
+def _is_settled(w: Arrays, number: int) -> bool:
+    """Say whether nothing will change until something disturbs it."""
+    reaction, k = w.reactions[number], w.tunings[number]
+    if reaction.phase == DOWN:
+        return bool(reaction.landed > k.hold + k.lowering + k.relaxing and not w.figures[number].has & GET_UP)
+    is_busy = reaction.is_recovering or reaction.daze > 0.0 or reaction.clock < reaction.fade
+    return not (is_busy or (reaction.phase == STANDING and (reaction.tidy_steps or reaction.alertness > 0.0)))
+
+
+@scalar_kernel
+def _react(w: Arrays, number: int) -> None:
+    reaction, playback, clock, k = w.reactions[number], w.playbacks[number], w.clocks[number], w.tunings[number]
+    _sense_hit(w, number)
+    sense(w, number)
+    choose_phase(w, number)
+    if reaction.phase == DOWN and not w.figures[number].has & BRACE:
+        for joint in range(playback.first_joint, playback.last_joint):
+            put_quat(w.drives[joint].rotation, quat4d(w.reflex_targets[joint].rotation))
+            w.drives[joint].strength = 0.0
+    elif reaction.phase != IDLE:
+        call(w.behaviours[reaction.phase], w, number, 0)
+    if reaction.is_engaged:
+        _fade(w, number)
+    if reaction.phase >= DOWN or reaction.is_recovering:
+        clock.drag = 1.0
+    elif clock.drag > 0.0:
+        clock.drag = max(clock.drag - w.frame_seconds[0] / k.resuming, 0.0)
+    reaction.activity, reaction.is_settled = _activity(w, number), _is_settled(w, number)
+
+
+@scalar_kernel
+def react(w: Arrays, first: int, last: int) -> int:
+    """Set this frame's drives and help, and return how many characters have events."""
+    for joint in range(len(w.drives)):
+        w.drives[joint] = w.drive_targets[joint]
+    eventful = 0
+    for number in range(first, last):
+        reaction, playback = w.reactions[number], w.playbacks[number]
+        cluster, reaction.events = w.clusters[playback.cluster], 0
+        w.springs[playback.cluster].kind = 0
+        if not w.figures[number].has or cluster.motion != DYNAMIC:
+            continue
+        if cluster.asleep and reaction.is_settled and reaction.phase != CARRIED:
+            for joint in range(playback.first_joint, playback.last_joint if reaction.phase != IDLE else 0):
+                w.drives[joint] = w.reflex_targets[joint]
+            continue
+        _react(w, number)
+        if not w.springs[playback.cluster].kind:
+            put(w.helps[number].force, ORIGIN)
+            put(w.helps[number].torque, ORIGIN)
+        if not reaction.is_settled:
+            cluster.asleep = cluster.still_frames = 0
+        eventful += reaction.events != 0
+    return eventful

@@ -1,0 +1,153 @@
+"""What a character knows as a frame begins: its motion as a whole, its clip, its feet, and the floor."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.reflexes import ANKLE, HIP
+from rigsim.kernels.dynamics.scalar_rotations import heading_of, put_quat, quat4d, rotate, shortest_arc, times
+from rigsim.kernels.dynamics.scalar_vectors import (
+    ORIGIN,
+    Vec3d,
+    add,
+    along,
+    cross,
+    dot,
+    put,
+    put_row,
+    row_of,
+    scaled,
+    sub,
+    unit,
+    vec3d,
+)
+from rigsim.kernels.jit.decorators import scalar_kernel
+from rigsim.kernels.reflexes.clips import key_at, rotation_at
+from rigsim.kernels.reflexes.limbs import attitude_of, centre_of, place_of
+from rigsim.kernels.reflexes.shaping import AHEAD, DOWNWARDS, LEFT, UP, clamped, flat, mixed
+from rigsim.kernels.spatial.queries import floor_beneath
+
+_STEEPEST = 0.6
+"""The least Z of the normal of a floor that a sole is laid along."""
+
+
+@scalar_kernel
+def find_floor(w: Arrays, number: int, point: Vec3d, above: float, below: float) -> tuple[float, Vec3d]:
+    """Return the height and normal of the floor, from so far above a point to so far below. With none, −∞."""
+    scene = w.clusters[w.playbacks[number].cluster].scene_id
+    distance, normal, _ = floor_beneath(w, scene, along(point, UP, above), DOWNWARDS, above + below)
+    if distance == 0.0:  # inside a wall
+        return -np.inf, UP
+    return point[2] + above - distance, normal if normal[2] > _STEEPEST else UP
+
+
+@scalar_kernel
+def sense_clip(w: Arrays, number: int) -> None:
+    playback, clock, root, senses = w.playbacks[number], w.clocks[number], w.root_aims[number], w.senses[0]
+    index, joints = (
+        key_at(w, playback.first_key, playback.last_key, clock.time),
+        playback.last_joint - playback.first_joint,
+    )
+    key, track = w.keys[index], playback.first_track + (index - playback.first_key + 1) * (joints + 1) - 1
+    facing, speed = quat4d(root.facing), playback.speed * (1.0 - clock.drag)
+    attitude = times(facing, rotation_at(w, track, clock.time - key.time))
+    offset = add(along(vec3d(key.offset), vec3d(key.velocity), clock.time - key.time), vec3d(playback.origin))
+    arm, spin = rotate(attitude, vec3d(root.arm)), rotate(facing, scaled(vec3d(w.tracks[track].spin), speed))
+    put(senses.clip_root, add(add(vec3d(clock.anchor), rotate(facing, offset)), arm))
+    put(senses.clip_velocity, add(rotate(facing, scaled(vec3d(key.velocity), speed)), cross(spin, arm)))
+    put(senses.clip_spin, spin)
+    put_quat(senses.clip_attitude, attitude)
+    senses.clip_height, senses.clip_floor = offset[2] + arm[2], clock.anchor[2] + w.figures[number].floor
+
+
+@scalar_kernel
+def _sense_foot(w: Arrays, number: int, side: int) -> None:
+    figure, senses, k = w.figures[number], w.senses[0], w.tunings[number]
+    heel, toe, depth = figure.sole[0], figure.sole[1], figure.sole[3]
+    ankle, attitude = (
+        place_of(w, figure.legs[side, ANKLE]),
+        attitude_of(w, w.joint_figures[figure.legs[side, ANKLE]].child),
+    )
+    ahead = unit(cross(rotate(attitude, LEFT), UP))
+    sole = along(ankle, ahead, heel + (toe - heel) * k.sole_middle)
+    floor, normal = find_floor(w, number, sole, 0.25 * k.metre, 0.6 * k.metre)
+    lowest = np.inf
+    for end in (heel, toe):
+        lowest = min(lowest, dot(sub(add(ankle, rotate(attitude, (end, 0.0, -depth))), flat(sole)), normal) / normal[2])
+    if w.reactions[number].is_touching[side] and lowest - floor > 0.03 * k.metre:
+        floor, normal, senses.is_raised = lowest, UP, 1
+    put_row(senses.hips, side, place_of(w, figure.legs[side, HIP]))
+    put_row(senses.ankles, side, ankle)
+    put_row(senses.soles, side, flat(sole))
+    put_row(senses.aheads, side, ahead)
+    put_row(senses.normals, side, normal)
+    senses.floors[side] = max(floor, lowest - 0.6 * k.metre)
+    senses.clearances[side] = lowest - senses.floors[side]
+
+
+@scalar_kernel
+def on_sole(w: Arrays, number: int, side: int, point: Vec3d) -> Vec3d:
+    """Return the nearest point to another that a foot can press on."""
+    sole, senses, k = w.figures[number].sole, w.senses[0], w.tunings[number]
+    middle, ahead = row_of(senses.soles, side), row_of(senses.aheads, side)
+    left, length, width = cross(UP, ahead), (sole[1] - sole[0]) * k.sole_length, sole[2] * k.sole_width
+    forward, sideways = dot(sub(point, middle), ahead), dot(sub(point, middle), left)
+    return along(along(middle, ahead, clamped(forward, -length, length)), left, clamped(sideways, -width, width))
+
+
+@scalar_kernel
+def support_for(w: Arrays, number: int, point: Vec3d) -> tuple[float, Vec3d, Vec3d]:
+    """Return the nearest that both feet can press to a point: the right one's share, and where each presses."""
+    left, right = on_sole(w, number, 0, point), on_sole(w, number, 1, point)
+    span = sub(right, left)
+    return clamped(dot(sub(point, left), span) / (dot(span, span) + 1e-12), 0.0, 1.0), left, right
+
+
+@scalar_kernel
+def _sense_whole(w: Arrays, cluster: Any, mass: float) -> Vec3d:
+    """Find the centre of mass and its velocity, and return the angular momentum about it for each kilogram."""
+    origin, moment, momentum, turning = centre_of(w, cluster.first_body), ORIGIN, ORIGIN, ORIGIN
+    for body in range(cluster.first_body, cluster.last_body):
+        share, arm, velocity = (
+            w.body_figures[body].mass / mass,
+            sub(centre_of(w, body), origin),
+            vec3d(w.bodies[body].velocity),
+        )
+        moment, momentum = along(moment, arm, share), along(momentum, velocity, share)
+        turning = along(turning, cross(arm, velocity), share)
+    put(w.senses[0].centre, add(origin, moment))
+    put(w.senses[0].velocity, momentum)
+    return sub(turning, cross(moment, momentum))
+
+
+@scalar_kernel
+def sense(w: Arrays, number: int) -> None:
+    """Fill `senses`. The capture point is where the centre of pressure would have to be, for the body to stop."""
+    figure, reaction, playback, senses = w.figures[number], w.reactions[number], w.playbacks[number], w.senses[0]
+    cluster, k = w.clusters[playback.cluster], w.tunings[number]
+    turning = _sense_whole(w, cluster, figure.mass)
+    centre, velocity = vec3d(senses.centre), sub(vec3d(senses.velocity), vec3d(reaction.support_velocity))
+    put(senses.velocity, velocity)
+    put(senses.root, centre_of(w, playback.root))
+    put_quat(senses.attitude, attitude_of(w, playback.root))
+    sense_clip(w, number)
+    senses.gravity = max(-np.float64(w.scene_parameters[cluster.scene_id].gravity[2]), 1e-3)
+    senses.height, senses.is_raised = figure.hip_height, 0
+    if figure.has_legs:
+        _sense_foot(w, number, 0)
+        _sense_foot(w, number, 1)
+        stance = 0.5 if not reaction.swing else 2.0 - reaction.swing
+        senses.height = centre[2] - senses.floors[0] - (senses.floors[1] - senses.floors[0]) * stance
+    height = max(senses.height, 0.4 * k.metre)
+    senses.omega = np.sqrt(senses.gravity / height)
+    capture = flat(along(centre, along(velocity, cross(turning, UP), k.spin_share / height), 1.0 / senses.omega))
+    put(senses.capture, capture)
+    if figure.has_legs:
+        share, left, right = support_for(w, number, capture)
+        put(senses.excess, sub(capture, mixed(left, right, share)))
+        put_quat(
+            senses.facing, heading_of(shortest_arc(AHEAD, add(row_of(senses.aheads, 0), row_of(senses.aheads, 1))))
+        )

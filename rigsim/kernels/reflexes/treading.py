@@ -1,0 +1,137 @@
+"""The legs under a clip: each is bent so that its foot meets its own floor, and clears it while it swings."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.reflexes import ANKLE, ASSISTED, HIP, KNEE
+from rigsim.kernels.dynamics.scalar_rotations import (
+    Quat4d,
+    blended,
+    inverse,
+    put_quat,
+    quat4d,
+    rotate,
+    shortest_arc,
+    times,
+    turn_between,
+    turned,
+)
+from rigsim.kernels.dynamics.scalar_vectors import (
+    ORIGIN,
+    Vec3d,
+    add,
+    along,
+    dot,
+    length_of,
+    put,
+    put_row,
+    row_of,
+    scaled,
+    sub,
+    unit,
+    vec3d,
+)
+from rigsim.kernels.jit.decorators import scalar_kernel
+from rigsim.kernels.reflexes.course import stumble_of
+from rigsim.kernels.reflexes.limbs import STRAIGHTEST, Bends, bend_for, bones_of, corner, pitched, target_for
+from rigsim.kernels.reflexes.senses import find_floor
+from rigsim.kernels.reflexes.shaping import LEFT, UP, capped, clamped, flat, mixed
+
+Pose: TypeAlias = tuple[Vec3d, Quat4d]
+_LEVEL = 1e-4
+"""m: a floor that is nearer than this to the clip's own changes nothing."""
+
+
+@scalar_kernel
+def _ankle_of(w: Arrays, number: int, side: int, root: Pose, hip: Quat4d, knee: Quat4d) -> tuple[Vec3d, Vec3d]:
+    """Return where some bends put a hip, and the way from there to the ankle."""
+    thigh, shin = bones_of(w, number, side)
+    start = add(root[0], rotate(root[1], vec3d(w.joint_figures[w.figures[number].legs[side, HIP]].anchor_b)))
+    return start, rotate(times(root[1], hip), add(thigh, rotate(knee, shin)))
+
+
+@scalar_kernel
+def _reach(w: Arrays, number: int, side: int, root: Pose, bends: Bends, ankle: Vec3d, foot: Quat4d) -> Bends:
+    """Change a leg's bends as little as puts its foot in a place."""
+    (thigh, shin), (start, line) = bones_of(w, number, side), _ankle_of(w, number, side, root, bends[0], bends[1])
+    upper, lower, wanted = length_of(thigh), length_of(shin), sub(ankle, start)
+    span = min(length_of(wanted), max(length_of(line), STRAIGHTEST * (upper + lower)))
+    change = times(pitched(-corner(upper, lower, span), 1.0), pitched(-corner(upper, lower, length_of(line)), -1.0))
+    knee = times(change, bends[1])
+    whole = times(shortest_arc(_ankle_of(w, number, side, root, bends[0], knee)[1], wanted), times(root[1], bends[0]))
+    return times(inverse(root[1]), whole), knee, times(inverse(times(whole, knee)), foot)
+
+
+@scalar_kernel
+def _look_down(w: Arrays, number: int, side: int, ankle: Vec3d, foot: Quat4d, onward: Vec3d) -> None:
+    """Follow the higher of the floors under a heel and ahead of its toe, each continued as a plane to the ankle."""
+    reaction, sole, k, level = w.reactions[number], w.figures[number].sole, w.tunings[number], w.senses[0].clip_floor
+    rise, slope = -k.metre, UP
+    for offset in (rotate(foot, (sole[0], 0.0, 0.0)), add(rotate(foot, (sole[1], 0.0, 0.0)), onward)):
+        x, y, _ = add(ankle, offset)
+        floor, normal = find_floor(w, number, (x, y, level), 0.5 * k.metre, 0.5 * k.metre)
+        found = floor + dot(flat(offset), normal) / normal[2] - level
+        rise, slope = (found, normal) if found > rise else (rise, slope)
+    rise, share = rise if rise > -k.metre else 0.0, min(k.tread_rate * w.frame_seconds[0], 1.0)
+    reaction.floors[side] += (level + rise - reaction.floors[side]) * (share if reaction.is_treading else 1.0)
+    put_row(reaction.slopes, side, mixed(row_of(reaction.slopes, side), flat(slope), share))
+
+
+@scalar_kernel
+def _tread(w: Arrays, number: int, side: int, dip: float) -> None:
+    figure, reaction, senses, k = w.figures[number], w.reactions[number], w.senses[0], w.tunings[number]
+    legs, seconds, root = figure.legs, w.frame_seconds[0], (vec3d(senses.clip_root), quat4d(senses.clip_attitude))
+    hip = bend_for(w, legs[side, HIP], quat4d(w.joint_aims[legs[side, HIP]].aim))
+    knee = bend_for(w, legs[side, KNEE], quat4d(w.joint_aims[legs[side, KNEE]].aim))
+    bends = hip, knee, bend_for(w, legs[side, ANKLE], quat4d(w.joint_aims[legs[side, ANKLE]].aim))
+    start, line = _ankle_of(w, number, side, root, hip, knee)
+    ankle, foot = add(start, line), times(times(root[1], hip), times(knee, bends[2]))
+    moved = sub(sub(ankle, root[0]), row_of(reaction.footfalls, side)) if reaction.is_treading else ORIGIN
+    velocity = capped(flat(along(vec3d(senses.clip_velocity), moved, w.frame_rate[0])), 8.0 * k.metre / k.second)
+    put_row(reaction.footfalls, side, sub(ankle, root[0]))
+    swinging = clamped((length_of(velocity) - k.swing_speed) / k.swing_range, 0.0, 1.0)
+    reaction.swinging[side] += (swinging - reaction.swinging[side]) * min(k.swing_rate * seconds, 1.0)
+    swinging = reaction.swinging[side]
+    if figure.has & ASSISTED:
+        body, truth = w.bodies[w.playbacks[number].root], k.stance_truth + (k.swing_truth - k.stance_truth) * swinging
+        place = along(vec3d(senses.root), sub(vec3d(body.velocity), vec3d(reaction.support_velocity)), seconds)
+        attitude = turned(quat4d(senses.attitude), scaled(vec3d(body.spin), seconds))
+        root = mixed(along(root[0], UP, -dip), place, truth), blended(root[1], attitude, truth)
+        ankle = along(ankle, along(capped(scaled(stumble_of(w), k.catch), 0.3 * k.metre), UP, k.clearance), swinging)
+        foot = times(foot, turned((0.0, 0.0, 0.0, 1.0), scaled(LEFT, -k.swing_toe * swinging)))
+    _look_down(
+        w,
+        number,
+        side,
+        mixed(row_of(senses.ankles, side), ankle, swinging),
+        foot,
+        scaled(velocity, k.foresight * swinging),
+    )
+    rise, slope = reaction.floors[side] - senses.clip_floor, row_of(reaction.slopes, side)
+    is_level = not figure.has & ASSISTED and abs(rise) + length_of(slope) * k.metre < _LEVEL
+    foot = times(shortest_arc(UP, unit(along(slope, UP, 1.0 - 0.5 * dot(slope, slope)))), foot)
+    bent = _reach(w, number, side, root, bends, along(ankle, UP, rise), foot)
+    for index in range(3):
+        joint, row = legs[side, index], 3 * side + index
+        turn = ORIGIN if is_level else turn_between(quat4d(w.joint_aims[joint].aim), target_for(w, joint, bent[index]))
+        before, drive = row_of(reaction.bends, row) if reaction.is_treading else turn, w.drives[joint]
+        put_row(reaction.bends, row, turn)
+        if dot(turn, turn) + dot(before, before) > 0.0:
+            put_quat(drive.rotation, turned(quat4d(drive.rotation), before))
+            put(drive.spin, add(vec3d(drive.spin), capped(scaled(sub(turn, before), w.frame_rate[0]), 15.0 / k.second)))
+
+
+@scalar_kernel
+def dip_of(w: Arrays, number: int) -> float:
+    """Return how much lower than in its clip an assisted root goes, so that the lower foot reaches its floor."""
+    reaction, k = w.reactions[number], w.tunings[number]
+    return float(k.settle + k.dip * abs(reaction.floors[0] - reaction.floors[1]) if reaction.is_treading else 0.0)
+
+
+@scalar_kernel
+def tread(w: Arrays, number: int, dip: float) -> None:
+    for side in range(2):
+        _tread(w, number, side, dip)
+    w.reactions[number].is_treading = 1

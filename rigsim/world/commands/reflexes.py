@@ -1,0 +1,85 @@
+"""The commands that turn reflexes on and off, and what follows from the reflexes' own events."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from rigsim.kernels.data import reflexes as names
+from rigsim.kernels.jit.loader import standard_float_mode
+from rigsim.world.commands.characters import blend_in, set_mode
+from rigsim.world.packing.instances import CharacterInstance
+from rigsim.world.packing.state import WorldState
+
+_HANDING_BACK = 0.4
+"""Seconds that the drives take to go from a reflex's targets to the clip's."""
+
+
+def set_reflexes(state: WorldState, name: str, reflexes: list[str]) -> None:
+    state.packed.characters[name].control.reflexes = list(reflexes)
+
+
+def set_assist(state: WorldState, name: str, caps: dict[str, float]) -> None:
+    state.packed.characters[name].control.assist |= caps
+
+
+def get_up(state: WorldState, name: str) -> None:
+    character = state.packed.characters[name]
+    _begin_to_rise(state, character)
+    state.arrays.reactions[character.number].is_asked = 1
+
+
+def _begin_to_rise(state: WorldState, character: CharacterInstance) -> None:
+    """A root that would follow stays free until it stands."""
+    character.control.is_rising = True
+    set_mode(state, character.name, "normal")
+    if character.control.root == "follow":
+        blend_in(state, character, 0.0)
+
+
+def follow_direction(state: WorldState, character: CharacterInstance) -> None:
+    """Bring a character's reflexes into line with its control. One that has none left goes back to its clip."""
+    w, number = state.arrays, character.number
+    had = w.figures[number].has
+    state.write_reflexes(character)
+    if had or w.figures[number].has:
+        state.wake(character)
+    if had and not w.figures[number].has:
+        if w.reactions[number].phase not in (names.IDLE, names.CARRIED):
+            w.joint_aims["aim"][character.joints] = w.reflex_targets["rotation"][character.joints]
+            blend_in(state, character, _HANDING_BACK)
+        state.forget_reaction(character)
+
+
+def take_events(state: WorldState) -> list[dict[str, Any]]:
+    """Return the last frame's events, and change the mode and the root of those that they call for."""
+    return _take_events(state) if state.has_events else []
+
+
+@standard_float_mode()
+def _take_events(state: WorldState) -> list[dict[str, Any]]:
+    w, characters, events = state.arrays, list(state.packed.characters.values()), list[dict[str, Any]]()
+    for number in np.flatnonzero(w.reactions["events"]).tolist():
+        character, reaction = characters[number], w.reactions[number]
+        control, happened = character.control, int(reaction.events)
+        details: dict[str, Any] = {
+            "hit": {"impulse": float(reaction.last_hit)},
+            "step": {"body": character.foot(int(reaction.stepped))},
+        }
+        for bit, kind in enumerate(names.EVENTS):
+            if happened >> bit & 1:
+                events.append({"type": kind, "character": character.name, **details.get(kind, {})})
+        if happened & names.BEGAN_TO_RISE:
+            _begin_to_rise(state, character)
+        elif happened & (names.STOOD | names.FELL) and control.is_rising:
+            if happened & names.FELL and control.root == "follow":
+                set_mode(state, character.name, "ragdoll")
+            control.is_rising = False
+            if control.follows:
+                w.joint_aims["aim"][character.joints] = w.reflex_targets["rotation"][character.joints]
+                blend_in(state, character, _HANDING_BACK)
+        else:
+            continue
+        follow_direction(state, character)
+    return events

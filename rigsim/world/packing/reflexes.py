@@ -1,0 +1,100 @@
+"""Writing what a character's reflexes need into the arrays."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from math import sqrt
+
+import numpy as np
+
+from rigsim.kernels.data import reflexes as names
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.reflex_tuning import HIP_HEIGHT, MAX_FORCE, MAX_TORQUE, scale_of, tuning_for
+from rigsim.maths import tuples as g
+from rigsim.maths.memo import memoised
+from rigsim.model import Clip, Key, Rig, load_clip
+from rigsim.model.characters.reflexes import REFLEXES, unfit_for
+from rigsim.world.packing.clip_library import ClipLibrary
+from rigsim.world.packing.figures import figure_of
+from rigsim.world.packing.instances import CharacterInstance
+
+_BITS = dict(zip(REFLEXES, (names.BALANCE, names.BRACE, names.GET_UP), strict=True))
+_COLUMNS = (("lumbar", "thoracic", "sternal"), ("neck_base", "neck_mid", "skull"))
+"""A joint that a rig lacks gives its bend to the next of its column."""
+
+
+def _fitted_key(key: Key, joints: frozenset[str], size: float) -> Key:
+    turns = {name: turn for name, turn in key.joints.items() if name in joints}
+    for column in _COLUMNS:
+        for index, name in enumerate(column):
+            heir = next((other for other in (*column[index:], *column[::-1]) if other in joints), name)
+            if heir != name and name in key.joints:
+                turns[heir] = g.multiply(key.joints[name], turns.get(heir, g.IDENTITY))
+    return key.replace(time=key.time * sqrt(size), joints=turns, offset=key.offset and g.scale(key.offset, size))
+
+
+@lru_cache(maxsize=256)
+def _bundled(name: str, joints: frozenset[str], size: float) -> Clip:
+    """Return one of the reflexes' own clips, for a figure with these joints and of this size."""
+    clip = load_clip(name)
+    return clip.replace(keys=[_fitted_key(key, joints, size) for key in clip.keys])
+
+
+@memoised
+def _is_humanoid(rig: Rig) -> bool:
+    return not unfit_for(rig, "balance")
+
+
+def reflexes_of(character: CharacterInstance, has_scenery: bool) -> int:
+    """Return what a character has, as the bits of `FIGURE.has`."""
+    control = character.control
+    has = sum(_BITS[name] for name in control.reflexes) | names.RISES * control.is_rising
+    if control.root == "assisted":
+        return has | names.ASSISTED
+    return has | names.TREADS * (control.root == "follow" and has_scenery and _is_humanoid(character.rig))
+
+
+def caps_of(character: CharacterInstance) -> dict[str, float]:
+    """Return the most help that a character's root is given."""
+    figure = figure_of(character.template, character.rig).whole[0]
+    force, torque = (scale_of(unit, float(figure.mass), float(figure.hip_height)) for unit in ("N", "N·m"))
+    return {"max_force": MAX_FORCE * force, "max_torque": MAX_TORQUE * torque} | character.control.assist
+
+
+def activity_of(w: Arrays, character: CharacterInstance) -> str:
+    activity = int(w.reactions[character.number].activity)
+    return "limp" if activity == names.ANIMATED and character.control.mode == "ragdoll" else names.ACTIVITIES[activity]
+
+
+def _write_clips(w: Arrays, character: CharacterInstance, library: ClipLibrary) -> None:
+    figure, rig, own = w.figures[character.number], character.rig, character.definition.get_up_clips
+    joints, size = frozenset(rig.joints), float(figure.hip_height) / HIP_HEIGHT
+    if figure.has & names.BRACE:
+        figure.first_pose = library.shelve(rig, _bundled("brace", joints, size)).first_track
+    for row, side in enumerate(("front", "back") if figure.has & (names.GET_UP | names.RISES) else ()):
+        packed = library.shelve(rig, getattr(own, side, None) or _bundled(f"get_up_{side}", joints, size))
+        figure.get_ups[row] = packed.first_key, packed.first_key + len(packed.tracks.keys), packed.first_track
+    library.upload(w)
+
+
+def write_reflexes(w: Arrays, character: CharacterInstance, library: ClipLibrary, has_scenery: bool) -> None:
+    control, number, has = character.control, character.number, reflexes_of(character, has_scenery)
+    if not has:
+        if w.figures[number].has:
+            w.figures[number].has = w.body_figures["owner"][character.bodies] = 0
+        return
+    own = figure_of(character.template, character.rig)
+    w.figures[number] = own.whole[0]
+    w.body_figures[character.bodies], w.joint_figures[character.joints] = own.bodies, own.joints
+    figure, joints = w.figures[number], w.joint_figures[character.joints]
+    figure.has, figure.is_limp, figure.is_led = has, control.mode == "ragdoll", control.root != "free"
+    figure.legs, figure.arms = figure.legs + character.first_joint, figure.arms + character.first_joint
+    figure.balls = np.where(figure.balls < 0, -1, figure.balls + character.first_joint)
+    figure.chest += character.first_body
+    joints["child"] += character.first_body
+    joints["parent"] += character.first_body
+    joints["strength"] = control.joint_strengths(character.rig, "normal")
+    w.body_figures["owner"][character.bodies] = number + 1
+    figure.max_force, figure.max_torque = caps_of(character).values()
+    w.tunings[number] = tuning_for(float(figure.mass), float(figure.hip_height))
+    _write_clips(w, character, library)
