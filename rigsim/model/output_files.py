@@ -42,8 +42,9 @@ def files_of(scene: Scene) -> set[str]:
     models: list[Scene | Rig] = [scene, *rigs.values()]
     shapes = (shape for model in models for body in model.bodies.values() for shape in body.shapes)
     read = {file for shape in shapes if isinstance(shape, Faceted) for file in shape.files}
-    clips = [character.clip for character in scene.characters.values()] + [cue.clip for cue in scene.timeline]
-    return read | {model.source.file for model in (*models, *clips) if model and model.source}
+    clips = [clip for character in scene.characters.values() for clip in character._clips.values()]
+    clips += [clip for cue in scene.timeline for clip in cue._clips.values()]
+    return read | {model.source.file for model in (*models, *clips) if model.source}
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike]) -> Path:

@@ -17,6 +17,7 @@ from rigsim.model.bodies.body import Body
 from rigsim.model.bodies.planar import check_flat
 from rigsim.model.characters.character import Character, read_shared
 from rigsim.model.characters.clip import Clip
+from rigsim.model.characters.reflexes import check_gravity
 from rigsim.model.characters.rig import Rig
 from rigsim.model.expectations import Expectation, check_expectations
 from rigsim.model.joints.catalogue import AnyJoint, read_joint
@@ -124,20 +125,19 @@ class Scene(FileModel):
         for key in ("tolerance", "max_substeps"):
             if self.substeps is not None and getattr(self, key) is not None:
                 yield Fault((key,), "has no effect, as `substeps` fixes the count. Remove one of the two.", True)
-        if self.dimension == "2d":
-            yield from check_flat(self)
-            for section in ("bodies", "characters"):
-                for name, placed in getattr(self, section).items():
-                    yield from ValidationFailure(check_flat(placed)).under(section, name)
-            for index, cue in enumerate(self.timeline):
-                yield from ValidationFailure(check_flat(cue)).under("timeline", index)
+        yield from check_flat(self) if self.dimension == "2d" else ()
+        for section in ("bodies", "characters"):
+            for name, placed in getattr(self, section).items():
+                yield from ValidationFailure(check_in_scene(self, placed)).under(section, name)
+        for index, cue in enumerate(self.timeline):
+            yield from ValidationFailure(check_in_scene(self, cue)).under("timeline", index)
         rigs = [character.rig for character in self.characters.values()]
         used = {id(rig) for rig in rigs}
         for name, rig in self.rigs.items():
             if id(rig) not in used:
                 yield Fault(("rigs", name), f"no character uses it. Write `rig: {name}` in one, or remove it.", True)
         users: list[Character | Cue] = [*self.characters.values(), *self.timeline]
-        played = {user.clip._imported or id(user.clip) for user in users if user.clip}
+        played = {clip._imported or id(clip) for user in users for clip in user._clips.values()}
         for name in (name for name, clip in self.clips.items() if (clip._imported or id(clip)) not in played):
             yield Fault(("clips", name), f"nothing plays it. Write `clip: {name}` in a character, or remove it.", True)
         find = partial(find_body, bodies=self.bodies, characters=self.characters)
@@ -172,6 +172,12 @@ class Scene(FileModel):
         joints |= resolve_all({n: j for n, j in joints.items() if n not in posed}, placement.at_rest, self.dimension)
         timeline = resolve_timeline(self.timeline, joints, self.characters)
         self.__dict__.update(joints=Named(joints), timeline=timeline, rigs=Named(), clips=Named())
+
+
+def check_in_scene(scene: Scene, given: Body | Character | Cue) -> Iterator[Fault]:
+    """Yield what a scene's dimension or gravity rules out."""
+    yield from check_flat(given) if scene.dimension == "2d" else ()
+    yield from check_gravity(scene.gravity, given)
 
 
 def _share(kind: str, entries: list[dict[str, Any]]) -> dict[str, Any]:

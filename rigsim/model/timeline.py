@@ -26,7 +26,7 @@ from rigsim.model.characters.character import (
     Strength,
     check_direction,
 )
-from rigsim.model.characters.clip import Seconds, fitted
+from rigsim.model.characters.clip import Clip, Seconds, fitted
 from rigsim.model.characters.overrides import Override, apply_edit, check_slots_once, slot_name, unused_keys
 from rigsim.model.characters.reflexes import Reflexes
 from rigsim.model.joints.catalogue import AnyJoint
@@ -82,6 +82,10 @@ class Cue(Model):
     reflexes: Reflexes | None = setting(None, MEANINGS["reflexes"])
     assist: AssistCaps | None = setting(None, MEANINGS["assist"])
     get_up: Flag = setting(False, "Makes the character begin to get up at once, by its drives and under capped help.")
+
+    @property
+    def _clips(self) -> dict[KeyPath, Clip]:
+        return {("clip",): self.clip} if self.clip else {}
 
     def _check(self) -> Iterator[Fault]:
         given = [key for key in self._settings() if key not in ("frame", *_TARGETS)]

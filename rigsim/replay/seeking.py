@@ -115,7 +115,7 @@ def _take_over(recorded: Simulation, recording: Recording, scene: Scene) -> Simu
         raise other
     header, columns = parse_snapshot(take_snapshot(recorded))
     contents = _with_edits(_contents(recorded), then, today)
-    load_snapshot(simulation, header | {"contents": contents}, columns)
+    load_snapshot(simulation, header | {"contents": contents}, columns, will_redirect=True)
     old, new = recorded.state.packed, simulation.state.packed
     if (old.body_names, old.joint_names) != (new.body_names, new.joint_names):
         raise other

@@ -16,6 +16,8 @@ SCENE = Scene(
     characters={
         "faller": tumbling(3),
         "walker": Character("humanoid", mode="normal", clip="walk", root="follow", position=(4, 0, 0)),
+        "helped": Character("humanoid", mode="normal", clip="walk", root="assisted", position=(4, 4, 0)),
+        "bracer": tumbling(4, 0, 4, reflexes=["brace"]),
     },
     bodies={
         "sleeper": crate(position=(-3, 0, 0.1)),

@@ -128,6 +128,12 @@ class Character(Model):
     def _get_ups(self) -> dict[str, Clip]:
         return {side: clip for side, clip in self.get_up_clips or () if clip}
 
+    @property
+    def _clips(self) -> dict[KeyPath, Clip]:
+        """Every clip that it names, by its key."""
+        played: dict[KeyPath, Clip] = {("clip",): self.clip} if self.clip else {}
+        return played | {("get_up_clips", side): clip for side, clip in self._get_ups.items()}
+
     def _check(self) -> Iterator[Fault]:
         yield from check_direction(self.rig, self)
         for side, clip in self._get_ups.items():

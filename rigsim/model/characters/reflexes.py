@@ -9,6 +9,7 @@ from rigsim.documents import bounds, scalars
 from rigsim.documents.base import Model, setting
 from rigsim.documents.faults import Fault
 from rigsim.documents.values import each, is_list, numbers
+from rigsim.maths.tuples import Vector
 from rigsim.model.characters.rig import Rig
 
 REFLEXES = ("balance", "brace", "get_up")
@@ -58,3 +59,12 @@ def unfit_for(rig: Rig, reflex: str) -> str:
 def check_reflex(rig: Rig, reflex: str, key: str) -> Iterator[Fault]:
     if reason := unfit_for(rig, reflex):
         yield Fault((key,), f"{reflex} needs a humanoid's limbs, but {reason}.")
+
+
+def check_gravity(gravity: Vector, given: object) -> Iterator[Fault]:
+    """Yield the keys of a character or a timeline entry that cannot work under a scene's gravity."""
+    for key in ("reflexes", "get_up") if gravity[0] or gravity[1] or gravity[2] >= 0 else ():
+        if getattr(given, key, None):
+            spelt = ", ".join(f"{part:g}" for part in gravity)
+            message = f"needs gravity along -Z, which tells it what is upright, but this scene's is [{spelt}]."
+            yield Fault((key,), f"{message} For a slope, tilt the floor instead.")

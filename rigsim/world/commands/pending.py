@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 from rigsim.documents.faults import Fault, ValidationFailure, dotted
 from rigsim.maths.pose import Pose
 from rigsim.model import AnyJoint, Body, Character, Override
-from rigsim.model.bodies.planar import check_flat
 from rigsim.model.characters.overrides import apply_edit
 from rigsim.model.joints.catalogue import read_joint
 from rigsim.model.joints.edits import changed
 from rigsim.model.joints.references import check_instance_name
-from rigsim.model.scene import find_body
+from rigsim.model.scene import check_in_scene, find_body
 from rigsim.model.timeline import review_overrides
 from rigsim.world.commands.command import Command
 from rigsim.world.packing.instances import CharacterInstance
@@ -102,8 +101,7 @@ class PendingState:
         faults = list(check_instance_name(name))
         if not faults and self.instance(name) is not None:
             faults.append(Fault((), "a body or a character has this name already. Remove it, or choose another name."))
-        if self._packed.scene.dimension == "2d":
-            faults += check_flat(definition)
+        faults += check_in_scene(self._packed.scene, definition)
         if isinstance(definition, Body) and definition.relative_to is not None:
             faults.append(Fault(("relative_to",), "is for a scene's own bodies. Give this one's place in the world."))
         if isinstance(definition, Character):

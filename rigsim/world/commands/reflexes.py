@@ -10,6 +10,7 @@ from rigsim.kernels.data import reflexes as names
 from rigsim.kernels.jit.loader import standard_float_mode
 from rigsim.world.commands.characters import blend_in, set_mode
 from rigsim.world.packing.instances import CharacterInstance
+from rigsim.world.packing.reflexes import can_go_on
 from rigsim.world.packing.state import WorldState
 
 _HANDING_BACK = 0.4
@@ -39,13 +40,19 @@ def _begin_to_rise(state: WorldState, character: CharacterInstance) -> None:
 
 
 def follow_direction(state: WorldState, character: CharacterInstance) -> None:
-    """Bring a character's reflexes into line with its control. One that has none left goes back to its clip."""
-    w, number = state.arrays, character.number
-    had = w.figures[number].has
+    """Bring a character's reflexes into line with its control."""
+    had = int(state.arrays.figures[character.number].has)
     state.write_reflexes(character)
+    adapt_reaction(state, character, had)
+
+
+def adapt_reaction(state: WorldState, character: CharacterInstance, had: int) -> None:
+    """Follow a change in what it has. One that has lost the reflex that had its body goes back to its clip."""
+    w, number = state.arrays, character.number
+    w.reactions[number].is_asked &= character.control.is_rising
     if had or w.figures[number].has:
         state.wake(character)
-    if had and not w.figures[number].has:
+    if (had and not w.figures[number].has) or not can_go_on(w, number):
         if w.reactions[number].phase not in (names.IDLE, names.CARRIED):
             w.joint_aims["aim"][character.joints] = w.reflex_targets["rotation"][character.joints]
             blend_in(state, character, _HANDING_BACK)
@@ -63,13 +70,13 @@ def _take_events(state: WorldState) -> list[dict[str, Any]]:
     for number in np.flatnonzero(w.reactions["events"]).tolist():
         character, reaction = characters[number], w.reactions[number]
         control, happened = character.control, int(reaction.events)
-        details: dict[str, Any] = {
-            "hit": {"impulse": float(reaction.last_hit)},
-            "step": {"body": character.foot(int(reaction.stepped))},
-        }
         for bit, kind in enumerate(names.EVENTS):
             if happened >> bit & 1:
-                events.append({"type": kind, "character": character.name, **details.get(kind, {})})
+                events.append({"type": kind, "character": character.name})
+                if kind == "hit":
+                    events[-1]["impulse"] = float(reaction.last_hit)
+                elif kind == "step":
+                    events[-1]["body"] = character.foot(int(reaction.stepped))
         if happened & names.BEGAN_TO_RISE:
             _begin_to_rise(state, character)
         elif happened & (names.STOOD | names.FELL) and control.is_rising:

@@ -18,6 +18,7 @@ from rigsim.kernels.lanes.vectors import Quat
 from rigsim.maths.arrays import Array
 from rigsim.model import Assist, Character, Clip, Cue, Posture, Rig
 from rigsim.model.characters.character import check_direction
+from rigsim.model.scene import check_in_scene
 from rigsim.world.commands.command import Command
 from rigsim.world.commands.cues import commands_of
 from rigsim.world.live.body import LiveBody
@@ -220,6 +221,6 @@ class LiveCharacter(ReadOnlyKeys):
 
     def _direct(self, **keys: Any) -> None:
         cue, rig = Cue(frame=0, character=self._name, **keys), self._coming_rig
-        if faults := list(check_direction(rig, cue)):
+        if faults := [*check_direction(rig, cue), *check_in_scene(self._simulation.state.scene, cue)]:
             raise DefinitionError([Problem(fault.message, dotted((self._name, *fault.path))) for fault in faults])
         self._simulation.queue += commands_of(self._simulation.state.packed, cue, from_timeline=False, rig=rig)

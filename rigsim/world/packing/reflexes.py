@@ -19,6 +19,7 @@ from rigsim.world.packing.figures import figure_of
 from rigsim.world.packing.instances import CharacterInstance
 
 _BITS = dict(zip(REFLEXES, (names.BALANCE, names.BRACE, names.GET_UP), strict=True))
+_RISING = names.GET_UP | names.RISES
 _COLUMNS = (("lumbar", "thoracic", "sternal"), ("neck_base", "neck_mid", "skull"))
 """A joint that a rig lacks gives its bend to the next of its column."""
 
@@ -54,6 +55,13 @@ def reflexes_of(character: CharacterInstance, has_scenery: bool) -> int:
     return has | names.TREADS * (control.root == "follow" and has_scenery and _is_humanoid(character.rig))
 
 
+def can_go_on(w: Arrays, number: int) -> bool:
+    """Say whether a character has what its present phase needs. If not, that phase's kernel or clip is not loaded."""
+    has, reaction = int(w.figures[number].has), w.reactions[number]
+    needs = {names.STANDING: names.BALANCE | _RISING, names.RISING: _RISING}.get(int(reaction.phase), -1)
+    return not has or bool(has & needs and (has & names.RISES or not reaction.is_asked))
+
+
 def caps_of(character: CharacterInstance) -> dict[str, float]:
     """Return the most help that a character's root is given."""
     figure = figure_of(character.template, character.rig).whole[0]
@@ -71,7 +79,7 @@ def _write_clips(w: Arrays, character: CharacterInstance, library: ClipLibrary) 
     joints, size = frozenset(rig.joints), float(figure.hip_height) / HIP_HEIGHT
     if figure.has & names.BRACE:
         figure.first_pose = library.shelve(rig, _bundled("brace", joints, size)).first_track
-    for row, side in enumerate(("front", "back") if figure.has & (names.GET_UP | names.RISES) else ()):
+    for row, side in enumerate(("front", "back") if figure.has & _RISING else ()):
         packed = library.shelve(rig, getattr(own, side, None) or _bundled(f"get_up_{side}", joints, size))
         figure.get_ups[row] = packed.first_key, packed.first_key + len(packed.tracks.keys), packed.first_track
     library.upload(w)

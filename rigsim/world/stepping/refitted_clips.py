@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rigsim.documents.faults import dotted
 from rigsim.model import Character, Cue, Scene
 from rigsim.world.packing.packed_world import PackedWorld
 
@@ -11,15 +12,16 @@ def _players(scene: Scene) -> list[Character | Cue]:
 
 
 def plays_imported(scene: Scene) -> bool:
-    return any(player.clip and player.clip._imported for player in _players(scene))
+    return any(clip._imported for player in _players(scene) for clip in player._clips.values())
 
 
 def outline_of(scene: Scene, document: dict[str, Any]) -> dict[str, Any]:
     """Return a scene's document with each clip given by what it was made from, and not by its keys."""
     entries = [dict(entry) for entry in (*document.get("characters", {}).values(), *document.get("timeline", ()))]
     for entry, player in zip(entries, _players(scene), strict=True):
-        if clip := player.clip:
-            entry["clip"] = clip._imported.to_plain()[1:3] if clip._imported else clip.digest
+        entry.pop("get_up_clips", None)
+        for path, clip in player._clips.items():
+            entry[dotted(path)] = clip._imported.to_plain()[1:3] if clip._imported else clip.digest
     return document | {"characters": list(scene.characters), "timeline": entries, "clips": None}
 
 

@@ -13,23 +13,20 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from rigsim.documents import bounds
 from rigsim.documents.faults import ValidationFailure
 from rigsim.documents.table_references import referenced, resolved
 from rigsim.errors import DefinitionError, RigsimError, RigsimWarning, SnapshotError
 from rigsim.kernels import SOLVER_REVISION
 from rigsim.kernels.collision.contact_cache import cached_rows, fill_cache
-from rigsim.kernels.data.animation import FROM_CLIP, GIVEN_BEFORE
 from rigsim.kernels.data.array_field import Owner, Use
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.control import DYNAMIC_CONTACTS, KINEMATIC_CONTACTS, STATIC_CONTACTS
-from rigsim.kernels.data.tables import DYNAMIC
 from rigsim.maths.arrays import Array
-from rigsim.model import Cue, Scene
+from rigsim.model import Scene
 from rigsim.world.commands.command import Command
 from rigsim.world.commands.queue import apply_commands
 from rigsim.world.stepping.refitted_clips import plays_imported, with_present_clips
 from rigsim.world.stepping.simulation import Simulation
+from rigsim.world.stepping.snapshot_checks import check_columns, check_controls, check_reactions, require
 from rigsim.world.stepping.view import WorldView
 
 _MAGIC, _VERSION = b"RIGSNAP\0", 1
@@ -40,16 +37,6 @@ _ESSENTIAL = (
     *("clusters.cached", "cache.shape_a", "cache.shape_b"),
 )
 """The columns that every snapshot has. Any other may come or go with the solver."""
-_RANGES: dict[str, tuple[float, float]] = {
-    **dict.fromkeys(("clocks.time", "clocks.blend", "clocks.blended"), (0, 1e15)),
-    **dict.fromkeys(("clocks.rebase", "clocks.busy", "clocks.drag", "clusters.asleep"), (0, 1)),
-    **dict.fromkeys(("clusters.cached", "clusters.still_frames"), (0, np.inf)),
-    **dict.fromkeys(("clusters.next_substeps", "clusters.recent_substeps", "clusters.substeps"), (0, bounds.SUBSTEPS)),
-    **dict.fromkeys(("clusters.steady_frames", "clusters.missed_frames", "clusters.excused"), (0, np.inf)),
-    **dict.fromkeys(("clusters.force_cap", "joint_states.substep", "cache.substep"), (0, np.inf)),
-    "clusters.yielding": (0, STATIC_CONTACTS | KINEMATIC_CONTACTS | DYNAMIC_CONTACTS),
-    "clocks.source": (FROM_CLIP, GIVEN_BEFORE),
-}
 
 Pickled: TypeAlias = tuple[Scene, int, bytes]
 """What a copy or a pickle of a world holds: its scene, its number of threads, and a snapshot."""
@@ -120,15 +107,6 @@ def parse_snapshot(snapshot: object, apart: Mapping[str, str] | None = None) -> 
     return header, columns
 
 
-def _require(holds: object, otherwise: str) -> None:
-    if not holds:
-        raise ValueError(otherwise)
-
-
-def _within(numbers: Array, low: float, high: float) -> bool:
-    return bool(((numbers >= low) & (numbers <= high)).all())
-
-
 def _adapted(simulation: Simulation, header: dict[str, Any], columns: dict[str, Array]) -> dict[str, Array]:
     """Return the columns of this solver. One that the snapshot lacks starts as it would in a new world."""
     own, is_foreign = _columns(simulation), header["solver_revision"] != SOLVER_REVISION
@@ -150,46 +128,15 @@ def _adapted(simulation: Simulation, header: dict[str, Any], columns: dict[str, 
     return kept
 
 
-def _check_columns(simulation: Simulation, columns: dict[str, Array]) -> None:
-    """Kernels trust their arrays, so bytes from elsewhere must not get to them unchecked."""
-    w, own = simulation.state.arrays, _columns(simulation)
-    counts = columns["clusters.cached"]
-    for name, column in columns.items():
-        rows = int(counts.sum(dtype=np.int64)) if name.startswith("cache.") else len(own[name])
-        shape = (rows, *own[name].shape[1:])
-        _require(column.shape == shape, f"{name} has the shape {column.shape} where {shape} is needed")
-        _require(column.dtype == own[name].dtype, f"{name} has the wrong type")
-        _require(np.isfinite(column).all(), f"{name} is not finite")
-        _require(name not in _RANGES or _within(column, *_RANGES[name]), f"{name} is out of range")
-    ends = np.stack([columns["cache.shape_a"], columns["cache.shape_b"]])
-    _require(_within(ends, 0, len(w.shapes) - 1), "its contacts name shapes that do not exist")
-    a, b = w.body_topology["cluster"][w.shapes["body"][ends]]
-    owners = np.where(w.clusters["motion"][a] == DYNAMIC, a, b)
-    _require((owners == np.repeat(np.arange(len(counts)), counts)).all(), "its contacts are kept by the wrong bodies")
-
-
-def _check_controls(simulation: Simulation) -> None:
-    """Put each character's direction through the checks that a call from Python gets."""
-    for name, character in simulation.state.packed.characters.items():
-        control = character.control
-        if control != simulation.state.packed.first_control(name, character.definition):
-            _require(control.strengths.keys() == {"normal", "ragdoll"}, f"{name} lacks a strength")
-            _require(control.limbs.keys() <= character.rig.joints.keys(), f"{name} has no such limb")
-            keys = {"mode": control.mode, "root": control.root, "clip_speed": control.speed, "limbs": control.limbs}
-            clip = simulation.state.packed.library.clips[control.clip]
-            for strength in control.strengths.values():
-                Cue(frame=0, character=name, clip=clip, strength=strength, **keys)
-
-
 def _install(simulation: Simulation, header: dict[str, Any], columns: dict[str, Array], trusted: bool) -> None:
     header = header | {"contents": with_present_clips(simulation.state.packed, header["contents"], header["frame"])}
     simulation.rebuild(header["contents"])
     if not trusted:
-        _require(type(header["frame"]) is int and 0 <= header["frame"] < 1 << 63, "its frame is not a frame number")
-        _check_controls(simulation)
+        require(type(header["frame"]) is int and 0 <= header["frame"] < 1 << 63, "its frame is not a frame number")
+        check_controls(simulation.state)
     columns = _adapted(simulation, header, columns)
     if not trusted:
-        _check_columns(simulation, columns)
+        check_columns(simulation.state.arrays, _columns(simulation), columns)
     w = simulation.state.arrays
     contacts = np.zeros(len(columns["cache.shape_a"]), w.cache.dtype)
     for name, column in columns.items():
@@ -209,15 +156,23 @@ def _rehearse(simulation: Simulation) -> None:
     # Two edits of one slot can be sound and still clash. That is the next step's to report.
     with np.errstate(all="ignore"), contextlib.suppress(DefinitionError, ValidationFailure):
         apply_commands(simulation.state, *simulation.next_commands())
-    _check_controls(simulation)
-    _check_columns(simulation, _columns(simulation))
+    check_controls(simulation.state)
+    check_columns(simulation.state.arrays, _columns(simulation), _columns(simulation))
+    check_reactions(simulation.state)
 
 
-def load_snapshot(simulation: Simulation, header: dict[str, Any], columns: dict[str, Array]) -> None:
-    """Replace the state with a parsed snapshot's, whichever scene it is from, or raise and leave it be."""
+def load_snapshot(
+    simulation: Simulation, header: dict[str, Any], columns: dict[str, Array], will_redirect: bool = False
+) -> None:
+    """Replace the state with a parsed snapshot's, whichever scene it is from, or raise and leave it be.
+
+    With `will_redirect`, the caller has edited the controls, and must bring the reflexes into line with them.
+    """
     before, failure, applied = _gather(simulation), simulation.failure, simulation.applied
     try:
         _install(simulation, header, columns, trusted=False)
+        if not will_redirect:
+            check_reactions(simulation.state)
         if simulation.queue:
             _rehearse(simulation)
             _install(simulation, header, columns, trusted=True)

@@ -1,5 +1,7 @@
 """Letting an edited scene take over a recorded run."""
 
+from rigsim.world.commands.characters import blend_in
+from rigsim.world.commands.reflexes import adapt_reaction, get_up
 from rigsim.world.packing.characters import write_strengths
 from rigsim.world.packing.state import WorldState
 
@@ -15,5 +17,12 @@ def redirect(state: WorldState, recorded: WorldState) -> None:
             clock = w.clocks[character.number]
             clock.blend, clock.blended, clock.rebase = 0, 0, 1
             state.animate(character)
+        if today.root == "assisted" != then.root:
+            blend_in(state, character, 0.0)
+        if today.is_rising and not then.is_rising and today.mode == "normal":
+            get_up(state, name)
+        today.is_rising &= today.mode == "normal"
         if today != then:
+            state.write_reflexes(character)
+            adapt_reaction(state, character, int(recorded.arrays.figures[character.number].has))
             state.wake(character)
