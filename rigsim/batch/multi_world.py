@@ -12,7 +12,16 @@ from rigsim.errors import RigsimError
 from rigsim.kernels.data.tables import STATIC
 from rigsim.maths.arrays import Array
 from rigsim.model import WORLD, Body, Custom, Model, Scene
-from rigsim.world import Breaker, Command, WorldState, apply_commands, commands_by_frame, describe_failure, take_events
+from rigsim.world import (
+    Breaker,
+    Command,
+    WorldState,
+    apply_commands,
+    commands_by_frame,
+    describe_failure,
+    take_events,
+    warn_of_wall,
+)
 
 M = TypeVar("M", bound=Model)
 _SETTINGS = ("rate", "substeps", "tolerance", "max_substeps", "ground", "sleep", "dimension")
@@ -130,6 +139,12 @@ class MultiWorld:
         if not self.state.advance():
             self._freeze_failures()
         self.events = self._breaker.break_overloaded() + take_events(self.state)
+        stops = [
+            (unprefixed(name), unprefixed(wall), self.state.frame - int(self.starts[int(name.partition("/")[0])]))
+            for name, wall in self.state.stopped
+        ]
+        for stop in dict.fromkeys(stops):
+            warn_of_wall(*stop)
 
     def _freeze_failures(self) -> None:
         w = self.state.arrays

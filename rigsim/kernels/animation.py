@@ -6,22 +6,24 @@ lead fade along a cubic; for a root, the cubic also starts at the speed that the
 
 from __future__ import annotations
 
-from typing import Any
-
-import numpy as np
-
 from rigsim.kernels.constraints.general_joint.drive import error_within_limits
 from rigsim.kernels.constraints.general_joint.swing_twist import angular_rows
 from rigsim.kernels.data.animation import FROM_CLIP, GIVEN, GIVEN_BEFORE, JointAim, RootAim, Track
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.joints import DriveTarget, JointSettings
-from rigsim.kernels.data.tables import BodyState
+from rigsim.kernels.data.tables import DYNAMIC, BodyState
 from rigsim.kernels.dynamics.constraint import constants
-from rigsim.kernels.dynamics.scalar_vectors import ORIGIN, Vec3d, along, axes_of, vec3d
+from rigsim.kernels.dynamics.scalar_vectors import ORIGIN, UNIT, along, sub, vec3d
 from rigsim.kernels.jit.decorators import lane_kernel, scalar_kernel
 from rigsim.kernels.lanes.core import WIDTH, Lanes, bits, consecutive, select, select_lazily
 from rigsim.kernels.lanes.trig import from_rotation_vector, rotation_vector
 from rigsim.kernels.lanes.vectors import ZERO, Quat, Vec3
+from rigsim.kernels.spatial.footing import follow_floor
+from rigsim.kernels.spatial.root_path import advance_clock, key_of, place_of, turned
+from rigsim.kernels.spatial.walls import stop_at_walls
+
+BUSY, MET_WALL = 1, 2
+"""What `animate_characters` reports, as bits."""
 
 
 def sample(track: Track, since_key: Lanes) -> Quat:
@@ -99,35 +101,29 @@ def _steer_root(
 
 
 @scalar_kernel
-def _turned(rotation: Any, v: Vec3d) -> Vec3d:
-    x, y, z = axes_of(rotation)
-    return along(along(along(ORIGIN, x, v[0]), y, v[1]), z, v[2])
+def _has_scenery(w: Arrays, number: int) -> bool:
+    """Say whether a character follows among bodies that could move, and so must watch its floor even when still."""
+    cluster = w.clusters[w.playbacks[number].cluster]
+    tree = w.scenery_trees[cluster.scene_id]
+    return bool(w.playbacks[number].follows and tree.last_node > tree.first_node and cluster.motion == DYNAMIC)
 
 
 @scalar_kernel
 def _advance(w: Arrays, number: int, seconds: float) -> bool:
-    """Move a character's clock on, and say whether its clip is running. A loop moves the anchor on along the floor."""
-    playback, clock = w.playbacks[number], w.clocks[number]
-    first, last, before = w.keys[playback.first_key], w.keys[playback.last_key - 1], clock.time
-    clock.time += seconds * playback.speed * (1.0 - clock.drag)
-    if not playback.loops:
-        clock.time = min(clock.time, last.time)
-        return clock.time != before or (clock.drag > 0.0 and clock.time < last.time)
-    laps = int(clock.time / last.time)
-    clock.time = max(clock.time - laps * last.time, 0.0)
-    travel = (last.offset[0] - first.offset[0], last.offset[1] - first.offset[1], 0.0)
-    moved = along(vec3d(clock.anchor), _turned(w.root_aims[number].facing, travel), float(laps))
-    clock.anchor[0], clock.anchor[1], clock.anchor[2] = moved
-    return playback.speed > 0.0
+    """Move a character on along its clip, as floors and walls allow, and say whether its aim moved."""
+    if not w.playbacks[number].follows:
+        return advance_clock(w, number, seconds)
+    before = place_of(w, number)
+    is_running = advance_clock(w, number, seconds)
+    if _has_scenery(w, number):
+        stop_at_walls(w, number, sub(place_of(w, number), before))
+    return follow_floor(w, number, place_of(w, number), seconds) or is_running
 
 
 @scalar_kernel
 def _pose(w: Arrays, number: int, rebase: float) -> None:
     playback, clock, root = w.playbacks[number], w.clocks[number], w.root_aims[number]
-    index, beyond = np.int64(playback.first_key), np.int64(playback.last_key)
-    while beyond - index > 1:
-        middle = (index + beyond) // 2
-        index, beyond = (middle, beyond) if w.keys[middle].time <= clock.time else (index, middle)
+    index = key_of(w, number)
     key, joints = w.keys[index], playback.last_joint - playback.first_joint
     since_key, track = clock.time - key.time, playback.first_track + (index - playback.first_key) * (joints + 1)
     left = 1.0 - clock.blended / clock.blend if clock.blended < clock.blend else 0.0
@@ -135,11 +131,11 @@ def _pose(w: Arrays, number: int, rebase: float) -> None:
     for first in range(0, joints if clock.source == FROM_CLIP else 0, WIDTH):
         _aim_joints(w, playback.first_joint + first, playback.last_joint - 1, track + first, since_key, weight, rebase)
     if playback.follows:
-        body, offset = w.bodies[playback.root], along(vec3d(key.offset), vec3d(key.velocity), since_key)
-        place = along(vec3d(clock.anchor), _turned(root.facing, along(offset, vec3d(playback.origin), 1.0)), 1.0)
+        body, place = w.bodies[playback.root], place_of(w, number)
         to_go = along(along(place, vec3d(body.position), -1.0), vec3d(body.position_rest), -1.0)
         speed = playback.speed * (1.0 - clock.drag)
-        velocity = _turned(root.facing, along(ORIGIN, vec3d(key.velocity), speed))
+        velocity = turned(root.facing, along(ORIGIN, vec3d(key.velocity), speed))
+        velocity = along(velocity, UNIT[2], clock.climb)
         for axis in range(3):
             root.to_go[axis], root.velocity[axis] = to_go[axis], velocity[axis]
         _steer_root(w, number, playback.root, track + joints, since_key, speed, weight, coast, rebase)
@@ -172,10 +168,11 @@ def _animate(w: Arrays, number: int, seconds: float) -> None:
 
 @scalar_kernel
 def animate_characters(w: Arrays, first: int, last: int) -> int:
-    """Set this frame's targets for the busy characters in a range, and return how many are still busy."""
-    busy = 0
+    """Set this frame's targets for the characters in a range that need them."""
+    report = 0
     for number in range(first, last):
-        if w.clocks[number].busy:
+        clock, is_watchful = w.clocks[number], _has_scenery(w, number)
+        if clock.busy or is_watchful:
             _animate(w, number, w.frame_seconds[0])
-            busy += w.clocks[number].busy
-    return busy
+            report |= (BUSY if clock.busy or is_watchful else 0) | (MET_WALL if clock.wall else 0)
+    return report

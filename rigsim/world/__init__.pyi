@@ -10,6 +10,7 @@ from .live.world import view_of as view_of
 from .packing.instances import Instance as Instance
 from .packing.state import WorldState as WorldState
 from .packing.state import describe_failure as describe_failure
+from .packing.state import warn_of_wall as warn_of_wall
 from .packing.tracks import pack_clip as pack_clip
 from .stepping.accuracy import Intervention as Intervention
 from .stepping.accuracy import Miss as Miss

@@ -9,6 +9,8 @@ from rigsim.kernels.lanes.vectors import Quat, Vec3
 
 FROM_CLIP, GIVEN, GIVEN_BEFORE = range(3)
 """Where a character's joint targets come from: its clip, Python in this frame, or Python in an earlier one."""
+UNPLACED, ON_FLOOR, ALOFT = range(3)
+"""A root's footing: it has yet to look for a floor, goes up and down with one, or keeps its height in the air."""
 
 
 class Track(Record):
@@ -58,8 +60,19 @@ PLAYBACK = records(
     follows="i4",
     speed="f8",
     origin="3f8",
+    turn="4f8",  # about Z, from each lap of a loop to the next
+    sole="f8",  # the height of the rig's lowest point at rest, in rig space
+    height="f8",  # of the root above that
+    take_off="f8",  # the offset above which the clip has left the floor
+    climbs="i4",  # whether the clip ends on another level, and so sets its own height
+    travels="i4",  # whether it goes anywhere, unlike sitting down
+    first_bumper="i4",
+    last_bumper="i4",
 )
 """What a character plays. `origin` is the root's rest position in rig space."""
+
+BUMPER = records(centre="3f8", radius="f8", body="i8")
+"""A ball by which a rig meets walls, in the mass frame of one of its bodies."""
 
 CLOCK = records(
     time="f8",
@@ -67,6 +80,12 @@ CLOCK = records(
     blend="f8",
     blended="f8",
     drag="f8",  # the share of its speed that the clip is held back by: 1 pauses it
+    hover="f8",  # the gap that it keeps to the floor
+    climb="f8",  # m/s at which the floor is raising the anchor
+    hush="f8",  # how far it must go before another wall is reported
+    footing="i4",
+    is_stopped="i4",  # by a wall
+    wall="i4",  # the body of a wall that is yet to be reported, or 0
     source="i4",
     rebase="i4",  # asks for a blend to begin
     busy="i4",

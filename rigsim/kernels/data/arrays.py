@@ -63,6 +63,7 @@ class Arrays:
     more_bodies = ArrayField(np.int32, Owner.WORLD, Use.FIXED)
     keys = ArrayField(animation.KEY, Owner.WORLD, Use.FIXED)
     tracks = ArrayField(animation.Track.dtype, Owner.WORLD, Use.FIXED)
+    bumpers = ArrayField(animation.BUMPER, Owner.WORLD, Use.FIXED)
     path_test = ArrayField(np.int64, Owner.WORLD, Use.FIXED)
     blank_contact = ArrayField(tables.Contact.dtype, Owner.WORLD, Use.FIXED)
     blank_errors = ArrayField(control.Errors.dtype, Owner.WORLD, Use.FIXED)

@@ -225,6 +225,23 @@ MOST_ADVANCES = 8
 CORE_SHARE = 0.9
 """A fast box or hull also meets a mesh as a ball of this share of its inner radius, which no tumble can get past."""
 
+# Floors and walls, for a root that follows. A length is a share of the height at which the root stands.
+
+STEP_HEIGHT = 0.4
+"""What is higher than this is a wall, and what is lower is a step."""
+WALKABLE_COSINE = 0.64
+"""A slope of over 50° is a wall."""
+FLOOR_TOLERANCE = 0.08
+"""A character that is placed, or that its clip lifts, no higher than this above a floor stands on it."""
+FLOOR_LAG, FLOOR_LOOK_AHEAD = 0.2, 0.3
+"""The floor's height is smoothed over this many seconds, or over this length if that is passed sooner."""
+FOOTPRINT = 0.25
+"""A root is held up until it is this far past an edge."""
+LEVEL_ROUNDING = 1e-6
+"""m: a floor that is level to within this moves no bit."""
+LEG_RADIUS, WALL_MARGIN = 0.16, 0.06
+"""The legs meet walls as a column of the first radius. They and the trunk stop short by the second."""
+
 # Sleep
 
 SLEEP_SPEED = 0.01

@@ -22,6 +22,7 @@ from rigsim.kernels.spatial.tree import Boxes
 Found = tuple[float, Vec3d, Any]
 """A distance, a normal and a body. For a miss, the distance is infinite and the body −1."""
 NOTHING: Found = (np.inf, (0.0, 0.0, 0.0), -1)
+DOWN: Vec3d = (0.0, 0.0, -1.0)
 
 
 def rows_of_boxes(shapes: int) -> int:
@@ -119,4 +120,14 @@ def cast_rays(w: Arrays, _: int, __: int) -> int:
     for ray in w.rays:
         ray.distance, normal, ray.body = _cast_ray(w, ray, groups)
         put(ray.normal, normal)
+    return 0
+
+
+@scalar_kernel
+def find_floors(w: Arrays, scene_id: int, _: int) -> int:
+    """Let each of `rays` fall on the ground or a scene's scenery. A ball of no radius is a ray."""
+    for ray in w.rays:
+        origin = vec3d(ray.origin)
+        ground = _cast(w, GROUND, origin, DOWN, ray.radius, HUGE, NOTHING) if w.options[0].has_ground else NOTHING
+        ray.distance = min(ground[0], cast_at_scenery(w, scene_id, origin, DOWN, ray.radius, ground[0])[0])
     return 0

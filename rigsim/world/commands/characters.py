@@ -9,19 +9,21 @@ import numpy as np
 
 from rigsim.documents.faults import ValidationFailure
 from rigsim.errors import RigsimWarning
-from rigsim.kernels.data.animation import FROM_CLIP
+from rigsim.kernels.data.animation import FROM_CLIP, ON_FLOOR
 from rigsim.kernels.data.tuning import DEFAULT_BLEND
 from rigsim.kernels.lanes.vectors import Quat, Vec3
 from rigsim.maths import tuples as g
 from rigsim.maths.pose import Pose
 from rigsim.model import Clip, Override
 from rigsim.model.characters.overrides import apply_edit
+from rigsim.world.commands.floors import depth_in_floor, find_footing, standing_level
+from rigsim.world.commands.props import carried, welded_props
 from rigsim.world.packing.characters import clip_time, posed_states, stand, write_playback, write_slots, write_strengths
 from rigsim.world.packing.general_joints import fresh_states
 from rigsim.world.packing.instances import CharacterInstance
 from rigsim.world.packing.state import WorldState
-from rigsim.world.packing.templates import lowest_points, mass_pose, placed_states
-from rigsim.world.packing.tracks import Tracks
+from rigsim.world.packing.templates import mass_pose, placed_states
+from rigsim.world.packing.tracks import Tracks, about_z
 
 
 def _tracks(state: WorldState, character: CharacterInstance) -> Tracks:
@@ -36,24 +38,31 @@ def _rewrite_slots(state: WorldState, character: CharacterInstance) -> None:
         state.reconnect()
 
 
-def _anchor_beneath(state: WorldState, character: CharacterInstance, facing: g.Quaternion, height: float) -> Pose:
-    """Return the placement that puts the clip's root straight above or below where the root is now."""
+def _placement(state: WorldState, character: CharacterInstance, facing: g.Quaternion) -> g.Vector:
+    """Return the place for the rig's origin that puts the clip's root where the root is now."""
     w, template = state.arrays, character.template
     offset, _, rotations, _ = _tracks(state, character).moment(float(w.clocks[character.number].time))
     root = Pose(g.add(template.definitions[template.root].position, offset), tuple(rotations[-1].tolist()))
     centre = g.rotate(facing, root.point_outward(tuple(w.root_aims[character.number].arm.tolist())))
-    x, y, _ = g.sub(mass_pose(w.bodies[character.root]).position, centre)
-    return Pose((x, y, height), facing)
+    return g.sub(mass_pose(w.bodies[character.root]).position, centre)
 
 
-def blend_in(state: WorldState, character: CharacterInstance, blend: float) -> None:
+def blend_in(state: WorldState, character: CharacterInstance, blend: float, is_placed: bool = False) -> None:
     """Begin to blend from the present targets, and the root's present motion, to the control's."""
-    w = state.arrays
+    w, playback = state.arrays, state.arrays.playbacks[character.number]
+    was_following, has_climbed = playback.follows, playback.climbs
     write_playback(w, character, state.packed.library)
     clock, facing = w.clocks[character.number], tuple(w.root_aims[character.number].facing.tolist())
-    clock.anchor = _anchor_beneath(state, character, facing, float(clock.anchor[2])).position
-    clock.blend, clock.blended, clock.rebase = blend, 0, 1
+    x, y, height = _placement(state, character, facing)
+    if character.control.follows and not is_placed and (has_climbed or not was_following):
+        find_footing(state, character, height)
+    clock.anchor[:2], clock.blend, clock.blended, clock.rebase = (x, y), blend, 0, 1
     state.animate(character)
+
+
+def _heading_in_lap(state: WorldState, character: CharacterInstance) -> g.Quaternion:
+    time = float(state.arrays.clocks[character.number].time)
+    return g.IDENTITY if character.template.is_planar else _tracks(state, character).turned_by(time)
 
 
 def override(state: WorldState, name: str, slot: str, edit: dict[str, Any]) -> None:
@@ -84,9 +93,12 @@ def add_clip(state: WorldState, name: str, clip: dict[str, Any]) -> None:
 
 def play(state: WorldState, name: str, clip: str, start: float, speed: float, blend: float = DEFAULT_BLEND) -> None:
     character = state.packed.characters[name]
+    turned, root = _heading_in_lap(state, character), state.arrays.root_aims[character.number]
     character.control.clip, character.control.speed = clip, speed
     clock = state.arrays.clocks[character.number]
     clock.time, clock.source = clip_time(_tracks(state, character), start), FROM_CLIP
+    if turned != (to_turn := _heading_in_lap(state, character)):
+        root.facing = g.normalize(g.multiply(tuple(root.facing.tolist()), g.multiply(turned, g.conjugate(to_turn))))
     blend_in(state, character, blend)
 
 
@@ -130,22 +142,33 @@ def set_targets(state: WorldState, name: str, rotations: list[list[float]], spin
 
 def recover(state: WorldState, name: str) -> None:
     character, w = state.packed.characters[name], state.arrays
-    cluster, control, time = w.clusters[character.cluster], character.control, float(w.clocks[character.number].time)
-    lowest = lowest_points(w, slice(cluster.first_shape, cluster.last_shape))
-    floor = float(lowest.min() if len(lowest) else w.clocks[character.number].anchor[2])
-    _, _, z, real = character.definition.rotation
-    facing = g.normalize((0.0, 0.0, z, real)) if z * z + real * real > 1e-12 else g.IDENTITY
-    placement = _anchor_beneath(state, character, facing, max(floor, 0.0) if state.scene.ground else floor)
-    control.mode, control.is_rising, tracks = "normal", False, _tracks(state, character)
+    clock, tracks, props = w.clocks[character.number], _tracks(state, character), welded_props(state, character)
+    time, facing, held = float(clock.time), about_z(character.definition.rotation), [prop.instance for prop in props]
+    level, is_on_floor = standing_level(state, character, held)
+    x, y, _ = _placement(state, character, facing)
+    character.control.mode, character.control.is_rising = "normal", False
     state.forget_reaction(character)
     _rewrite_slots(state, character)
-    stand(w, character, tracks.moment(time)[2], placement, time)
-    write_strengths(w, character, 0)
     movable = [body.motion != "static" for body in character.template.definitions]
-    motions, origin = posed_states(character, tracks, time, 0.0), Vec3(*placement.position)
-    w.bodies[character.bodies][movable] = placed_states(motions, origin, Quat(*placement.rotation))[movable]
-    state.wake_touching(character)
-    w.joint_states[character.joints], cluster.cached = fresh_states(w.joint_settings[character.joints]), 0
-    blend_in(state, character, DEFAULT_BLEND)
-    for row in range(character.bodies.start, character.bodies.stop):
-        state.ease_joints_of(row)
+    motions = posed_states(character, tracks, time, 0.0)
+
+    def put_at(height: float) -> Pose:
+        placement, parts = Pose((x, y, height), facing), [mass_pose(w.bodies[prop.part]) for prop in props]
+        w.bodies[character.bodies][movable] = placed_states(motions, Vec3(x, y, height), Quat(*facing))[movable]
+        for (prop, part), before in zip(props, parts, strict=True):
+            w.bodies[prop.bodies] = carried(w.bodies[prop.bodies], before, mass_pose(w.bodies[part]))
+        return placement
+
+    height = put_at(level - character.template.stature.sole).position[2]
+    depths = [depth_in_floor(state, character, instance, level) for instance in (character, *held)]
+    stand(w, character, tracks.moment(time)[2], put_at(height + max(depths)), time)
+    write_strengths(w, character, 0)
+    w.joint_states[character.joints] = fresh_states(w.joint_settings[character.joints])
+    blend_in(state, character, DEFAULT_BLEND, is_placed=True)
+    if is_on_floor:
+        clock.footing, clock.hover = ON_FLOOR, max(depths) - depths[0]
+    for instance in (character, *held):
+        state.wake_touching(instance)
+        w.clusters[instance.cluster].cached = 0
+        for row in range(instance.bodies.start, instance.bodies.stop):
+            state.ease_joints_of(row)

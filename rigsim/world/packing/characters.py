@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from itertools import accumulate
 from math import pi, tau
 
 import numpy as np
 
-from rigsim.kernels.data.animation import FROM_CLIP
+from rigsim.kernels.data.animation import FROM_CLIP, UNPLACED
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.joints import OPEN
-from rigsim.kernels.data.record_arrays import copied, words
-from rigsim.kernels.data.tuning import DEFAULT_BLEND
+from rigsim.kernels.data.record_arrays import copied, fill, words
+from rigsim.kernels.data.tuning import DEFAULT_BLEND, FLOOR_TOLERANCE
 from rigsim.kernels.lanes.vectors import Quat, Vec3
 from rigsim.maths import tuples as g
 from rigsim.maths.arrays import Array
@@ -22,6 +23,7 @@ from rigsim.model.placement import pose_within
 from rigsim.world.packing.clip_library import ClipLibrary
 from rigsim.world.packing.general_joints import fresh_states, joint_kinds
 from rigsim.world.packing.instances import CharacterInstance
+from rigsim.world.packing.stature import lowest_of
 from rigsim.world.packing.templates import Motions, mass_pose
 from rigsim.world.packing.tracks import Posed, Tracks, pose_rig
 
@@ -55,6 +57,26 @@ def write_slots(w: Arrays, character: CharacterInstance) -> bool:
     return bool(changed.any() or (before != ends).any())
 
 
+def write_bumpers(w: Arrays, characters: list[CharacterInstance]) -> None:
+    bumpers = {character.template: character.template.stature.bumpers for character in characters}
+    fill(w, "bumpers", bumpers.values())
+    ends = dict(zip(bumpers, accumulate(map(len, bumpers.values())), strict=True))
+    w.playbacks["last_bumper"] = [ends[character.template] for character in characters]
+    w.playbacks["first_bumper"] = [ends[each.template] - len(bumpers[each.template]) for each in characters]
+
+
+def _climbs(character: CharacterInstance, tracks: Tracks) -> bool:
+    """Say whether a clip ends on another level than it began on. One that lies down or sits does not."""
+    ends, least = tracks.keys[[0, -1]], FLOOR_TOLERANCE * character.template.stature.height
+    if tracks.loops or abs(rise := ends["offset"][1, 2] - ends["offset"][0, 2]) <= least:
+        return False
+    poses = (posed_states(character, tracks, time, 0.0)[:2] for time in ends["time"].tolist())
+    first, last = (
+        lowest_of(character.template, np.transpose(list(at)), np.transpose(list(turn))) for at, turn in poses
+    )
+    return bool((last - first) / rise > 0.5)
+
+
 def write_playback(w: Arrays, character: CharacterInstance, library: ClipLibrary) -> None:
     """Write what the character plays. A root that follows has no mass to be pushed."""
     control, template, playback = character.control, character.template, w.playbacks[character.number]
@@ -66,6 +88,11 @@ def write_playback(w: Arrays, character: CharacterInstance, library: ClipLibrary
     playback.first_track, playback.loops = packed_clip.first_track, packed_clip.tracks.loops
     playback.follows, playback.speed = control.follows, control.speed
     playback.origin = template.definitions[template.root].position
+    tracks, (sole, height, _) = packed_clip.tracks, template.stature
+    playback.turn, playback.sole, playback.height = g.IDENTITY if template.is_planar else tracks.turn, sole, height
+    playback.take_off = max(tracks.keys["offset"][:, 2].min(), 0) + FLOOR_TOLERANCE * height
+    x, y, _ = (tracks.keys["offset"][-1] - tracks.keys["offset"][0]).tolist()
+    playback.climbs, playback.travels = _climbs(character, tracks), tracks.loops or g.norm((x, y)) > height
     w.masses[character.root] = template.masses[template.root]
     if control.follows:
         mass = w.masses[character.root]
@@ -91,7 +118,7 @@ def stand(w: Arrays, character: CharacterInstance, rotations: Array, placement: 
     """Aim the character at its tracks' rotations at one time, with its origin at `placement`, and end any blend."""
     clock, root, template = w.clocks[character.number], w.root_aims[character.number], character.template
     clock.time, clock.anchor, clock.source, clock.blend, clock.blended = time, placement.position, FROM_CLIP, 0, 0
-    clock.drag = 0
+    clock.drag, clock.footing, clock.hover, clock.climb = 0, UNPLACED, 0, 0
     body, frame = template.definitions[template.root], template.frames[template.root]
     root.facing, root.rest = placement.rotation, g.multiply(body.rotation, frame.rotation)
     root.arm = g.rotate(body.rotation, frame.center)

@@ -16,6 +16,7 @@ from rigsim.model.characters.overrides import angular_in
 from rigsim.model.characters.reflexes import LEGS
 from rigsim.world.packing.character_control import CharacterControl
 from rigsim.world.packing.general_joints import joint_settings
+from rigsim.world.packing.stature import stature_of
 from rigsim.world.packing.templates import Template
 
 
@@ -25,6 +26,7 @@ class RigTemplate(Template):
     def __init__(self, rig: Rig, scene: Scene) -> None:
         super().__init__(rig.bodies, scene, rig)
         self.root, self.joint_index = self.index[rig.root], {name: row for row, name in enumerate(rig.joints)}
+        self.stature = stature_of(self, self.root)
         self._native: dict[str, Array] = {}
         ends = [(self.index[joint.body_a], self.index[joint.body_b]) for joint in rig.joints.values()]
         self.ends = np.array(ends, np.int64).reshape(-1, 2)

@@ -28,7 +28,7 @@ from rigsim.model.joints.catalogue import read_joint
 from rigsim.model.joints.references import check_joint
 from rigsim.model.scene import find_body
 from rigsim.world.packing.character_control import CharacterControl
-from rigsim.world.packing.characters import begin, in_world_space, write_playback, write_slots
+from rigsim.world.packing.characters import begin, in_world_space, write_bumpers, write_playback, write_slots
 from rigsim.world.packing.clip_library import ClipLibrary
 from rigsim.world.packing.general_joints import fresh_states, joint_kinds
 from rigsim.world.packing.instances import CharacterInstance, Instance, RigTemplate, SceneJoint
@@ -235,6 +235,7 @@ class PackedWorld:
         self.has_scenery = any(each.template.motion != tables.DYNAMIC for each in self.packed_instances[1:])
         clips = [self.library.pack(character.rig, character.control.clip) for character in self.characters.values()]
         self.library.upload(w)
+        write_bumpers(w, list(self.characters.values()))
         alike: dict[object, tuple[list[CharacterInstance], Tracks]] = {}
         for character, (tracks, _, _) in zip(self.characters.values(), clips, strict=True):
             definition, control = character.definition, character.control

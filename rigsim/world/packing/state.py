@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
 
-from rigsim.kernels.animation import animate_characters
+from rigsim.errors import RigsimWarning
+from rigsim.kernels.animation import BUSY, MET_WALL, animate_characters
 from rigsim.kernels.collision.contact_cache import cached_rows
 from rigsim.kernels.constraints.general_joint.phases import measure_joints
 from rigsim.kernels.data.animation import GIVEN
@@ -42,6 +44,8 @@ class WorldState:
         self._list_scenery()
         self.departed: list[SceneJoint] = []
         """The joints that commands have removed, until their live objects are told."""
+        self.stopped: list[tuple[str, str]] = []
+        """The characters that came to a wall in the last frame, each with the body that it met."""
         self.is_breaker_stale = True
         self._is_connected, self._is_animating = True, False
         self._reflexes, self.has_events = 0, False
@@ -57,8 +61,8 @@ class WorldState:
         self._connect()
         if self.packed.characters:
             self.fit_scenery()
-        if self._is_animating:
-            self._is_animating = runner(animate_characters)(self.arrays, 0, len(self.packed.characters)) > 0
+        report = runner(animate_characters)(self.arrays, 0, len(self.packed.characters)) if self._is_animating else 0
+        self._is_animating, self.stopped = bool(report & BUSY), self._take_stopped() if report & MET_WALL else []
         self.has_events = bool(self._reflexes) and self._react()
         finite = self.solver.step()
         if self._reflexes:
@@ -130,7 +134,7 @@ class WorldState:
 
     def find_animated(self) -> None:
         """Follow a change of the clocks as a whole."""
-        self._is_animating = bool(self.arrays.clocks["busy"].any())
+        self._is_animating = bool(self.arrays.clocks["busy"].any() or self.arrays.playbacks["follows"].any())
         self._reflexes = self._reflexes if len(self.arrays.springs) else 0
         self._load_reflexes(int(np.bitwise_or.reduce(self.arrays.figures["has"])))
 
@@ -150,6 +154,12 @@ class WorldState:
 
     def _react(self) -> bool:
         return runner(react)(self.arrays, 0, len(self.packed.characters)) > 0
+
+    def _take_stopped(self) -> list[tuple[str, str]]:
+        walls, names = self.arrays.clocks["wall"], list(self.packed.characters)
+        stopped = [(names[number], self.packed.body_names[walls[number]]) for number in np.flatnonzero(walls)]
+        walls[:] = 0
+        return stopped
 
     @standard_float_mode()
     def aim_drives(self, characters: int | Array, joints: slice | Array, rotation: Array, spin: Array) -> None:
@@ -239,3 +249,11 @@ def describe_failure(bodies: Array, names: Sequence[str], frame: int) -> str:
         f"The state of {names[first]} stopped being finite in frame {frame}. "
         "Look for an extreme force, speed or mass ratio there, or allow more substeps."
     )
+
+
+def warn_of_wall(character: str, wall: str, frame: int) -> None:
+    message = (
+        f"{character} meets {wall} in frame {frame}, and stops there while its clip plays on. "
+        "Change its place, heading or clip, or give it `root: assisted` or `free`."
+    )
+    warnings.warn(message, RigsimWarning, stacklevel=4)

@@ -11,6 +11,7 @@ from rigsim.kernels.animation import sample
 from rigsim.kernels.data.animation import KEY, Track
 from rigsim.kernels.lanes.trig import rotation_vector
 from rigsim.kernels.lanes.vectors import Quat, Vec3
+from rigsim.maths import arrays as r
 from rigsim.maths import tuples as g
 from rigsim.maths.arrays import Array
 from rigsim.maths.pose import Pose
@@ -18,6 +19,9 @@ from rigsim.maths.tuples import Quaternion, Vector
 from rigsim.model import Clip, Joint, Rig
 from rigsim.model.bodies.planar import keeps_plane
 from rigsim.model.characters.kinematics import carried_pose, child_pose, outwards, rest_rotation
+
+_LEAST_TURN, _MOST_SWAY = g.DEGREE, 20 * g.DEGREE
+"""A loop whose ends differ by less than the first never turns, and by more than the second always does."""
 
 
 def _keyed(clip: Clip, values: Iterable[Any], default: Any, cyclic: bool) -> tuple[Array, Array]:
@@ -44,6 +48,15 @@ class Tracks(NamedTuple):
     tracks: Array
     """(keys, joints + 1)"""
     loops: bool
+    turn: Quaternion
+    """About Z, from each lap of a loop to the next."""
+
+    def turned_by(self, time: float) -> Quaternion:
+        """Return how far a loop that turns has done so by a time."""
+        if self.turn == g.IDENTITY:
+            return g.IDENTITY
+        now, first = (tuple(self.moment(at)[2][-1].tolist()) for at in (time, 0.0))
+        return about_z(g.multiply(now, g.conjugate(first)))
 
     def moment(self, time: float) -> tuple[Vector, Vector, Array, Array]:
         """Return the root's offset and velocity, and each track's rotation and spin."""
@@ -53,6 +66,22 @@ class Tracks(NamedTuple):
         rotations = sample(Track(rotation=Quat(*row["rotation"].astype(np.float64).T), spin=Vec3(*spins.T)), since)
         velocity = tuple(key.velocity.tolist())
         return g.add(tuple(key.offset.tolist()), g.scale(velocity, since)), velocity, np.array(list(rotations)).T, spins
+
+
+def about_z(turn: Quaternion) -> Quaternion:
+    """Return the nearest turn about Z."""
+    _, _, z, real = turn
+    return g.normalize((0.0, 0.0, z, real)) if z * z + real * real > 1e-12 else g.IDENTITY
+
+
+def _lap_turn(rotations: Array) -> Quaternion:
+    """Return the change of heading from a root's first key to its last, unless that is no more than its sway."""
+    turns = r.multiply(rotations, r.inverse(rotations[0]))
+    steps = r.short_way(r.multiply(turns[1:] * (0, 0, 1, 1), r.inverse(turns[:-1] * (0, 0, 1, 1))))
+    headings = np.cumsum(np.append(0.0, 2 * r.atan2(steps[:, 2], steps[:, 3])))
+    headings *= np.sign(headings[-1])
+    sway, turn = (np.maximum.accumulate(headings) - headings).max(), about_z(tuple(turns[-1].tolist()))
+    return turn if r.angle(np.array(turn)) > min(_LEAST_TURN + 2 * sway, _MOST_SWAY) else g.IDENTITY
 
 
 def pack_clip(clip: Clip, rig: Rig) -> Tracks:
@@ -76,7 +105,8 @@ def pack_clip(clip: Clip, rig: Rig) -> Tracks:
     velocity = (offsets[index + 1] - offsets[index]) / span[:, None]
     keys["time"], keys["offset"] = at, offsets[index] + velocity * since[:, None]
     keys["velocity"][:-1] = velocity[:-1]
-    return Tracks(keys, tracks, clip.loop and clip.duration > 0)
+    loops = clip.loop and clip.duration > 0
+    return Tracks(keys, tracks, loops, _lap_turn(tracks["rotation"][:, -1].astype(np.float64)) if loops else g.IDENTITY)
 
 
 class Posed(NamedTuple):

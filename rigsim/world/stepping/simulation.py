@@ -18,7 +18,7 @@ from rigsim.world.commands.cues import commands_by_frame
 from rigsim.world.commands.pending import PendingState
 from rigsim.world.commands.queue import apply_commands
 from rigsim.world.commands.reflexes import take_events
-from rigsim.world.packing.state import WorldState, describe_failure
+from rigsim.world.packing.state import WorldState, describe_failure, warn_of_wall
 from rigsim.world.stepping import scene_delta
 from rigsim.world.stepping.breaking import Breaker
 from rigsim.world.stepping.contact_events import ContactSnapshot, events_between
@@ -79,6 +79,8 @@ class Simulation:
             self.events += events_between(before, self._contacts)
         for observer in self.observers:
             observer()
+        for character, wall in state.stopped:
+            warn_of_wall(character, wall, state.frame)
 
     def _apply_commands(self) -> None:
         pending = self._from_timeline()

@@ -7,7 +7,7 @@ import numpy as np
 from rigsim.documents import bounds
 from rigsim.documents.faults import dotted
 from rigsim.kernels.data import reflexes
-from rigsim.kernels.data.animation import FROM_CLIP, GIVEN_BEFORE
+from rigsim.kernels.data.animation import ALOFT, FROM_CLIP, GIVEN_BEFORE, UNPLACED
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.control import DYNAMIC_CONTACTS, KINEMATIC_CONTACTS, STATIC_CONTACTS
 from rigsim.kernels.data.tables import DYNAMIC
@@ -20,13 +20,15 @@ from rigsim.world.packing.state import WorldState
 
 _RANGES: dict[str, tuple[float, float]] = {
     **dict.fromkeys(("clocks.time", "clocks.blend", "clocks.blended"), (0, 1e15)),
-    **dict.fromkeys(("clocks.rebase", "clocks.busy", "clocks.drag", "clusters.asleep"), (0, 1)),
+    **dict.fromkeys(("clocks.rebase", "clocks.busy", "clocks.drag", "clocks.is_stopped", "clusters.asleep"), (0, 1)),
     **dict.fromkeys(("clusters.cached", "clusters.still_frames"), (0, np.inf)),
     **dict.fromkeys(("clusters.next_substeps", "clusters.recent_substeps", "clusters.substeps"), (0, bounds.SUBSTEPS)),
     **dict.fromkeys(("clusters.steady_frames", "clusters.missed_frames", "clusters.excused"), (0, np.inf)),
     **dict.fromkeys(("clusters.force_cap", "joint_states.substep", "cache.substep"), (0, np.inf)),
     "clusters.yielding": (0, STATIC_CONTACTS | KINEMATIC_CONTACTS | DYNAMIC_CONTACTS),
     "clocks.source": (FROM_CLIP, GIVEN_BEFORE),
+    "clocks.footing": (UNPLACED, ALOFT),
+    "clocks.wall": (0, 0),
     **{
         f"reactions.{name}": (0, 1)
         for name in reflexes.REACTION.names or ()
