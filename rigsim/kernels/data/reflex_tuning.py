@@ -1,7 +1,7 @@
 """The constants of the reflexes, for a figure of 75 kg whose hips are 0.93 m high.
 
 Each is scaled to another figure by its unit: lengths go with the height of the hips, times with its square root, and
-masses with the mass. `tools/tune_reflexes.py` searches for those of balance, the assisted root and bracing.
+masses with the mass. `tools/reflexes/tune.py` searches for those of balance, the assisted root and bracing.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "least_hit": (5.0, "N·s"),  # that is told as an event
     "stun": (60.0, "N·s"),  # a hit of this size dazes it fully
     "regain": (0.8, "s"),  # from fully dazed to well
+    "knockout": (1.8, ""),  # the daze at which it gives up at once, and saves its head
     "fall_speed": (3.5, "m/s"),  # downwards, at which it knows that it is falling
     "topple": (0.15, "m"),  # with no balance, it is falling once the capture point is this far beyond its feet
     # Standing
@@ -28,6 +29,10 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "sole_middle": (0.39, ""),  # from the heel, as a share of the sole's length
     "sole_length": (0.534, ""),  # how far from there the centre of pressure may be asked to go, likewise
     "sole_width": (1.322, ""),  # the same, as a share of half the width
+    "rest_ahead": (-0.01, "m"),  # of the middle of the soles, where the centre of mass comes to rest
+    "yaw_hold": (0.5, ""),  # how firmly an ankle keeps its shin from turning about the upright
+    "standing_flinch": (1.0, ""),  # like `flinch`
+    "descend": (1.5, ""),  # how early in a step down it lowers its hips
     "crouch": (-0.0362, "m"),  # while alert
     "sink": (-0.2779, ""),  # of the drop that the landing needs, the share taken during the swing
     "lean_x": (-1.5285, "1/m"),  # of the pelvis, for the capture point's distance beyond the support
@@ -39,7 +44,7 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "heave": (0.9726, ""),  # on one leg, the share of the weight that is pushed
     "give": (-0.2644, ""),  # the share of sinking that is not damped
     "arms_out": (0.58, ""),  # rad, while alert
-    "arms_forward": (0.41, ""),
+    "arms_forward": (0.3, ""),
     "arms_x": (0.0, "1/m"),  # more of that, for the capture point's distance
     "elbows": (0.66, ""),
     "lost_reach": (0.9, "m"),  # balance is given up once the capture point is this far beyond the support
@@ -70,7 +75,6 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "turn_damping": (40.0, "N·m·s"),
     "slack": (0.6, ""),  # the share of the help that a daze removes
     "flinch": (30.0, ""),  # by how much a daze divides the strength of the upper body
-    "knockout": (2.1, ""),  # the daze at which it lets go at once
     "drift": (1.5, "1/s"),  # at which the path moves over to a character that is dazed, or held back
     "leeway": (0.1, "m"),  # how far back that is
     "lost_distance": (0.4, "m"),

@@ -14,6 +14,7 @@ from rigsim.kernels.data.reflexes import ANKLE, ELBOW, HIP, SHOULDER, SPINE
 from rigsim.kernels.dynamics.scalar_rotations import (
     Quat4d,
     blended,
+    from_turn,
     heading_of,
     inverse,
     put_quat,
@@ -47,6 +48,7 @@ from rigsim.kernels.reflexes.limbs import (
     bones_of,
     centre_of,
     corner,
+    flinch,
     pitched,
     place_of,
 )
@@ -74,6 +76,11 @@ def _leg(w: Arrays, number: int, side: int, pelvis: Quat4d, line: Vec3d, facing:
 def _drive_leg(w: Arrays, number: int, side: int, now: Bends, then: Bends, point: Vec3d, force: Vec3d) -> None:
     """Aim a leg along two poses a frame apart, and have it bear its own weight and a force from the floor."""
     legs, gravity, mass, moment = w.figures[number].legs, w.senses[0].gravity, 0.0, ORIGIN
+    ball = w.figures[number].balls[side]
+    if ball >= 0:
+        torque = unrotate(attitude_of(w, w.joint_figures[ball].parent), cross(sub(place_of(w, ball), point), force))
+        pressing = clamped(torque[1] / max(w.joint_figures[ball].stiffness, 1e-9), 0.0, 0.3)
+        aim(w, ball, from_turn(scaled(LEFT, pressing)), ORIGIN)
     for index in range(ANKLE, HIP - 1, -1):
         joint = legs[side, index]
         own, place = w.joint_figures[joint], sub(place_of(w, joint), point)
@@ -107,18 +114,20 @@ def _swing(w: Arrays, number: int, side: int, target: Vec3d, normal: Vec3d) -> N
 
 @scalar_kernel
 def _bear(w: Arrays, number: int, side: int, height: float, pelvis: Quat4d, point: Vec3d, force: Vec3d) -> None:
-    """`height` is that wanted of the hips. The ankle gives only the torque that is asked, and keeps the sole flat."""
-    senses, figure, seconds = w.senses[0], w.figures[number], w.frame_seconds[0]
+    """`height` is that wanted of the hips. The ankle keeps the sole flat, and leaves the shin free to lean."""
+    senses, figure, k, seconds = w.senses[0], w.figures[number], w.tunings[number], w.frame_seconds[0]
     facing, normal = heading_of(shortest_arc(AHEAD, row_of(senses.aheads, side))), row_of(senses.normals, side)
     foot, line = times(shortest_arc(UP, normal), facing), sub(row_of(senses.hips, side), row_of(senses.ankles, side))
     tilt = rotate(pelvis, (0.0, outward(side) * figure.half_stance, 0.0))[2]
     rise = height + tilt - _ankle_height(w, number, side)
     line = scaled(line, length_of(along(flat(line), UP, rise)) / length_of(line))
     velocity = sub(vec3d(w.bodies[w.playbacks[number].root].velocity), vec3d(w.reactions[number].support_velocity))
-    moved = along(line, along(flat(velocity), UP, velocity[2] * w.tunings[number].give), seconds)
+    moved = along(line, along(flat(velocity), UP, velocity[2] * k.give), seconds)
     now, then = _leg(w, number, side, pelvis, line, facing, foot), _leg(w, number, side, pelvis, moved, facing, foot)
     shin = w.joint_figures[figure.legs[side, ANKLE]].parent
     attitude, spin = attitude_of(w, shin), scaled(vec3d(w.bodies[shin].spin), seconds)
+    attitude = turned(attitude, scaled(UP, k.yaw_hold * turn_between(attitude, times(foot, inverse(now[2])))[2]))
+    spin = along(spin, UP, -k.yaw_hold * spin[2])
     ankle, later = times(inverse(attitude), foot), times(inverse(turned(attitude, spin)), foot)
     on_floor = (point[0], point[1], _floor_at(w, side, point))
     _drive_leg(w, number, side, (now[0], now[1], ankle), (then[0], then[1], later), on_floor, force)
@@ -151,6 +160,10 @@ def _hip_height(w: Arrays, number: int, share: float, target: Vec3d) -> float:
         ankle = target if is_swinging else along(flat(row_of(senses.ankles, side)), UP, _ankle_height(w, number, side))
         span = length_of(flat(sub(ankle, row_of(senses.hips, side))))
         drop = max(height - ankle[2] - np.sqrt(max(leg * leg - span * span, 0.55 * leg * leg)), 0.0)
+        if is_swinging:
+            descent = max(senses.floors[1 - side] + figure.sole[3] - target[2], 0.0)
+            height -= descent * min(k.descend * reaction.step_clock / reaction.step_time, 1.0)
+            drop = max(drop - descent, 0.0)
         height -= drop * (k.sink if is_swinging else 0.0 if reaction.swing else 1.0)
     return float(height)
 
@@ -200,7 +213,6 @@ def keep_balance(w: Arrays, number: int, _: int) -> int:
         else:
             own = share if side else 1.0 - share
             _bear(w, number, side, height, pelvis, right if side else left, scaled(force, own))
-        if figure.balls[side] >= 0:
-            aim(w, figure.balls[side], (0.0, 0.0, 0.0, 1.0), ORIGIN)
     _upper_body(w, number, error)
+    flinch(w, number, k.standing_flinch)
     return 0

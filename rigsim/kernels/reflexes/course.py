@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.reflexes import LEG
 from rigsim.kernels.dynamics.scalar_rotations import (
     Quat4d,
     from_turn,
@@ -21,6 +20,7 @@ from rigsim.kernels.dynamics.scalar_rotations import (
 )
 from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, along, length_of, put, scaled, sub, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
+from rigsim.kernels.reflexes.limbs import flinch
 from rigsim.kernels.reflexes.senses import find_floor, sense_clip
 from rigsim.kernels.reflexes.shaping import UP, clamped, flat
 from rigsim.kernels.reflexes.springs import help_root
@@ -81,15 +81,6 @@ def veer_back(w: Arrays, number: int) -> None:
         reaction.veer -= angle
         sense_clip(w, number)
         senses.clip_spin[2] += angle * w.frame_rate[0]
-
-
-@scalar_kernel
-def flinch(w: Arrays, number: int, weakening: float) -> None:
-    """Slacken all but the legs while it is dazed, or a hit would hardly show."""
-    playback, daze = w.playbacks[number], min(2.0 * w.reactions[number].daze, 1.0)
-    for joint in range(playback.first_joint, playback.last_joint if daze > 0.0 else 0):
-        if w.joint_figures[joint].part != LEG:
-            w.drives[joint].strength = np.float64(w.drives[joint].strength) / (1.0 + weakening * daze * daze)
 
 
 @scalar_kernel

@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.reflexes import HIP, KNEE
+from rigsim.kernels.data.reflexes import HIP, KNEE, LEG
 from rigsim.kernels.dynamics.scalar_rotations import Quat4d, inverse, put_quat, quat4d, rotate, times, turned
 from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, put, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
@@ -88,3 +88,12 @@ def pitched(cosine: float, way: float) -> Quat4d:
 def corner(side: float, other_side: float, opposite: float) -> float:
     """Return the cosine of the angle between two sides of a triangle."""
     return (side * side + other_side * other_side - opposite * opposite) / (2.0 * side * other_side)
+
+
+@scalar_kernel
+def flinch(w: Arrays, number: int, weakening: float) -> None:
+    """Slacken all but the legs while it is dazed, or a hit would hardly show."""
+    playback, daze = w.playbacks[number], min(2.0 * w.reactions[number].daze, 1.0)
+    for joint in range(playback.first_joint, playback.last_joint if daze > 0.0 else 0):
+        if w.joint_figures[joint].part != LEG:
+            w.drives[joint].strength = np.float64(w.drives[joint].strength) / (1.0 + weakening * daze * daze)

@@ -60,12 +60,11 @@ def _tilt(senses: Any) -> float:
 @scalar_kernel
 def _is_falling(w: Arrays, number: int, phase: int) -> bool:
     figure, senses, k = w.figures[number], w.senses[0], w.tunings[number]
-    if senses.velocity[2] - senses.clip_velocity[2] < -k.fall_speed:
+    if senses.velocity[2] - senses.clip_velocity[2] < -k.fall_speed or w.reactions[number].daze > k.knockout:
         return True
     excess = length_of(vec3d(senses.excess))
     if phase == CARRIED:
-        is_lost = length_of(lag_of(w)) > k.lost_distance or _tilt(senses) < 0.7
-        return bool(is_lost or w.reactions[number].daze > k.knockout)
+        return bool(length_of(lag_of(w)) > k.lost_distance or _tilt(senses) < 0.7)
     if phase == STANDING:
         is_low = senses.height < 0.55 * figure.hip_height or rotate(quat4d(senses.attitude), UP)[2] < 0.35
         return bool(is_low or excess > k.lost_reach)
@@ -77,7 +76,7 @@ def _fall(w: Arrays, number: int) -> None:
     reaction, senses, k = w.reactions[number], w.senses[0], w.tunings[number]
     _enter(w, number, DOWN, k.brace_time)
     reaction.events |= 0 if reaction.is_down else FELL
-    reaction.is_down, reaction.is_recovering = 1, 0
+    reaction.is_down, reaction.is_recovering, reaction.daze = 1, 0, 0.0
     if senses.height < 0.4 * w.figures[number].hip_height and length_of(vec3d(senses.velocity)) < k.landed_speed:
         reaction.landed = k.hold + k.lowering + k.relaxing  # It is lying already.
 

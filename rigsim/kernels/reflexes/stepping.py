@@ -74,7 +74,8 @@ def plan_steps(w: Arrays, number: int) -> Vec3d:
         if reaction.step_clock > reaction.step_time * (0.7 if is_down else 1.5):
             reaction.swing, reaction.step_clock, reaction.is_tidying = 0, 0.0, 0
     excess, goal = length_of(vec3d(senses.excess)), mixed(row_of(senses.soles, 0), row_of(senses.soles, 1), 0.5)
-    reaction.quiet = reaction.quiet + seconds if not reaction.swing and excess < 0.005 * k.metre else 0.0
+    goal = along(goal, rotate(quat4d(senses.facing), AHEAD), k.rest_ahead)
+    reaction.quiet = reaction.quiet + seconds if not reaction.swing and excess < k.trigger else 0.0
     if reaction.swing:
         return goal
     if excess > k.trigger and reaction.step_clock >= k.pause:
