@@ -7,6 +7,7 @@ import numpy as np
 
 import rigsim
 from rigsim.batch.multi_world import MultiWorld
+from rigsim.kernels.collision.contact_cache import cached_rows
 from rigsim.kernels.data import reflexes as names
 from rigsim.kernels.data.reflex_tuning import CONSTANTS, HIP_HEIGHT, MASS, scale_of
 from rigsim.kernels.lanes.vectors import Quat, Z
@@ -80,14 +81,21 @@ class Crowd:
         """Return the cosine of each chest's tilt."""
         return self.attitudes(self.chests).rotate(Z).z
 
-    def speeds(self) -> Array:
-        """Return that of each character's fastest body."""
-        speeds = np.linalg.norm(self.w.bodies["velocity"], axis=1)
-        return np.maximum.reduceat(speeds, self.w.clusters["first_body"])[self.clusters]
+    def most(self, values: Array) -> Array:
+        """Return the greatest of each character's, given a value for each body."""
+        return np.maximum.reduceat(values, self.w.clusters["first_body"])[self.clusters]
+
+    def on_floor(self) -> Array:
+        """Return a mask of the bodies that touch something fixed."""
+        w, mask = self.w, np.zeros(len(self.w.bodies), bool)
+        rows = cached_rows(w)
+        a, b = (w.shapes["body"][w.cache[end][rows]] for end in ("shape_a", "shape_b"))
+        mask[a[w.masses["inverse_mass"][b] == 0]] = mask[b[w.masses["inverse_mass"][a] == 0]] = True
+        return mask
 
     def stands(self) -> Array:
         """Say who is upright and still, on its feet alone, with no help."""
         reactions = self.w.reactions
         is_alone = (reactions["pressure"] == 0) & ~self.w.helps["force"].any(axis=1)
         is_up = (reactions["phase"] < names.DOWN) & (self.uprightness() > 0.95) & self.copies.is_running
-        return is_up & is_alone & (self.speeds() < 0.15)
+        return is_up & is_alone & (self.most(np.linalg.norm(self.w.bodies["velocity"], axis=1)) < 0.15)

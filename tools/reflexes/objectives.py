@@ -39,13 +39,15 @@ class Balance(Objective):
 
     RANGES: ClassVar = {
         **{"stand_gain": (0.5, 4), "alert_gain": (0.5, 5), "spin_share": (0.5, 1.8), "rest_ahead": (-0.03, 0.02)},
-        **{"sole_middle": (0.25, 0.6), "sole_length": (0.3, 0.7), "sole_width": (0.5, 2), "yaw_hold": (0, 1)},
-        **{"crouch": (-0.06, 0.08), "sink": (-0.6, 0.8), "descend": (0, 3), "level": (0.15, 1), "stoop": (0, 0.2)},
-        **{"lean_x": (-2, 1), "lean_y": (-1.2, 1), "bend_x": (-0.5, 1.2), "bend_y": (-0.5, 1.2), "arms_x": (-3, 3)},
+        **{"sole_middle": (0.25, 0.6), "sole_length": (0.3, 0.85), "sole_width": (0.5, 2), "yaw_hold": (0, 1)},
+        **{"crouch": (-0.09, 0.06), "sink": (-0.9, 0.6), "descend": (0, 3), "level": (0.15, 1), "stoop": (0, 0.2)},
+        **{"lean_x": (-2.3, 0.5), "lean_y": (-1.2, 1), "bend_x": (-0.5, 1.2), "bend_y": (-0.5, 1.2), "arms_x": (-3, 3)},
         **{"heave": (0.75, 1.2), "give": (-0.8, 0.8), "standing_flinch": (0.7, 5), "trigger": (0.003, 0.05)},
         **{"swing_time": (0.24, 0.42), "hurry": (0, 0.5), "least_swing": (0.17, 0.27), "pause": (0, 0.08)},
         **{"lift": (0.04, 0.12), "press": (0, 0.05), "arrive": (0.7, 1.2), "toe_up": (-0.15, 0.3)},
         **{"beyond_x": (-0.5, 0.3), "beyond_y": (-0.5, 0.3), "outward": (0.02, 0.16), "gap": (0.12, 0.22)},
+        **{"beyond_back": (-0.5, 0.3), "insist": (-0.05, 0.2), "slope_lean": (-1, 2)},
+        **{"downhill_x": (-0.5, 0.7), "downhill_back": (-0.4, 1), "downhill_y": (-0.5, 0.6)},
         **{"reach": (0.35, 0.65), "long_step": (0, 0.6), "same_foot": (0, 0.25)},
         **{"patience": (0.05, 0.35), "shift": (0.005, 0.08), "tidy_time": (0.28, 0.45)},
     }
@@ -74,16 +76,16 @@ class Balance(Objective):
         own, uniform = self.rigs[0], self.random.uniform
         level = [pushed(own, 45 * n + uniform(-8, 8), most * uniform(0.85, 1.03)) for n, most in enumerate(self._HARDEST)]
         level += [pushed(own, uniform(100, 260), uniform(40, 68)) for _ in range(2)]
-        level += [pushed(self.any_rig(), self.angle(), uniform(15, 70)) for _ in range(7)]
+        level += [pushed(self.any_rig(), self.angle(), uniform(15, 70)) for _ in range(5)]
         level += [pushed(self.any_rig(), self.angle(), uniform(0.1, 4)) for _ in range(2)]
         sloped = [
-            pushed(rig, self.angle(), uniform(20, 42), slope=uniform(9, 12), downhill=self.angle())
-            for rig in (own, own, own, own, self.any_rig(), self.any_rig())
+            pushed(rig, self.angle(), uniform(20, 42), slope=uniform(9, 12), downhill=60 * n + uniform(0, 60))
+            for n, rig in zip((0, 1, 2, 3, 4, 5, 2, 3), 6 * [own] + [self.any_rig(), self.any_rig()], strict=True)
         ]
         results = np.hstack([self.each(self._run, scenes, constants) for scenes in (level, sloped)])
         stood = results[..., 1].mean(axis=0)
-        self.remark = f"hard {stood[:7].mean():.2f}, any {stood[7:16].mean():.2f}, slope {stood[16:].mean():.2f}"
-        return (results[..., 0].sum(axis=1) - 0.15 * results[:, 14:16, 2].sum(axis=1)) / len(stood)
+        self.remark = f"hard {stood[:7].mean():.2f}, any {stood[7:14].mean():.2f}, slope {stood[14:].mean():.2f}"
+        return (results[..., 0].sum(axis=1) - 0.15 * results[:, 12:14, 2].sum(axis=1)) / len(stood)
 
 
 OBJECTIVES: dict[str, type[Objective]] = {"balance": Balance}

@@ -23,51 +23,57 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "fall_speed": (3.5, "m/s"),  # downwards, at which it knows that it is falling
     "topple": (0.15, "m"),  # with no balance, it is falling once the capture point is this far beyond its feet
     # Standing
-    "stand_gain": (1.9625, ""),  # the centre of pressure is at the capture point, plus this times its error
-    "alert_gain": (2.8023, ""),  # the same, after a step
-    "spin_share": (1.2698, ""),  # how much angular momentum counts in the capture point
-    "sole_middle": (0.39, ""),  # from the heel, as a share of the sole's length
-    "sole_length": (0.534, ""),  # how far from there the centre of pressure may be asked to go, likewise
-    "sole_width": (1.322, ""),  # the same, as a share of half the width
-    "rest_ahead": (-0.01, "m"),  # of the middle of the soles, where the centre of mass comes to rest
-    "yaw_hold": (0.5, ""),  # how firmly an ankle keeps its shin from turning about the upright
-    "standing_flinch": (1.0, ""),  # like `flinch`
-    "descend": (1.5, ""),  # how early in a step down it lowers its hips
-    "crouch": (-0.0362, "m"),  # while alert
-    "sink": (-0.2779, ""),  # of the drop that the landing needs, the share taken during the swing
-    "lean_x": (-1.5285, "1/m"),  # of the pelvis, for the capture point's distance beyond the support
-    "lean_y": (-0.5092, "1/m"),
-    "bend_x": (0.7438, "1/m"),  # of each joint of the spine, likewise
-    "bend_y": (0.7584, "1/m"),
-    "stoop": (0.0879, ""),  # rad, while alert
-    "level": (0.3973, ""),  # of the pelvis's tilt, the share that the hips are asked to remove
-    "heave": (0.9726, ""),  # on one leg, the share of the weight that is pushed
-    "give": (-0.2644, ""),  # the share of sinking that is not damped
+    "stand_gain": (2.23, ""),  # the centre of pressure is at the capture point, plus this times its error
+    "alert_gain": (2.71, ""),  # the same, after a step
+    "spin_share": (1.38, ""),  # how much angular momentum counts in the capture point
+    "sole_middle": (0.469, ""),  # from the heel, as a share of the sole's length
+    "sole_length": (0.672, ""),  # how far from there the centre of pressure may be asked to go, likewise
+    "sole_width": (1.65, ""),  # the same, as a share of half the width
+    "rest_ahead": (-0.0091, "m"),  # of the middle of the soles, where the centre of mass comes to rest
+    "yaw_hold": (0.435, ""),  # how firmly an ankle keeps its shin from turning about the upright
+    "standing_flinch": (0.745, ""),  # like `flinch`
+    "descend": (2.28, ""),  # how early in a step down it lowers its hips
+    "crouch": (-0.0594, "m"),  # while alert
+    "sink": (-0.574, ""),  # of the drop that the landing needs, the share taken during the swing
+    "lean_x": (-1.88, "1/m"),  # of the pelvis, for the capture point's distance beyond the support
+    "lean_y": (-0.354, "1/m"),
+    "bend_x": (0.299, "1/m"),  # of each joint of the spine, likewise
+    "bend_y": (1.15, "1/m"),
+    "stoop": (0.122, ""),  # rad, while alert
+    "slope_lean": (0.5, ""),  # rad towards the hill, for the sine of its slope
+    "level": (0.283, ""),  # of the pelvis's tilt, the share that the hips are asked to remove
+    "heave": (0.945, ""),  # on one leg, the share of the weight that is pushed
+    "give": (-0.336, ""),  # the share of sinking that is not damped
     "arms_out": (0.58, ""),  # rad, while alert
     "arms_forward": (0.3, ""),
-    "arms_x": (0.0, "1/m"),  # more of that, for the capture point's distance
+    "arms_x": (-1.01, "1/m"),  # more of that, for the capture point's distance
     "elbows": (0.66, ""),
     "lost_reach": (0.9, "m"),  # balance is given up once the capture point is this far beyond the support
     # Stepping
-    "trigger": (0.0051, "m"),  # it steps once the capture point is this far beyond the support
-    "swing_time": (0.3073, "s"),
-    "hurry": (0.2332, "s/m"),  # off that, for the capture point's distance
-    "least_swing": (0.2, "s"),
-    "pause": (0.0028, "s"),  # between steps
-    "lift": (0.0564, "m"),
-    "press": (0.0157, "m"),  # how far below the floor the foot is aimed
-    "arrive": (1.0358, ""),  # the share of the swing at which the foot is over its target
-    "toe_up": (0.0332, ""),  # rad
-    "beyond_x": (-0.2229, ""),  # overstep, as a share of the capture point's distance
-    "beyond_y": (-0.1513, ""),
-    "outward": (0.0959, "m"),
-    "gap": (0.168, "m"),  # the least between the feet, sideways
-    "reach": (0.4777, "m"),  # the most from the hip
-    "long_step": (0.2474, ""),  # in choosing a foot, the cost of a step's length
-    "same_foot": (0.0566, "m"),  # and of using one foot twice
-    "patience": (0.15, "s"),  # of balance, before it brings its feet together
-    "shift": (0.025, "m"),  # how near to the other foot the capture point must first come
-    "tidy_time": (0.36, "s"),
+    "trigger": (0.00349, "m"),  # it steps once the capture point is this far beyond the support
+    "swing_time": (0.268, "s"),
+    "hurry": (0.353, "s/m"),  # off that, for the capture point's distance
+    "least_swing": (0.228, "s"),
+    "pause": (0.00241, "s"),  # between steps
+    "lift": (0.0562, "m"),
+    "press": (0.0113, "m"),  # how far below the floor the foot is aimed
+    "arrive": (0.98, ""),  # the share of the swing at which the foot is over its target
+    "toe_up": (0.146, ""),  # rad
+    "beyond_x": (-0.242, ""),  # overstep, as a share of the capture point's distance
+    "beyond_back": (-0.2, ""),
+    "insist": (0.03, ""),  # more of that, for each step that it has taken in a row
+    "downhill_x": (0.0, "m"),  # and further downhill by this, times the sine of the slope
+    "downhill_back": (0.3, "m"),
+    "downhill_y": (0.0, "m"),
+    "beyond_y": (0.0226, ""),
+    "outward": (0.0728, "m"),
+    "gap": (0.14, "m"),  # the least between the feet, sideways
+    "reach": (0.491, "m"),  # the most from the hip
+    "long_step": (0.319, ""),  # in choosing a foot, the cost of a step's length
+    "same_foot": (0.176, "m"),  # and of using one foot twice
+    "patience": (0.0795, "s"),  # of balance, before it brings its feet together
+    "shift": (0.0419, "m"),  # how near to the other foot the capture point must first come
+    "tidy_time": (0.325, "s"),
     # An assisted root
     "stiffness": (9000.0, "N/m"),
     "damping": (900.0, "N·s/m"),
@@ -118,6 +124,8 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "footed_from": (0.35, ""),  # and the cosine of the root's tilt
     "footed_range": (0.3, ""),
     "standing_fade": (0.1, "s"),
+    "helped_trigger": (0.15, "m"),  # added to `trigger` while it is helped
+    "weaning": (1.0, "s"),  # over which the help fades, once balance has it
     "lift_stiffness": (4000.0, "N/m"),
     "lift_damping": (300.0, "N·s/m"),
     "centring": (2000.0, "N/m"),  # of the centre of mass, over the feet

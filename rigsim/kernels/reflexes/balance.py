@@ -54,7 +54,8 @@ from rigsim.kernels.reflexes.limbs import (
 )
 from rigsim.kernels.reflexes.senses import on_sole, support_for
 from rigsim.kernels.reflexes.shaping import AHEAD, DOWNWARDS, LEFT, UP, capped, clamped, eased, flat, mixed, outward
-from rigsim.kernels.reflexes.stepping import plan_steps, step_target, swing_path
+from rigsim.kernels.reflexes.springs import help_up
+from rigsim.kernels.reflexes.stepping import helped, plan_steps, step_target, swing_path
 
 _FRICTION = 0.55
 """The most that a foot is asked to push sideways, for each unit of weight."""
@@ -174,7 +175,7 @@ def _upper_body(w: Arrays, number: int, error: Vec3d) -> None:
     figure, playback, k = w.figures[number], w.playbacks[number], w.tunings[number]
     alert = eased(w.reactions[number].alertness)
     if alert > 0.0 or error[0] != 0.0:
-        bend = scaled((-k.bend_y * error[1], k.bend_x * error[0], 0.0), 3.0 / max(figure.spine_joints, 1))
+        bend = scaled((-k.bend_y * error[1], max(k.bend_x * error[0], -0.05), 0.0), 3.0 / max(figure.spine_joints, 1))
         for joint in range(playback.first_joint, playback.last_joint):
             if w.joint_figures[joint].part == SPINE:
                 add_bend(w, joint, bend)
@@ -203,9 +204,13 @@ def keep_balance(w: Arrays, number: int, _: int) -> int:
         add(capped(lean, _FRICTION), UP), figure.mass * senses.gravity * (k.heave if reaction.swing else 1.0)
     )
 
-    error, posed = capped(unrotate(facing, vec3d(senses.excess)), 0.4 * k.metre), quat4d(senses.clip_attitude)
+    aid, posed = helped(w, number), quat4d(senses.posed)
+    error = scaled(capped(unrotate(facing, vec3d(senses.excess)), 0.4 * k.metre), 1.0 - aid)
     tilt = (-k.lean_y * error[1], k.lean_x * error[0] + k.stoop * reaction.alertness, 0.0)
+    tilt = along(tilt, LEFT, -k.slope_lean * unrotate(facing, row_of(senses.normals, 0))[0])
     pelvis = times(facing, turned(times(inverse(heading_of(posed)), posed), tilt))
+    if aid > 0.0:
+        help_up(w, number, aid, pelvis, ORIGIN, 0.0, 1.0)
     pelvis, height = blended(quat4d(senses.attitude), pelvis, k.level), _hip_height(w, number, share, target)
     for side in range(2):
         if side == reaction.swing - 1:

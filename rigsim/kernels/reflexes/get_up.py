@@ -25,13 +25,13 @@ from rigsim.kernels.dynamics.scalar_rotations import (
     turn_of,
     unrotate,
 )
-from rigsim.kernels.dynamics.scalar_vectors import Vec3d, along, dot, put, row_of, scaled, sub, vec3d
+from rigsim.kernels.dynamics.scalar_vectors import Vec3d, dot, put, row_of, scaled, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.kernels.reflexes.clips import key_at, rotation_at
 from rigsim.kernels.reflexes.limbs import add_bend, attitude_of
 from rigsim.kernels.reflexes.senses import find_floor
-from rigsim.kernels.reflexes.shaping import UP, eased, flat, mixed
-from rigsim.kernels.reflexes.springs import help_root
+from rigsim.kernels.reflexes.shaping import UP, eased
+from rigsim.kernels.reflexes.springs import help_up
 
 _TRIES = 40
 """The moments of each clip that are compared with the body."""
@@ -71,22 +71,13 @@ def _align(w: Arrays, number: int) -> None:
     reaction.lowest = lowest - 0.04 * metre if lowest - floor > 0.15 * metre else lowest - 10.0 * metre
     floor, normal = _floor_under_root(w, number)
     attitude, best = times(inverse(shortest_arc(UP, normal)), quat4d(senses.attitude)), np.inf
-    for attempt in range(2 * (_TRIES + 1)):
-        side, share = attempt % 2, (attempt // 2) / _TRIES
+    for attempt in range(4 * (_TRIES + 1)):
+        side, share = attempt % 4, (attempt // 4) / _TRIES
         _, _, height, keyed = _moment(w, number, side, share * duration_of(w, number, side))
         misfit = abs(height - senses.root[2] + floor) / metre - 0.5 * dot(unrotate(keyed, UP), unrotate(attitude, UP))
         if misfit + 0.3 * share < best:
             best, reaction.side, reaction.get_up_time = misfit + 0.3 * share, side, share * duration_of(w, number, side)
             put_quat(reaction.heading, heading_of(times(attitude, inverse(keyed))))
-
-
-@scalar_kernel
-def _pull(w: Arrays, number: int, rise: float, climb: float, centring: float) -> Vec3d:
-    """Return the force that helps. It never presses down."""
-    senses, k = w.senses[0], w.tunings[number]
-    velocity, feet = vec3d(senses.velocity), mixed(row_of(senses.soles, 0), row_of(senses.soles, 1), 0.5)
-    pull = along(scaled(flat(sub(feet, vec3d(senses.centre))), k.centring), flat(velocity), -k.centring_damping)
-    return along(scaled(pull, centring), UP, max(k.lift_stiffness * rise + k.lift_damping * (climb - velocity[2]), 0.0))
 
 
 @scalar_kernel
@@ -113,11 +104,9 @@ def get_up(w: Arrays, number: int, _: int) -> int:
         add_bend(w, joint, unrotate(attitude_of(w, w.joint_figures[joint].parent), slope))
 
     root = w.tracks[track + playback.last_joint - playback.first_joint]
-    springs = help_root(w, number, eased(reaction.clock / k.onset), times(turn, keyed), rotate(turn, vec3d(root.spin)))
     reaction.get_up_time = min(reaction.get_up_time + seconds, duration_of(w, number, reaction.side))
     climb = (_moment(w, number, reaction.side, reaction.get_up_time)[2] - height) / seconds
-    put(springs.to_go, scaled(_pull(w, number, floor + height - senses.root[2], climb, footed), 1.0 / k.lift_stiffness))
-    put(springs.velocity, vec3d(w.bodies[playback.root].velocity))
-    springs.stiffness, springs.damping = k.lift_stiffness, 0.0
-    springs.turn_stiffness, springs.turn_damping = k.rise_stiffness, k.rise_damping
+    lift = k.lift_stiffness * (floor + height - senses.root[2]) + k.lift_damping * (climb - senses.velocity[2])
+    share, spin = eased(reaction.clock / k.onset), rotate(turn, vec3d(root.spin))
+    help_up(w, number, share, times(turn, keyed), spin, max(lift, 0.0), footed)
     return 0

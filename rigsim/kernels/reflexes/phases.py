@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.reflexes import (
     ASSISTED,
@@ -52,23 +50,18 @@ def _usual_phase(w: Arrays, number: int) -> int:
 
 
 @scalar_kernel
-def _tilt(senses: Any) -> float:
-    """Return the cosine of the angle between the root's up and the clip's."""
-    return dot(rotate(quat4d(senses.attitude), UP), rotate(quat4d(senses.clip_attitude), UP))
-
-
-@scalar_kernel
 def _is_falling(w: Arrays, number: int, phase: int) -> bool:
+    """A figure that only holds a pose, or plays a clip, is judged against that. It may be sitting on purpose."""
     figure, senses, k = w.figures[number], w.senses[0], w.tunings[number]
     if senses.velocity[2] - senses.clip_velocity[2] < -k.fall_speed or w.reactions[number].daze > k.knockout:
         return True
-    excess = length_of(vec3d(senses.excess))
+    excess, up = length_of(vec3d(senses.excess)), rotate(quat4d(senses.attitude), UP)
     if phase == CARRIED:
-        return bool(length_of(lag_of(w)) > k.lost_distance or _tilt(senses) < 0.7)
+        return bool(length_of(lag_of(w)) > k.lost_distance or dot(up, rotate(quat4d(senses.clip_attitude), UP)) < 0.7)
     if phase == STANDING:
-        is_low = senses.height < 0.55 * figure.hip_height or rotate(quat4d(senses.attitude), UP)[2] < 0.35
-        return bool(is_low or excess > k.lost_reach)
-    return bool(_tilt(senses) < 0.7 or (senses.clip_height > 0.8 * figure.hip_height and excess > k.topple))
+        return bool(senses.height < 0.55 * figure.hip_height or up[2] < 0.35 or excess > k.lost_reach)
+    is_toppling = senses.clip_height > 0.8 * figure.hip_height and excess > k.topple
+    return bool(is_toppling or up[2] < rotate(quat4d(senses.posed), UP)[2] - 0.4)
 
 
 @scalar_kernel

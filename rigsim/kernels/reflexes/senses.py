@@ -53,7 +53,8 @@ def sense_clip(w: Arrays, number: int) -> None:
     )
     key, track = w.keys[index], playback.first_track + (index - playback.first_key + 1) * (joints + 1) - 1
     facing, speed = quat4d(root.facing), playback.speed * (1.0 - clock.drag)
-    attitude = times(facing, rotation_at(w, track, clock.time - key.time))
+    put_quat(senses.posed, rotation_at(w, track, clock.time - key.time))
+    attitude = times(facing, quat4d(senses.posed))
     offset = add(along(vec3d(key.offset), vec3d(key.velocity), clock.time - key.time), vec3d(playback.origin))
     arm, spin = rotate(attitude, vec3d(root.arm)), rotate(facing, scaled(vec3d(w.tracks[track].spin), speed))
     put(senses.clip_root, add(add(vec3d(clock.anchor), rotate(facing, offset)), arm))

@@ -18,13 +18,23 @@ TIDY_STEPS = 2
 
 
 @scalar_kernel
+def helped(w: Arrays, number: int) -> float:
+    """Return the share of the help that a character which has just got up still has."""
+    reaction = w.reactions[number]
+    return 1.0 - eased(reaction.clock / w.tunings[number].weaning) if reaction.is_recovering == 2 else 0.0
+
+
+@scalar_kernel
 def _landing(w: Arrays, number: int, side: int, seconds: float) -> tuple[Vec3d, float]:
     """Return where a sole should land after so long, and how far that is from where it would stop the body."""
     senses, k, out = w.senses[0], w.tunings[number], outward(side)
     stance, capture, facing = row_of(senses.soles, 1 - side), vec3d(senses.capture), quat4d(senses.facing)
     pressure, grown = on_sole(w, number, 1 - side, capture), growth(min(senses.omega * seconds, 3.0))
     x, y, _ = unrotate(facing, sub(mixed(pressure, capture, grown), stance))
-    wanted = (x * (1.0 + k.beyond_x), y * (1.0 + k.beyond_y) + out * k.outward, 0.0)
+    slope_x, slope_y, _ = unrotate(facing, row_of(senses.normals, 1 - side))
+    beyond_x = (k.beyond_x if x > 0.0 else k.beyond_back) + k.insist * min(w.reactions[number].steps_in_a_row, 4)
+    x += x * beyond_x + (k.downhill_x * slope_x if slope_x > 0.0 else k.downhill_back * slope_x)
+    wanted = (x, y * (1.0 + k.beyond_y) + out * k.outward + k.downhill_y * slope_y, 0.0)
     centre = mixed(pressure, flat(vec3d(senses.centre)), 1.0 / grown)
     centre = along(centre, sub(capture, pressure), 0.5 * (grown - 1.0 / grown))
     hip = along(unrotate(facing, sub(centre, stance)), LEFT, out * w.figures[number].half_stance)
@@ -44,6 +54,7 @@ def _lift(w: Arrays, number: int, side: int, seconds: float) -> None:
 @scalar_kernel
 def _catch_itself(w: Arrays, number: int, excess: float) -> None:
     reaction, senses, k = w.reactions[number], w.senses[0], w.tunings[number]
+    reaction.steps_in_a_row = reaction.steps_in_a_row + 1 if reaction.step_clock < 0.4 * k.second else 0
     seconds, best, chosen = max(k.swing_time - k.hurry * excess, k.least_swing), 1e30, 0
     for side in range(2):
         spot, cost = _landing(w, number, side, seconds)
@@ -78,7 +89,7 @@ def plan_steps(w: Arrays, number: int) -> Vec3d:
     reaction.quiet = reaction.quiet + seconds if not reaction.swing and excess < k.trigger else 0.0
     if reaction.swing:
         return goal
-    if excess > k.trigger and reaction.step_clock >= k.pause:
+    if excess > k.trigger + k.helped_trigger * helped(w, number) and reaction.step_clock >= k.pause:
         _catch_itself(w, number, excess)
     elif reaction.tidy_steps and reaction.quiet > k.patience:
         kept = row_of(senses.soles, reaction.stepped)

@@ -13,6 +13,7 @@ from rigsim.kernels.data.reflex_tuning import HIP_HEIGHT, MAX_FORCE, MAX_TORQUE,
 from rigsim.maths import tuples as g
 from rigsim.maths.memo import memoised
 from rigsim.model import Clip, Key, Rig, load_clip
+from rigsim.model.characters.mirror import Mirror
 from rigsim.model.characters.reflexes import REFLEXES, unfit_for
 from rigsim.world.packing.clip_library import ClipLibrary
 from rigsim.world.packing.figures import figure_of
@@ -20,6 +21,7 @@ from rigsim.world.packing.instances import CharacterInstance
 
 _BITS = dict(zip(REFLEXES, (names.BALANCE, names.BRACE, names.GET_UP), strict=True))
 _RISING = names.GET_UP | names.RISES
+_SIDES = Mirror.from_document({"from": "_l", "to": "_r"})
 _COLUMNS = (("lumbar", "thoracic", "sternal"), ("neck_base", "neck_mid", "skull"))
 """A joint that a rig lacks gives its bend to the next of its column."""
 
@@ -34,11 +36,21 @@ def _fitted_key(key: Key, joints: frozenset[str], size: float) -> Key:
     return key.replace(time=key.time * sqrt(size), joints=turns, offset=key.offset and g.scale(key.offset, size))
 
 
+def _mirrored(key: Key) -> Key:
+    """In the humanoid's joint frames, and in rig space, a mirror image has the same Y and the opposite X and Z."""
+
+    def image(turn: g.Quaternion) -> g.Quaternion:
+        return -turn[0], turn[1], -turn[2], turn[3]
+
+    turns = {_SIDES.opposite(name): image(turn) for name, turn in key.joints.items()}
+    return key.replace(joints=turns, rotation=key.rotation and image(key.rotation))
+
+
 @lru_cache(maxsize=256)
-def _bundled(name: str, joints: frozenset[str], size: float) -> Clip:
+def _bundled(name: str, joints: frozenset[str], size: float, is_mirrored: bool = False) -> Clip:
     """Return one of the reflexes' own clips, for a figure with these joints and of this size."""
     clip = load_clip(name)
-    return clip.replace(keys=[_fitted_key(key, joints, size) for key in clip.keys])
+    return clip.replace(keys=[_fitted_key(_mirrored(key) if is_mirrored else key, joints, size) for key in clip.keys])
 
 
 @memoised
@@ -79,8 +91,8 @@ def _write_clips(w: Arrays, character: CharacterInstance, library: ClipLibrary) 
     joints, size = frozenset(rig.joints), float(figure.hip_height) / HIP_HEIGHT
     if figure.has & names.BRACE:
         figure.first_pose = library.shelve(rig, _bundled("brace", joints, size)).first_track
-    for row, side in enumerate(("front", "back") if figure.has & _RISING else ()):
-        packed = library.shelve(rig, getattr(own, side, None) or _bundled(f"get_up_{side}", joints, size))
+    for row, side in enumerate(2 * ("front", "back") if figure.has & _RISING else ()):
+        packed = library.shelve(rig, getattr(own, side, None) or _bundled(f"get_up_{side}", joints, size, row > 1))
         figure.get_ups[row] = packed.first_key, packed.first_key + len(packed.tracks.keys), packed.first_track
     library.upload(w)
 
