@@ -40,6 +40,16 @@ def scene(
     return rigsim.Scene(ground=not slope, bodies={"floor": floor} if slope else {}, characters={"a": character}, timeline=cues)
 
 
+def flight(start: float, rise: float, steps: int = 6, tread: float = 0.3) -> rigsim.Body:
+    """Return stairs along X that go up from the ground to a landing; or for a negative rise, down from one."""
+    boxes = []
+    for step in range(steps):
+        edge = start + tread * (step if rise > 0 else steps - 1 - step)
+        centre = (edge + (5 if rise > 0 else -5), 0, abs(rise) * (step + 0.5))
+        boxes.append(rigsim.Box((10, 4, abs(rise)), center=centre))
+    return rigsim.Body(motion="static", shapes=boxes)
+
+
 class Crowd:
     """Scenes that all have a ground, or all a slope. `constants` may give each its own row of CONSTANTS."""
 

@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 import numpy as np
-from crowd import SHOVED_AT, Crowd, scene, shove
+from crowd import SHOVED_AT, Crowd, flight, scene, shove
+from outcomes import following, head_landing
 
 import rigsim
+from rigsim.kernels.data.reflex_tuning import CONSTANTS
 from rigsim.maths.arrays import Array
 
 
@@ -40,14 +42,15 @@ class Balance(Objective):
     RANGES: ClassVar = {
         **{"stand_gain": (0.5, 4), "alert_gain": (0.5, 5), "spin_share": (0.5, 1.8), "rest_ahead": (-0.03, 0.02)},
         **{"sole_middle": (0.25, 0.6), "sole_length": (0.3, 0.85), "sole_width": (0.5, 2), "yaw_hold": (0, 1)},
-        **{"crouch": (-0.09, 0.06), "sink": (-0.9, 0.6), "descend": (0, 3), "level": (0.15, 1), "stoop": (0, 0.2)},
-        **{"lean_x": (-2.3, 0.5), "lean_y": (-1.2, 1), "bend_x": (-0.5, 1.2), "bend_y": (-0.5, 1.2), "arms_x": (-3, 3)},
+        **{"crouch": (-0.09, 0.06), "sink": (-0.9, 0.6), "descend": (0, 3), "level": (0.2, 1), "stoop": (0, 0.2)},
+        **{"lean_x": (-2.0, 0.5), "lean_y": (-1.2, 1), "bend_x": (-0.5, 1.2), "bend_y": (-0.5, 1.2), "arms_x": (-3, 3)},
         **{"heave": (0.75, 1.2), "give": (-0.8, 0.8), "standing_flinch": (0.7, 5), "trigger": (0.003, 0.05)},
         **{"swing_time": (0.24, 0.42), "hurry": (0, 0.5), "least_swing": (0.17, 0.27), "pause": (0, 0.08)},
         **{"lift": (0.04, 0.12), "press": (0, 0.05), "arrive": (0.7, 1.2), "toe_up": (-0.15, 0.3)},
         **{"beyond_x": (-0.5, 0.3), "beyond_y": (-0.5, 0.3), "outward": (0.02, 0.16), "gap": (0.12, 0.22)},
         **{"beyond_back": (-0.5, 0.3), "insist": (-0.05, 0.2), "slope_lean": (-1, 2)},
         **{"downhill_x": (-0.5, 0.7), "downhill_back": (-0.4, 1), "downhill_y": (-0.5, 0.6)},
+        **{"late_sink": (0, 2), "sink_onset": (0.1, 1), "groping": (0, 0.5)},
         **{"reach": (0.35, 0.65), "long_step": (0, 0.6), "same_foot": (0, 0.25)},
         **{"patience": (0.05, 0.35), "shift": (0.005, 0.08), "tidy_time": (0.28, 0.45)},
     }
@@ -88,4 +91,57 @@ class Balance(Objective):
         return (results[..., 0].sum(axis=1) - 0.15 * results[:, 12:14, 2].sum(axis=1)) / len(stood)
 
 
-OBJECTIVES: dict[str, type[Objective]] = {"balance": Balance}
+class Assisted(Objective):
+    """Keeping to the clip on level floors, slopes and stairs, smoothly, with little help; and bearing light hits."""
+
+    RANGES: ClassVar = {
+        **{"stiffness": (3000, 20000), "damping": (300, 2500), "turn_stiffness": (600, 5000), "turn_damping": (15, 150)},
+        **{"clearance": (0.01, 0.07), "swing_speed": (0.2, 1.5), "swing_range": (0.5, 2.5), "swing_rate": (10, 60)},
+        **{"swing_truth": (0, 1), "stance_truth": (-0.3, 0.7), "catch": (0, 1.2), "swing_toe": (-0.1, 0.3)},
+        **{"foresight": (0.03, 0.3), "tread_rate": (10, 60), "settle": (-0.01, 0.02), "dip": (0, 0.6)},
+    }
+
+    def scores(self, constants: Array) -> Array:
+        def led(rig: rigsim.Rig, clip: str, *cues: rigsim.Cue, **keys: object) -> rigsim.Scene:
+            return scene(rig, *cues, root="assisted", clip=clip, clip_start=self.random.uniform(0, 0.2), **keys)
+
+        own, uniform = self.rigs[0], self.random.uniform
+        level = [led(own, "walk"), *(led(rig, clip) for clip in self.clips for rig in (own, self.any_rig()))]
+        hit = [led(own, "walk", shove(own, self.angle(), uniform(30, 75), int(uniform(40, 110)))) for _ in range(4)]
+        stairs = [led(own, "walk").replace(bodies={"stairs": flight(uniform(0.8, 1.5), rise)}) for rise in (0.15, -0.15)]
+        stairs[1] = stairs[1].replace(characters={"a": stairs[1].characters["a"].replace(position=(0, 0, 0.9))})
+        sloped = [led(own, "walk", slope=uniform(14, 18), downhill=way) for way in (0, 180, self.angle())]
+        results = np.hstack([self.each(following, scenes, constants) for scenes in (level + hit + stairs, sloped)])
+        distance, angle, help_used, jitter, fell = np.moveaxis(results, -1, 0)
+        weights = np.array([1.0] * len(level) + [0.1] * (len(hit) + len(stairs)) + [0.3] * len(sloped))
+        self.remark = f"{distance.mean(axis=0).round(3)} m, {angle.mean(axis=0).round(1)}°, {fell.mean():.2f} fell"
+        costs = weights * (np.minimum(distance, 0.3) / 0.03 + angle / 4) + 0.7 * help_used + 0.5 * jitter + 3 * fell
+        high_stepping = 6 * constants[:, list(CONSTANTS).index("clearance")]
+        return -costs.mean(axis=1) - high_stepping
+
+
+class Brace(Objective):
+    """A head that lands slowly, from standing, balancing or walking."""
+
+    RANGES: ClassVar = {
+        **{"brace_time": (0.08, 0.35), "leg_strength": (0.02, 0.6), "brace_strength": (0.4, 1), "arm_bend": (0.15, 1)},
+        **{"arm_reach": (0, 1.6), "arm_spread": (0, 0.7), "anticipation": (0, 1), "landing_tilt": (0, 2)},
+    }
+
+    def falls(self) -> list[rigsim.Scene]:
+        ways = [{"reflexes": ["brace"]}, {"reflexes": ["balance", "brace"]}]
+        ways.append({"reflexes": ["brace"], "root": "assisted", "clip": "walk"})
+        scenes = []
+        for n in range(18):
+            rig = self.any_rig() if n % 3 == 0 else self.rigs[0]
+            cue = shove(rig, 20 * n + self.random.uniform(0, 20), self.random.uniform(90, 150))
+            scenes.append(scene(rig, cue, **ways[n % 3]))
+        return scenes
+
+    def scores(self, constants: Array) -> Array:
+        speeds = self.each(head_landing, self.falls(), constants)[..., 0]
+        self.remark = f"the head lands at {speeds.mean():.2f} m/s"
+        return -(speeds + 0.2 * speeds * speeds).mean(axis=1)
+
+
+OBJECTIVES: dict[str, type[Objective]] = {"balance": Balance, "assisted": Assisted, "brace": Brace}

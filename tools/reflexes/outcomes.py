@@ -1,6 +1,6 @@
 """What the bars measure. Each function runs a crowd, and returns a row for each character."""
 
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 from crowd import SHOVED_AT, Crowd
@@ -18,7 +18,7 @@ def standing(crowd: Crowd) -> Array:
     return np.stack([crowd.stands(), crowd.counts["step"]], axis=1)
 
 
-@cache
+@lru_cache(maxsize=64)
 def _course(character: rigsim.Character, frames: int) -> tuple[Array, Array]:
     """Return where a root that follows has its centre of mass, and its mass frame."""
     carried = character.replace(root="follow", reflexes=(), position=(0, 0, 0))
@@ -30,15 +30,16 @@ def _course(character: rigsim.Character, frames: int) -> tuple[Array, Array]:
 def following(crowd: Crowd, frames: int = 255) -> Array:
     """The RMS of the root's distance and angle from those of a twin that follows; and the rest, as named below.
 
-    On a slope only the distance along the level counts.
+    On slopes and stairs only the distance along the level counts.
     """
     scenes, w = crowd.copies.scenes, crowd.w
     known = {id(each): _course(each.characters["a"], frames) for each in scenes}
     positions, rotations = (np.stack([known[id(each)][part] for each in scenes], axis=1) for part in range(2))
     squares, lasted, before = np.zeros((4, len(scenes))), np.zeros(len(scenes)), w.bodies["spin"][crowd.roots]
+    counted = np.array([(1, 1, not each.bodies) for each in scenes])
     for frame in crowd.frames(frames):
         root, is_running = w.bodies[crowd.roots], crowd.copies.is_running.copy()
-        apart = (root["position"] - positions[frame - 1])[:, : 3 if scenes[0].ground else 2]
+        apart = (root["position"] - positions[frame - 1]) * counted
         cosine = np.minimum(abs(Quat(*root["rotation"].T).dot(Quat(*rotations[frame - 1].T))), 1)
         share = np.linalg.norm(w.helps["force"], axis=1) / w.figures["max_force"]
         jolt, before = np.linalg.norm(root["spin"] - before, axis=1), root["spin"]

@@ -1,6 +1,6 @@
 """Search for the constants of a reflex by CMA-ES, and write them into rigsim/kernels/data/reflex_tuning.py.
 
-python tools/reflexes/tune.py {balance,assisted,brace,get_up} SECONDS [RIG or CLIP ...]
+python tools/reflexes/tune.py {balance,assisted,brace} SECONDS [RIG or CLIP ...]
 
 It needs `pip install cma`. The bundled humanoid always takes part; more rigs make the result travel better. Every
 generation draws new shoves, so that no constant is fitted to one. A change of constants moves bits.

@@ -23,57 +23,60 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "fall_speed": (3.5, "m/s"),  # downwards, at which it knows that it is falling
     "topple": (0.15, "m"),  # with no balance, it is falling once the capture point is this far beyond its feet
     # Standing
-    "stand_gain": (2.23, ""),  # the centre of pressure is at the capture point, plus this times its error
-    "alert_gain": (2.71, ""),  # the same, after a step
-    "spin_share": (1.38, ""),  # how much angular momentum counts in the capture point
-    "sole_middle": (0.469, ""),  # from the heel, as a share of the sole's length
-    "sole_length": (0.672, ""),  # how far from there the centre of pressure may be asked to go, likewise
-    "sole_width": (1.65, ""),  # the same, as a share of half the width
-    "rest_ahead": (-0.0091, "m"),  # of the middle of the soles, where the centre of mass comes to rest
-    "yaw_hold": (0.435, ""),  # how firmly an ankle keeps its shin from turning about the upright
-    "standing_flinch": (0.745, ""),  # like `flinch`
-    "descend": (2.28, ""),  # how early in a step down it lowers its hips
-    "crouch": (-0.0594, "m"),  # while alert
-    "sink": (-0.574, ""),  # of the drop that the landing needs, the share taken during the swing
-    "lean_x": (-1.88, "1/m"),  # of the pelvis, for the capture point's distance beyond the support
-    "lean_y": (-0.354, "1/m"),
-    "bend_x": (0.299, "1/m"),  # of each joint of the spine, likewise
-    "bend_y": (1.15, "1/m"),
-    "stoop": (0.122, ""),  # rad, while alert
-    "slope_lean": (0.5, ""),  # rad towards the hill, for the sine of its slope
-    "level": (0.283, ""),  # of the pelvis's tilt, the share that the hips are asked to remove
-    "heave": (0.945, ""),  # on one leg, the share of the weight that is pushed
-    "give": (-0.336, ""),  # the share of sinking that is not damped
+    "stand_gain": (2.1, ""),  # the centre of pressure is at the capture point, plus this times its error
+    "alert_gain": (2.87, ""),  # the same, after a step
+    "spin_share": (1.19, ""),  # how much angular momentum counts in the capture point
+    "sole_middle": (0.443, ""),  # from the heel, as a share of the sole's length
+    "sole_length": (0.821, ""),  # how far from there the centre of pressure may be asked to go, likewise
+    "sole_width": (1.92, ""),  # the same, as a share of half the width
+    "rest_ahead": (-0.0127, "m"),  # of the middle of the soles, where the centre of mass comes to rest
+    "yaw_hold": (0.402, ""),  # how firmly an ankle keeps its shin from turning about the upright
+    "standing_flinch": (0.958, ""),  # like `flinch`
+    "descend": (1.77, ""),  # how early in a step down it lowers its hips
+    "crouch": (-0.0355, "m"),  # while alert
+    "sink": (-0.302, ""),  # of the drop that the landing needs, the share taken during the swing
+    "late_sink": (1.0, ""),  # and towards its end
+    "sink_onset": (0.55, ""),  # the share of the swing at which the one gives way to the other
+    "groping": (0.15, "m"),  # lower still, for each swing's time that the foot is overdue
+    "lean_x": (-2.29, "1/m"),  # of the pelvis, for the capture point's distance beyond the support
+    "lean_y": (-0.575, "1/m"),
+    "bend_x": (0.316, "1/m"),  # of each joint of the spine, likewise
+    "bend_y": (1.19, "1/m"),
+    "stoop": (0.146, ""),  # rad, while alert
+    "slope_lean": (0.446, ""),  # rad towards the hill, for the sine of its slope
+    "level": (0.238, ""),  # of the pelvis's tilt, the share that the hips are asked to remove
+    "heave": (0.952, ""),  # on one leg, the share of the weight that is pushed
+    "give": (-0.0353, ""),  # the share of sinking that is not damped
     "arms_out": (0.58, ""),  # rad, while alert
     "arms_forward": (0.3, ""),
-    "arms_x": (-1.01, "1/m"),  # more of that, for the capture point's distance
+    "arms_x": (-0.412, "1/m"),  # more of that, for the capture point's distance
     "elbows": (0.66, ""),
     "lost_reach": (0.9, "m"),  # balance is given up once the capture point is this far beyond the support
     # Stepping
-    "trigger": (0.00349, "m"),  # it steps once the capture point is this far beyond the support
-    "swing_time": (0.268, "s"),
-    "hurry": (0.353, "s/m"),  # off that, for the capture point's distance
-    "least_swing": (0.228, "s"),
-    "pause": (0.00241, "s"),  # between steps
-    "lift": (0.0562, "m"),
-    "press": (0.0113, "m"),  # how far below the floor the foot is aimed
-    "arrive": (0.98, ""),  # the share of the swing at which the foot is over its target
-    "toe_up": (0.146, ""),  # rad
-    "beyond_x": (-0.242, ""),  # overstep, as a share of the capture point's distance
-    "beyond_back": (-0.2, ""),
-    "insist": (0.03, ""),  # more of that, for each step that it has taken in a row
-    "downhill_x": (0.0, "m"),  # and further downhill by this, times the sine of the slope
-    "downhill_back": (0.3, "m"),
-    "downhill_y": (0.0, "m"),
-    "beyond_y": (0.0226, ""),
-    "outward": (0.0728, "m"),
-    "gap": (0.14, "m"),  # the least between the feet, sideways
-    "reach": (0.491, "m"),  # the most from the hip
-    "long_step": (0.319, ""),  # in choosing a foot, the cost of a step's length
-    "same_foot": (0.176, "m"),  # and of using one foot twice
-    "patience": (0.0795, "s"),  # of balance, before it brings its feet together
-    "shift": (0.0419, "m"),  # how near to the other foot the capture point must first come
-    "tidy_time": (0.325, "s"),
+    "trigger": (0.00347, "m"),  # it steps once the capture point is this far beyond the support
+    "swing_time": (0.267, "s"),
+    "hurry": (0.415, "s/m"),  # off that, for the capture point's distance
+    "least_swing": (0.227, "s"),
+    "pause": (0.00413, "s"),  # between steps
+    "lift": (0.0636, "m"),
+    "press": (0.0208, "m"),  # how far below the floor the foot is aimed
+    "arrive": (0.962, ""),  # the share of the swing at which the foot is over its target
+    "toe_up": (0.0207, ""),  # rad
+    "beyond_x": (-0.154, ""),  # overstep, as a share of the capture point's distance
+    "beyond_back": (-0.0832, ""),
+    "insist": (-0.00894, ""),  # more of that, for each step that it has taken in a row
+    "downhill_x": (-0.0734, "m"),  # and further downhill by this, times the sine of the slope
+    "downhill_back": (0.078, "m"),
+    "downhill_y": (0.211, "m"),
+    "beyond_y": (0.0456, ""),
+    "outward": (0.059, "m"),
+    "gap": (0.141, "m"),  # the least between the feet, sideways
+    "reach": (0.49, "m"),  # the most from the hip
+    "long_step": (0.226, ""),  # in choosing a foot, the cost of a step's length
+    "same_foot": (0.136, "m"),  # and of using one foot twice
+    "patience": (0.0509, "s"),  # of balance, before it brings its feet together
+    "shift": (0.0395, "m"),  # how near to the other foot the capture point must first come
+    "tidy_time": (0.35, "s"),
     # An assisted root
     "stiffness": (9000.0, "N/m"),
     "damping": (900.0, "N·s/m"),

@@ -44,7 +44,6 @@ FIGURE = records(
     get_ups="(4,3)i4",  # from front and back, then mirrored: the first key, one after the last, and the first track
     mass="f8",
     hip_height="f8",  # in the rest pose; without legs, the root's
-    floor="f8",  # its lowest point, in rig space
     half_stance="f8",  # from the middle to a hip
     max_force="f8",
     max_torque="f8",
@@ -57,7 +56,7 @@ BODY_FIGURE = records(mass="f8", to_attitude=_ROTATION, foot="i4", owner="i4")
 
 `owner` is the character's number plus one, or 0 for a body whose contacts nobody feels."""
 
-TOUCH = records(feet="2f8", elsewhere="f8", support=_VECTOR)
+TOUCH = records(feet="2f8", on_floor="f8", elsewhere="f8", support=_VECTOR)
 """The impulses of one character's contacts. `support` sums those on its feet times the velocity of what they touch."""
 
 JOINT_FIGURE = records(
@@ -93,6 +92,7 @@ REACTION = records(
     hit="f8",
     last_hit="f8",  # the whole of the one that this frame began with
     is_touching="2i4",  # each foot
+    is_grounded="i4",  # whether either touches something that is not dynamic
     support_velocity=_VECTOR,
     daze="f8",
     # Balance
@@ -138,7 +138,7 @@ SENSES = records(
     clip_spin=_VECTOR,
     clip_height="f8",  # of the root, in rig space
     posed=_ROTATION,  # and its attitude there
-    clip_floor="f8",  # the height in the world of the floor that the clip was made on
+    clip_floor="f8",  # under the root, the height in the world of the floor that the clip was made on
     hips=_VECTORS,
     ankles=_VECTORS,
     soles=_VECTORS,  # their middles, at the height of 0

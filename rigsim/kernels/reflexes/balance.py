@@ -162,10 +162,13 @@ def _hip_height(w: Arrays, number: int, share: float, target: Vec3d) -> float:
         span = length_of(flat(sub(ankle, row_of(senses.hips, side))))
         drop = max(height - ankle[2] - np.sqrt(max(leg * leg - span * span, 0.55 * leg * leg)), 0.0)
         if is_swinging:
+            phase = reaction.step_clock / reaction.step_time
             descent = max(senses.floors[1 - side] + figure.sole[3] - target[2], 0.0)
-            height -= descent * min(k.descend * reaction.step_clock / reaction.step_time, 1.0)
-            drop = max(drop - descent, 0.0)
-        height -= drop * (k.sink if is_swinging else 0.0 if reaction.swing else 1.0)
+            sink = k.sink + (k.late_sink - k.sink) * eased((phase - k.sink_onset) / 0.4)
+            height -= descent * min(k.descend * phase, 1.0) + max(drop - descent, 0.0) * sink
+            height -= k.groping * max(phase - 1.0, 0.0)
+        elif not reaction.swing:
+            height -= drop
     return float(height)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from rigsim.kernels.data.animation import ALOFT, ON_FLOOR
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.dynamics.scalar_rotations import (
     Quat4d,
@@ -24,6 +25,8 @@ from rigsim.kernels.reflexes.limbs import flinch
 from rigsim.kernels.reflexes.senses import find_floor, sense_clip
 from rigsim.kernels.reflexes.shaping import UP, clamped, flat
 from rigsim.kernels.reflexes.springs import help_root
+from rigsim.kernels.spatial.footing import follow_floor
+from rigsim.kernels.spatial.root_path import place_of
 
 
 @scalar_kernel
@@ -65,8 +68,25 @@ def take_up_course(w: Arrays, number: int) -> None:
     reaction.veer = turn_between(quat4d(facing), course)[2] if was_upright else 0.0
     sense_clip(w, number)
     put(anchor, sub(vec3d(anchor), flat(lag_of(w))))
-    if w.figures[number].has_legs:
-        anchor[2] = 0.5 * (senses.floors[0] + senses.floors[1])
+    clock, floor = (
+        w.clocks[number],
+        find_floor(w, number, vec3d(senses.root), 0.0, 1.5 * w.figures[number].hip_height)[0],
+    )
+    clock.hover = clock.climb = 0.0
+    if reaction.is_grounded and floor > -np.inf:
+        anchor[2], clock.footing = floor - w.playbacks[number].sole, ON_FLOOR
+    else:
+        anchor[2], clock.footing = anchor[2] - lag_of(w)[2], ALOFT
+    sense_clip(w, number)
+
+
+@scalar_kernel
+def keep_to_floor(w: Arrays, number: int) -> None:
+    """The course of an assisted root goes along the floor from the moment that its feet touch one."""
+    clock = w.clocks[number]
+    if w.reactions[number].is_grounded:
+        clock.footing, clock.hover = ON_FLOOR, 0.0
+    follow_floor(w, number, place_of(w, number), w.frame_seconds[0])
     sense_clip(w, number)
 
 
@@ -91,9 +111,6 @@ def pull_along(w: Arrays, number: int, dip: float) -> None:
     yielding = max(min(4.0 * daze, 1.0), 1.0 - k.leeway / max(length_of(flat(lag)), k.leeway))
     put(anchor, along(vec3d(anchor), flat(lag), -min(k.drift * seconds, 1.0) * yielding))
     put(anchor, along(vec3d(anchor), flat(vec3d(reaction.support_velocity)), seconds))
-    floor = find_floor(w, number, vec3d(senses.root), 0.0, 3.0 * k.metre)[0]
-    if floor > -np.inf:
-        anchor[2] += (floor - anchor[2]) * min(15.0 * seconds, 1.0)
     spin = vec3d(senses.clip_spin)
     springs = help_root(
         w, number, 1.0 - k.slack * daze, turned(quat4d(senses.clip_attitude), scaled(spin, -seconds)), spin

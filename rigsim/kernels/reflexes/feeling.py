@@ -26,6 +26,7 @@ def _feel_contact(w: Arrays, body: int, other: int, impulse: float) -> None:
         felt = w.touches[own.owner - 1]
         if own.foot:
             felt.feet[own.foot - 1] += impulse
+            felt.on_floor += 0.0 if w.masses[other].inverse_mass else impulse
             put(felt.support, along(vec3d(felt.support), vec3d(w.bodies[other].velocity), impulse))
         else:
             felt.elsewhere += impulse
@@ -35,7 +36,7 @@ def _feel_contact(w: Arrays, body: int, other: int, impulse: float) -> None:
 def feel(w: Arrays, _: int, __: int) -> int:
     """A steady push is no hit, so only a rise in the contacts' impulse counts."""
     for felt in w.touches:
-        felt.elsewhere = felt.feet[0] = felt.feet[1] = 0.0
+        felt.elsewhere = felt.on_floor = felt.feet[0] = felt.feet[1] = 0.0
         put(felt.support, ORIGIN)
     for cluster in w.clusters:
         for place in range(cluster.first_cached, cluster.first_cached + cluster.cached):
@@ -50,6 +51,7 @@ def feel(w: Arrays, _: int, __: int) -> int:
             put(reaction.momentum, momentum_of(w, w.clusters[w.playbacks[number].cluster]))
             reaction.hit, reaction.pressure = max(felt.elsewhere - reaction.pressure, 0.0), felt.elsewhere
             reaction.is_touching[0], reaction.is_touching[1], reaction.has_felt = felt.feet[0] > 0, felt.feet[1] > 0, 1
+            reaction.is_grounded = felt.on_floor > 0.0
             if felt.feet[0] + felt.feet[1] > 0.0:
                 put(reaction.support_velocity, scaled(vec3d(felt.support), 1.0 / (felt.feet[0] + felt.feet[1])))
     return 0

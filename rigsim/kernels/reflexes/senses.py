@@ -28,6 +28,7 @@ from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.kernels.reflexes.clips import key_at, rotation_at
 from rigsim.kernels.reflexes.limbs import attitude_of, centre_of, place_of
 from rigsim.kernels.reflexes.shaping import AHEAD, DOWNWARDS, LEFT, UP, clamped, flat, mixed
+from rigsim.kernels.spatial.footing import sole_level
 from rigsim.kernels.spatial.queries import floor_beneath
 
 _STEEPEST = 0.6
@@ -59,9 +60,10 @@ def sense_clip(w: Arrays, number: int) -> None:
     arm, spin = rotate(attitude, vec3d(root.arm)), rotate(facing, scaled(vec3d(w.tracks[track].spin), speed))
     put(senses.clip_root, add(add(vec3d(clock.anchor), rotate(facing, offset)), arm))
     put(senses.clip_velocity, add(rotate(facing, scaled(vec3d(key.velocity), speed)), cross(spin, arm)))
+    senses.clip_velocity[2] += clock.climb
     put(senses.clip_spin, spin)
     put_quat(senses.clip_attitude, attitude)
-    senses.clip_height, senses.clip_floor = offset[2] + arm[2], clock.anchor[2] + w.figures[number].floor
+    senses.clip_height, senses.clip_floor = offset[2] + arm[2], sole_level(w, number) - clock.hover
 
 
 @scalar_kernel

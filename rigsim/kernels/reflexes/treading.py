@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import TypeAlias
 
+import numpy as np
+
+from rigsim.kernels.data.animation import ON_FLOOR
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.reflexes import ANKLE, ASSISTED, HIP, KNEE
 from rigsim.kernels.dynamics.scalar_rotations import (
@@ -16,6 +19,7 @@ from rigsim.kernels.dynamics.scalar_rotations import (
     shortest_arc,
     times,
     turn_between,
+    turn_of,
     turned,
 )
 from rigsim.kernels.dynamics.scalar_vectors import (
@@ -30,7 +34,6 @@ from rigsim.kernels.dynamics.scalar_vectors import (
     row_of,
     scaled,
     sub,
-    unit,
     vec3d,
 )
 from rigsim.kernels.jit.decorators import scalar_kernel
@@ -65,18 +68,26 @@ def _reach(w: Arrays, number: int, side: int, root: Pose, bends: Bends, ankle: V
 
 
 @scalar_kernel
-def _look_down(w: Arrays, number: int, side: int, ankle: Vec3d, foot: Quat4d, onward: Vec3d) -> None:
-    """Follow the higher of the floors under a heel and ahead of its toe, each continued as a plane to the ankle."""
-    reaction, sole, k, level = w.reactions[number], w.figures[number].sole, w.tunings[number], w.senses[0].clip_floor
-    rise, slope = -k.metre, UP
+def _look_down(w: Arrays, number: int, side: int, ankle: Vec3d, foot: Quat4d, onward: Vec3d) -> tuple[float, Vec3d]:
+    """Return by how much the floor is above the clip's own at an ankle, and the turn from that one's normal to its.
+
+    It is the higher of those under the heel and ahead of the toe, each continued as a plane.
+    """
+    reaction, sole, senses, k = w.reactions[number], w.figures[number].sole, w.senses[0], w.tunings[number]
+    up = rotate(quat4d(w.root_aims[number].facing), UP)
+    is_looking = w.clocks[number].footing == ON_FLOOR and not w.playbacks[number].climbs and up[2] > 0.5
+    level = senses.clip_floor - dot(flat(sub(ankle, vec3d(senses.clip_root))), up) / max(up[2], 0.5)
+    height, slope = -np.inf, up
     for offset in (rotate(foot, (sole[0], 0.0, 0.0)), add(rotate(foot, (sole[1], 0.0, 0.0)), onward)):
-        x, y, _ = add(ankle, offset)
-        floor, normal = find_floor(w, number, (x, y, level), 0.5 * k.metre, 0.5 * k.metre)
-        found = floor + dot(flat(offset), normal) / normal[2] - level
-        rise, slope = (found, normal) if found > rise else (rise, slope)
-    rise, share = rise if rise > -k.metre else 0.0, min(k.tread_rate * w.frame_seconds[0], 1.0)
-    reaction.floors[side] += (level + rise - reaction.floors[side]) * (share if reaction.is_treading else 1.0)
-    put_row(reaction.slopes, side, mixed(row_of(reaction.slopes, side), flat(slope), share))
+        if is_looking:
+            x, y, _ = add(ankle, offset)
+            floor, normal = find_floor(w, number, (x, y, level), 0.5 * k.metre, 0.5 * k.metre)
+            floor += dot(flat(offset), normal) / normal[2]
+            height, slope = (floor, normal) if floor > height else (height, slope)
+    share = min(k.tread_rate * w.frame_seconds[0], 1.0) if reaction.is_treading else 1.0
+    reaction.floors[side] += ((height if height > -np.inf else level) - reaction.floors[side]) * share
+    put_row(reaction.slopes, side, mixed(row_of(reaction.slopes, side), turn_of(shortest_arc(up, slope)), share))
+    return reaction.floors[side] - level, row_of(reaction.slopes, side)
 
 
 @scalar_kernel
@@ -101,18 +112,10 @@ def _tread(w: Arrays, number: int, side: int, dip: float) -> None:
         root = mixed(along(root[0], UP, -dip), place, truth), blended(root[1], attitude, truth)
         ankle = along(ankle, along(capped(scaled(stumble_of(w), k.catch), 0.3 * k.metre), UP, k.clearance), swinging)
         foot = times(foot, turned((0.0, 0.0, 0.0, 1.0), scaled(LEFT, -k.swing_toe * swinging)))
-    _look_down(
-        w,
-        number,
-        side,
-        mixed(row_of(senses.ankles, side), ankle, swinging),
-        foot,
-        scaled(velocity, k.foresight * swinging),
-    )
-    rise, slope = reaction.floors[side] - senses.clip_floor, row_of(reaction.slopes, side)
+    place, onward = mixed(row_of(senses.ankles, side), ankle, swinging), scaled(velocity, k.foresight * swinging)
+    rise, slope = _look_down(w, number, side, place, foot, onward)
     is_level = not figure.has & ASSISTED and abs(rise) + length_of(slope) * k.metre < _LEVEL
-    foot = times(shortest_arc(UP, unit(along(slope, UP, 1.0 - 0.5 * dot(slope, slope)))), foot)
-    bent = _reach(w, number, side, root, bends, along(ankle, UP, rise), foot)
+    bent = _reach(w, number, side, root, bends, along(ankle, UP, rise), turned(foot, slope))
     for index in range(3):
         joint, row = legs[side, index], 3 * side + index
         turn = ORIGIN if is_level else turn_between(quat4d(w.joint_aims[joint].aim), target_for(w, joint, bent[index]))

@@ -80,7 +80,7 @@ def _add_humanoid(figure: Figure, template: RigTemplate, rig: Rig, places: dict[
     whole.hip_height = max(0.5 * (places["hip_l"][2] + places["hip_r"][2]) - floor, 1e-3)
     whole.half_stance = 0.5 * (places["hip_l"][1] - places["hip_r"][1])
     whole.sole = _sole(rig, places["ankle_l"], feet[0], floor, _SOLE * whole.hip_height)
-    whole.balls, whole.floor = [rows.get(f"ball_{side}", -1) for side in "lr"], floor
+    whole.balls = [rows.get(f"ball_{side}", -1) for side in "lr"]
     for side, leg in enumerate(LEGS):
         figure.bodies["foot"][[template.index[name] for name in feet[side]]] = side + 1
         figure.joints["part"][[rows[name] for name in rig.limb(leg[0])]] = names.LEG
@@ -96,11 +96,11 @@ def _add_humanoid(figure: Figure, template: RigTemplate, rig: Rig, places: dict[
 
 def _add_creature(figure: Figure, template: RigTemplate, rig: Rig, root_height: float) -> None:
     whole, depths = figure.whole[0], _depths(rig)
-    whole.floor = -max(depths.values(), default=0.0)
+    floor = -max(depths.values(), default=0.0)
     size = max(g.norm(g.sub(body.position, rig.bodies[rig.root].position)) for body in rig.bodies.values())
-    whole.hip_height = max(root_height - whole.floor, 0.5 * size) or HIP_HEIGHT
+    whole.hip_height = max(root_height - floor, 0.5 * size) or HIP_HEIGHT
     for name, depth in depths.items():
-        if -depth < whole.floor + _FOOT * whole.hip_height:
+        if -depth < floor + _FOOT * whole.hip_height:
             figure.bodies[template.index[name]].foot = 1
             figure.joints["part"][[template.joint_index[joint] for joint in _path_to(rig, name)]] = names.LEG
 
