@@ -9,7 +9,7 @@ from rigsim.documents import bounds, scalars
 from rigsim.documents.base import Model, setting
 from rigsim.documents.faults import Fault, KeyPath, ValidationFailure, suggestion
 from rigsim.documents.named import Named
-from rigsim.documents.values import Flag, Name, Point, each, is_list, vectors, whole_numbers
+from rigsim.documents.values import Flag, Name, Point, Velocity, each, is_list, vectors, whole_numbers
 from rigsim.maths.tuples import Vector
 from rigsim.model.bodies.body import Body
 from rigsim.model.characters.character import (
@@ -86,6 +86,8 @@ class Cue(Model):
     @property
     def _clips(self) -> dict[KeyPath, Clip]:
         return {("clip",): self.clip} if self.clip else {}
+
+    clip_velocity: Velocity | None = setting(None, MEANINGS["clip_velocity"], "m/s")
 
     def _check(self) -> Iterator[Fault]:
         given = [key for key in self._settings() if key not in ("frame", *_TARGETS)]

@@ -27,7 +27,7 @@ _COMPONENTS = {2: ("min", "max"), 3: ("x", "y", "z")}
 _RIVALS = {
     "mass": ("density",),
     "density": ("mass",),
-    "pose": ("clip", "clip_start", "clip_end", "clip_speed"),
+    "pose": ("clip", "clip_start", "clip_end", "clip_speed", "clip_velocity"),
     "clip": ("pose",),
 }
 _CLOSED = {

@@ -29,6 +29,7 @@ SEVERITIES: dict[str, Severity] = {
     "angle-unit": "warning",
     "centimetres": "warning",
     "on-its-side": "warning",
+    "in-place": "warning",
     "unused-override": "warning",
     "unused-setting": "warning",
 }

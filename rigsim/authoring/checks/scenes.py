@@ -13,6 +13,7 @@ from rigsim.authoring.checks.placement import Unit, check_crowding, check_ground
 from rigsim.authoring.checks.rigs import check_rig
 from rigsim.authoring.checks.scale import check_body_scale, check_clip_scale
 from rigsim.authoring.checks.settings import check_window
+from rigsim.authoring.checks.strides import check_strides
 from rigsim.maths import tuples as g
 from rigsim.maths.pose import Pose
 from rigsim.model.characters.character import Character
@@ -110,6 +111,7 @@ def check_scene(scene: Scene, location: Location) -> Iterator[Finding]:
     yield from check_overrides(scene, location)
     yield from _check_props(scene, location)
     yield from check_levels(scene, location)
+    yield from check_strides(scene, location)
     yield from _check_windows(scene, location)
     placement = Placement(scene.bodies, scene.characters)
     poses = {name: placement.at_start(name) for name in (*scene.bodies, WORLD)}

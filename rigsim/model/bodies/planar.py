@@ -8,7 +8,7 @@ from rigsim.maths import tuples as g
 from rigsim.maths.tuples import Vector
 
 _SKEW = 1e-4  # rad: well above the rounding of a float32 pose
-_ALONG = ("gravity", "velocity", "impulse", "force")
+_ALONG = ("gravity", "velocity", "clip_velocity", "impulse", "force")
 _ABOUT = ("angular_velocity", "angular_impulse", "angular", "torque")
 _IN_PLANE = "leaves the XZ plane, in which a 2D scene moves. Make its Y 0."
 _ABOUT_Y = "leaves the XZ plane: in a 2D scene everything turns about Y. Make its X and Z 0."

@@ -14,7 +14,7 @@ from rigsim.documents.faults import Fault, KeyPath, ValidationFailure, shown, su
 from rigsim.documents.named import Named, read_named
 from rigsim.documents.values import AngularVelocity, Point, Rotation, Velocity, choices, numbers
 from rigsim.errors import DefinitionError
-from rigsim.maths.tuples import IDENTITY, ZERO, X, Z, rotate
+from rigsim.maths.tuples import IDENTITY, ZERO, Vector, X, Z, rotate
 from rigsim.model import files
 from rigsim.model.characters.clip import Clip, Seconds, fitted
 from rigsim.model.characters.overrides import Override, check_slots_once, slot_name
@@ -81,6 +81,7 @@ MEANINGS = {
     "clip_start": "The time in the clip at which to begin.",
     "clip_end": "The time in the clip at which to stop, and hold still. Left out, it plays to its end or loops.",
     "clip_speed": "How fast the clip plays; 1 is as it was made.",
+    "clip_velocity": "Travel that is added to a clip that runs in place, in rig space, at a clip_speed of 1.",
     "root": "Whether the root is free, or in normal mode is carried along the clip (follow) or pulled (assisted).",
     "assist": "The most help that the root is given, when it is assisted or gets up.",
     "reflexes": "What the character does by itself: any of balance, brace and get_up.",
@@ -123,6 +124,7 @@ class Character(Model):
     get_up_clips: Annotated[GetUpClips, PlainValidator(GetUpClips.read)] | None = setting(
         None, "Clips to get up by, from its `front` and its `back`, in place of the bundled ones."
     )
+    clip_velocity: Velocity | None = setting(None, MEANINGS["clip_velocity"], "m/s")
 
     @property
     def _get_ups(self) -> dict[str, Clip]:
@@ -173,6 +175,16 @@ def _check_get_up(rig: Rig, clip: Clip, side: str) -> Iterator[Fault]:
         yield Fault(path, "does not end with the root upright. Give a clip that ends standing.")
 
 
+def _check_travel(clip: Clip, velocity: Vector, loops: bool) -> Iterator[Fault]:
+    farthest = max(map(abs, velocity)) * clip.duration + max(abs(x) for key in clip.keys for x in key.offset or ZERO)
+    if any(velocity) and not clip.duration:
+        yield Fault(("clip_velocity",), "has no effect on a clip of one key. Add a later key.", True)
+    elif velocity[2] and loops:
+        yield Fault(("clip_velocity",), "has a z, but a loop travels only along the floor. Make the z 0.")
+    elif farthest > bounds.DISTANCE:
+        yield Fault(("clip_velocity",), f"takes the clip {farthest:.3g} m away; the limit is {bounds.DISTANCE:g}.")
+
+
 def _check_clip(rig: Rig, given: Any) -> Iterator[Fault]:
     try:
         clip = fitted(given.clip, rig)
@@ -186,13 +198,15 @@ def _check_clip(rig: Rig, given: Any) -> Iterator[Fault]:
         yield Fault(("clip_end",), past)
     elif given.clip_end is not None and given.clip_end < given.clip_start:
         yield Fault(("clip_end",), f"is before clip_start, which is {given.clip_start:g} s.")
+    if given.clip_velocity is not None:
+        yield from _check_travel(clip, given.clip_velocity, clip.loop and given.clip_end is None)
     yield from _check_joints(rig, clip, ("clip",))
 
 
 def check_direction(rig: Rig, given: Any) -> Iterator[Fault]:
     """Yield what does not fit a rig, among the keys that a character and a timeline entry share."""
     if given.clip is None:
-        for key, default in (("clip_start", 0), ("clip_end", None), ("clip_speed", 1)):
+        for key, default in (("clip_start", 0), ("clip_end", None), ("clip_speed", 1), ("clip_velocity", None)):
             if getattr(given, key) != default:
                 yield Fault((key,), "has no effect without `clip`. Add that, or remove this.", True)
     else:

@@ -1,11 +1,12 @@
 """Where a rig's bodies stand in a pose, or at a moment of a clip."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from rigsim.maths import tuples as g
 from rigsim.maths.pose import Pose
-from rigsim.maths.tuples import Quaternion
+from rigsim.maths.tuples import Quaternion, Vector
 from rigsim.model.bodies.body import Body
 from rigsim.model.characters.character import Character, posture_of
 from rigsim.model.characters.clip import Clip
@@ -72,6 +73,20 @@ def posture_at(clip: Clip, time: float, wraps: bool = True) -> Posture:
     )
 
 
+@lru_cache(maxsize=16)
+def _with_travel(clip: Clip, velocity: Vector) -> Clip:
+    keys, given = list(clip.keys), [key.offset for key in clip.keys if key.offset] or [g.ZERO]
+    for index, key in enumerate(keys):
+        if offset := key.offset or {0: given[0], len(keys) - 1: given[-1]}.get(index):
+            keys[index] = key.model_copy(update={"offset": g.add(g.add(offset, g.scale(velocity, key.time)), g.ZERO)})
+    return Clip(keys=keys, loop=clip.loop, take=clip.take)
+
+
+def travelling(clip: Clip, velocity: Vector | None) -> Clip:
+    """Return a clip with a steady velocity added to its root motion."""
+    return _with_travel(clip, velocity) if velocity and any(velocity) else clip
+
+
 def outwards(rig: Rig, joints: Sequence[Joint]) -> Iterator[tuple[str, int | None]]:
     """Yield each body after its parent, with the index of the joint that places it.
 
@@ -104,7 +119,7 @@ def child_pose(joint: Joint, parent: Pose, turn: Quaternion) -> Pose:
     return Pose(g.sub(parent.point_outward(joint.anchor_b), g.rotate(rotation, joint.anchor_a)), rotation)
 
 
-def _posed(rig: Rig, joints: Mapping[str, Joint], posture: Posture) -> dict[str, Pose]:
+def posed(rig: Rig, joints: Mapping[str, Joint], posture: Posture) -> dict[str, Pose]:
     root, names = rig.bodies[rig.root], list(joints)
     whole = Pose(g.add(root.position, posture.offset), posture.rotation)
     poses: dict[str, Pose] = {}
@@ -133,7 +148,8 @@ def start_joints(name: str, character: Character) -> dict[str, Joint]:
 
 def start_poses(character: Character, joints: Mapping[str, Joint]) -> dict[str, Pose]:
     """Return each part's authored frame in the world. `joints` are the slots as they stand."""
-    rig, clip, origin = character.rig, character.clip, Pose(character.position, character.rotation)
+    rig, origin = character.rig, Pose(character.position, character.rotation)
+    clip = character.clip and travelling(character.clip, character.clip_velocity)
     posture = posture_at(clip, character.clip_start) if clip else posture_of(rig, character.pose)
-    poses = _posed(rig, joints, posture) if is_posed(character) else rest_poses(rig.bodies)
+    poses = posed(rig, joints, posture) if is_posed(character) else rest_poses(rig.bodies)
     return {name: Pose(origin.point_outward(p.position), origin.frame_outward(p.rotation)) for name, p in poses.items()}

@@ -194,9 +194,13 @@ class LiveCharacter(ReadOnlyKeys):
         end: float | None = None,
         speed: float = 1.0,
         blend: float | None = None,
+        velocity: ArrayLike | None = None,
     ) -> None:
-        """Follow a clip, a clip's file or a bundled clip, blending into it over `blend` seconds."""
-        self._direct(clip=clip, clip_start=start, clip_end=end, clip_speed=speed, blend=blend)
+        """Follow a clip, a clip's file or a bundled clip, blending into it over `blend` seconds.
+
+        `velocity` gives travel to one that runs in place: in rig space, and at a `speed` of 1.
+        """
+        self._direct(clip=clip, clip_start=start, clip_end=end, clip_speed=speed, clip_velocity=velocity, blend=blend)
 
     def hold(self, pose: Posture | str = "rest", *, blend: float | None = None) -> None:
         """Hold a pose, blending out of any clip over `blend` seconds."""

@@ -12,7 +12,7 @@ from rigsim.kernels.data.record_arrays import fill
 from rigsim.model import Character, Clip, Cue, Key, Rig
 from rigsim.model.characters.character import posture_of
 from rigsim.model.characters.clip import fitted, still
-from rigsim.model.characters.kinematics import posture_at, rest_rotation
+from rigsim.model.characters.kinematics import posture_at, rest_rotation, travelling
 from rigsim.world.packing.tracks import Tracks, pack_clip
 
 
@@ -42,7 +42,7 @@ class ClipLibrary:
     def clip_of(self, rig: Rig, given: Character | Cue) -> Clip:
         """Return the clip, or the pose as a clip, that a character or a timeline entry names."""
         if given.clip is not None:
-            clip = fitted(given.clip, rig)
+            clip = travelling(fitted(given.clip, rig), given.clip_velocity)
             return clip if given.clip_end is None else _cut(clip, given.clip_end)
         if (id(rig), given.pose) not in self._poses:
             self._poses[id(rig), given.pose] = still(posture_of(rig, given.pose))
