@@ -123,11 +123,10 @@ def test_python_the_timeline_snapshots_recordings_and_sweeps_agree(tmp_path):
     assert state_of(scripted) == state_of(by_hand) == state_of(later)
     assert scripted.positions[0, 0] == pytest.approx(85 / 60 * 1.2, abs=1e-3)
     assert rigsim.replay_recording(tmp_path / "run.rigrec").verdict == "identical"
-    where = {"measure": "position", "body": "c.pelvis", "axis": "x", "statistic": "max", "name": "x"}
+    where = {"measure": "position", "body": "c.pelvis", "axis": "x", "statistic": "max"}
     scene = scene.replace(characters={"c": walker(IN_PLACE, clip_velocity=RUN)})
-    assert rigsim.sweep(scene, {"c.clip_velocity.x": [1, 2]}, [where], frames=60)["x"] == pytest.approx(
-        (1, 2), abs=1e-3
-    )
+    result = rigsim.sweep(scene, {"c.clip_velocity.x": [1, 2]}, [where], frames=60)
+    assert [row[key] for row in result.rows for key in row if "position" in key] == pytest.approx((1, 2), abs=1e-3)
 
 
 @pytest.mark.parametrize(
