@@ -106,6 +106,7 @@ class Arrays:
     is_ignored = ArrayField(np.uint8, Owner.BODY, Use.SCRATCH)
     shape_boxes = ArrayField(np.float32, Owner.WORLD, Use.SCRATCH, WIDTH)
     scenery = ArrayField(geometry.SCENERY_NODE, Owner.WORLD, Use.SCRATCH)
+    moving_scenery = ArrayField(np.int64, Owner.WORLD, Use.FIXED)
     scenery_trees = ArrayField(geometry.SCENERY_TREE, Owner.WORLD, Use.FIXED)
 
     # Only in a world that is being measured.

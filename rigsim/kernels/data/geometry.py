@@ -40,8 +40,8 @@ SURFACE = records(
 )
 """One mesh or hull, however many shapes have it. The numbers in its runs count from the start of the runs."""
 
-SCENERY_NODE = records(low=_VECTOR, high=_VECTOR, position="3f4", rotation="4f4", shape="i4")
-"""A box round some static or kinematic shapes. A leaf has one, and notes where its body was when the box was fitted."""
+SCENERY_NODE = records(low=_VECTOR, high=_VECTOR, shape_row="i8")
+"""A box round some static or kinematic shapes. `shape_row` is 0 unless it is a leaf."""
 SCENERY_TREE = records(first_node="i4", last_node="i4")
 """A scene's run of `scenery`."""
 

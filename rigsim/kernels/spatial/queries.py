@@ -46,7 +46,7 @@ def cast_at_scenery(w: Arrays, scene_id: int, origin: Vec3d, direction: Vec3d, r
     high = max(x, a) + radius, max(y, b) + radius, max(z, c) + radius
     best, best_shape, leaf = NOTHING, 0, next_leaf(w, tree, 0, low, high)
     while leaf:
-        shape = int(w.scenery[tree.first_node + leaf].shape)
+        shape = int(w.scenery[tree.first_node + leaf].shape_row)
         found = _cast(w, shape, origin, direction, radius, min(most, best[0]), NOTHING)
         if found[0] < best[0] or (found[0] == best[0] and shape < best_shape):
             best, best_shape = found, shape

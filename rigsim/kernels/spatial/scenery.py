@@ -12,6 +12,7 @@ import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.record_arrays import runs
+from rigsim.kernels.data.tables import DYNAMIC, KINEMATIC
 from rigsim.kernels.dynamics.scalar_vectors import Vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.kernels.lanes.vectors import Quat, Vec3
@@ -32,54 +33,47 @@ def _morton_codes(points: Array) -> Array:
     return codes
 
 
-def list_scenery(w: Arrays, is_scenery: Array) -> None:
-    """Make the trees of the clusters in a mask. Their boxes hold everything until they are first fitted."""
+def list_scenery(w: Arrays, motions: Array) -> None:
+    """Make the trees of the clusters whose motion is not dynamic. Their boxes hold everything until they are fitted."""
     clusters = w.body_topology["cluster"][w.shapes["body"]]
-    numbers = np.flatnonzero(is_scenery[clusters] & (clusters > 0))
+    numbers = np.flatnonzero((motions[clusters] != DYNAMIC) & (clusters > 0))
     shapes, scenes = w.shapes[numbers], w.clusters["scene_id"][clusters[numbers]]
     bodies, counts = w.bodies[shapes["body"]], np.bincount(scenes, minlength=len(w.scene_parameters))
     w.allocate(scenery=2 * len(numbers), scenery_trees=len(counts))
     runs(w.scenery_trees, "node", 2 * counts)
-    w.scenery["low"], w.scenery["high"], w.scenery["position"] = -np.inf, np.inf, np.nan
+    w.scenery["low"], w.scenery["high"] = -np.inf, np.inf
     if len(numbers):
         centres = Vec3(*bodies["position"].T) + Quat(*bodies["rotation"].T).rotate(Vec3(*shapes["centre"].T))
         order = np.lexsort((_morton_codes(np.transpose(list(centres))), scenes))
-        w.scenery["shape"][np.arange(len(numbers)) + np.repeat(np.cumsum(counts), counts)] = numbers[order]
+        w.scenery["shape_row"][np.arange(len(numbers)) + np.repeat(np.cumsum(counts), counts)] = numbers[order]
+    w.moving_scenery = np.flatnonzero(motions[clusters[w.scenery["shape_row"]]] == KINEMATIC).astype(np.int64)
 
 
 @scalar_kernel
-def _has_moved(leaf: Any, body: Any) -> bool:
-    """Say whether a body is not where it was when a leaf was fitted, and note where it is."""
-    has_moved = False
-    for axis in range(4):
-        has_moved |= leaf.rotation[axis] != body.rotation[axis]
-        leaf.rotation[axis] = body.rotation[axis]
+def _fit_node(w: Arrays, tree: Any, place: int) -> None:
+    node = w.scenery[tree.first_node + place]
     for axis in range(3):
-        has_moved |= leaf.position[axis] != body.position[axis]  # The boxes' padding covers `position_rest`.
-        leaf.position[axis] = body.position[axis]
-    return has_moved
+        if node.shape_row:
+            node.low[axis], node.high[axis] = bounds_of(w, node.shape_row, axis)
+        else:
+            a, b = w.scenery[tree.first_node + 2 * place], w.scenery[tree.first_node + 2 * place + 1]
+            node.low[axis], node.high[axis] = min(a.low[axis], b.low[axis]), max(a.high[axis], b.high[axis])
 
 
 @scalar_kernel
-def fit_scenery(w: Arrays, _: int, __: int) -> int:
-    """Fit the boxes of the shapes that have moved, and those above them."""
-    for tree in w.scenery_trees:
-        first, count = np.int64(tree.first_node), np.int64(tree.last_node - tree.first_node) // 2
-        for place in range(count, 2 * count):
-            leaf = w.scenery[first + place]
-            if _has_moved(leaf, w.bodies[w.shapes[leaf.shape].body]):
-                for axis in range(3):
-                    leaf.low[axis], leaf.high[axis] = bounds_of(w, leaf.shape, axis)
-                above = place // 2
-                while above:
-                    node, a, b = (
-                        w.scenery[first + above],
-                        w.scenery[first + 2 * above],
-                        w.scenery[first + 2 * above + 1],
-                    )
-                    for axis in range(3):
-                        node.low[axis], node.high[axis] = min(a.low[axis], b.low[axis]), max(a.high[axis], b.high[axis])
-                    above //= 2
+def fit_scenery(w: Arrays, everything: int, _: int) -> int:
+    """Fit the boxes of the kinematic shapes and those above them, or else all boxes."""
+    for scene_id in range(len(w.scenery_trees) if everything else 0):
+        tree = w.scenery_trees[scene_id]
+        for place in range(tree.last_node - tree.first_node - 1, 0, -1):
+            _fit_node(w, tree, place)
+    for leaf in w.moving_scenery:
+        body = w.shapes[w.scenery[leaf].shape_row].body
+        tree = w.scenery_trees[w.clusters[w.body_topology[body].cluster].scene_id]
+        above = np.int64(leaf - tree.first_node)
+        while above:
+            _fit_node(w, tree, above)
+            above //= 2
     return 0
 
 

@@ -117,15 +117,17 @@ class WorldState:
 
     def _list_scenery(self) -> None:
         instances = self.packed.packed_instances
-        list_scenery(self.arrays, np.array([i.template.motion != DYNAMIC and not i.template.rig for i in instances]))
+        list_scenery(self.arrays, np.array([DYNAMIC if i.template.rig else i.template.motion for i in instances]))
+        self._has_scenery_jumped = True
         self.solver.share()
 
     def fit_scenery(self) -> None:
         """Let kernels find the static and kinematic bodies where they are now."""
         if "scenery" not in self.arrays.held:
             self._list_scenery()
-        if len(self.arrays.scenery):
-            runner(fit_scenery)(self.arrays, 0, 0)
+        if len(self.arrays.scenery if self._has_scenery_jumped else self.arrays.moving_scenery):
+            runner(fit_scenery)(self.arrays, self._has_scenery_jumped, 0)
+        self._has_scenery_jumped = False
 
     # Animation
 
@@ -133,7 +135,8 @@ class WorldState:
         self.arrays.clocks[character.number].busy, self._is_animating = 1, True
 
     def find_animated(self) -> None:
-        """Follow a change of the clocks as a whole."""
+        """Follow a change of the state as a whole."""
+        self._has_scenery_jumped = True
         self._is_animating = bool(self.arrays.clocks["busy"].any() or self.arrays.playbacks["follows"].any())
         self._reflexes = self._reflexes if len(self.arrays.springs) else 0
         self._load_reflexes(int(np.bitwise_or.reduce(self.arrays.figures["has"])))
@@ -205,6 +208,7 @@ class WorldState:
         w, instance, row = self.arrays, self.packed.locate(name)[0], self.packed.row_of(name)
         self.wake_touching(instance)
         if instance.template.motion != DYNAMIC:
+            self._has_scenery_jumped = True
             self.wake_around(w.bodies[row : row + 1], w.masses[row : row + 1])
             for joint in self.packed.scene_joints.values():
                 if name in joint.definition.ends and joint.definition.enabled and not joint.broken:
