@@ -74,7 +74,7 @@ PAIRING = records(
 VICINITY = records(surface="i8", centre=_VECTOR, half=_VECTOR, count="i8")
 """A box in a surface's own frame, and how many of its triangles are there."""
 
-NEIGHBOUR = records(shape="i8", origin=_VECTOR, axes=_VECTORS)
+NEIGHBOUR = records(shape_row="i8", origin=_VECTOR, axes=_VECTORS)
 """A shape that may cover an edge of B: the pairing's origin in its frame, and its axes in the pairing's."""
 
 FACET = records(

@@ -70,7 +70,7 @@ def fit_scenery(w: Arrays, everything: int, _: int) -> int:
     for leaf in w.moving_scenery:
         body = w.shapes[w.scenery[leaf].shape_row].body
         tree = w.scenery_trees[w.clusters[w.body_topology[body].cluster].scene_id]
-        above = np.int64(leaf - tree.first_node)
+        above = int(leaf - tree.first_node)
         while above:
             _fit_node(w, tree, above)
             above //= 2

@@ -101,7 +101,7 @@ def own_fold(w: Arrays, shape: int, triangle: int, edge: int, side: float) -> fl
 @scalar_kernel
 def _add_neighbour(w: Arrays, m: Any, shape: int, middle: Vec3d) -> None:
     (position, axes), own, neighbour = frame_of(w, shape), rows_of(m.frame), w.neighbours[m.neighbours]
-    neighbour.shape = shape
+    neighbour.shape_row = shape
     m.neighbours += 1
     put(neighbour.origin, into(axes, sub(middle, position)))
     for k in range(3):
@@ -146,7 +146,7 @@ def local_fold(w: Arrays, m: Any, own: float, start: Vec3d, end: Vec3d, outward:
             neighbour = w.neighbours[number]
             axes = rows_of(neighbour.axes)
             place = add(vec3d(neighbour.origin), into(axes, point))
-            fold = max(fold, _probe(w, neighbour.shape, place, into(axes, outward), into(axes, up))[0])
+            fold = max(fold, _probe(w, neighbour.shape_row, place, into(axes, outward), into(axes, up))[0])
         least = min(least, fold)
         if least < -SHARP_FOLD:
             break
