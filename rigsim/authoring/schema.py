@@ -20,6 +20,7 @@ from rigsim.documents.tables import Table
 from rigsim.maths.tuples import Quaternion, Vector
 from rigsim.model.characters.clip import Clip, Key
 from rigsim.model.characters.posture import Posture
+from rigsim.model.characters.reflexes import REFLEXES
 from rigsim.model.characters.rig import Rig
 from rigsim.model.expectations import AXES, QUANTITIES, Expectation
 from rigsim.model.joints.base import JointBase
@@ -144,6 +145,10 @@ class _Writer:
                     required += [field.alias or name] * field.is_required()
             for name, form in _expectation_forms().items() if model is Expectation else ():
                 properties[name] = {"description": properties[name]["description"]} | form
+            if "reflexes" in properties:
+                reflex = {"enum": list(REFLEXES)}
+                notes = {key: value for key, value in properties["reflexes"].items() if key not in ("type", "items")}
+                properties["reflexes"] = notes | _either({"type": "array", "items": reflex}, reflex)
             self.definitions[model.__name__] = {"description": model.__doc__} | _block(required, properties)
         return _ref(model.__name__)
 

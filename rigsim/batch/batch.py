@@ -17,7 +17,7 @@ from rigsim.maths.arrays import Array
 from rigsim.model import Scene
 from rigsim.model.loading import scene_of
 from rigsim.model.output_files import PathLike
-from rigsim.world import NameMap, SlotMeasures, checked_targets, measure_slots, missed
+from rigsim.world import NameMap, SlotMeasures, activity_of, checked_targets, measure_slots, missed
 
 _MOST_COPIES = 60_000
 """Past this, the broad phase runs out of room to keep scenes apart, and slows down."""
@@ -38,7 +38,7 @@ class BatchCharacter:
         characters = [
             simulation.state.packed.characters[prefixed(copy, name)] for copy in range(len(simulation.scenes))
         ]
-        self._simulation, self._name = simulation, name
+        self._simulation, self._name, self._instances = simulation, name, characters
         self._numbers = np.array([character.number for character in characters])
         self._joints = np.add.outer(
             [character.first_joint for character in characters], np.arange(len(characters[0].rig.joints))
@@ -50,7 +50,23 @@ class BatchCharacter:
     @property
     def targets(self) -> Array:
         """(copies, slots, 4): where each drive pulls now, as A's angular frame relative to B's."""
-        return _by_copy(self._simulation, self._simulation.state.arrays.joint_aims["aim"], self._joints)
+        return _by_copy(self._simulation, self._simulation.state.pulls(slice(None))["aim"], self._joints)
+
+    @property
+    def activity(self) -> Array:
+        """(copies,) strings: what it is doing, as for a world's character. In a copy that has failed, `failed`."""
+        names = [activity_of(self._simulation.state.arrays, instance) for instance in self._instances]
+        return read_only(np.where(self._simulation.is_running, names, "failed"))
+
+    @property
+    def assist_force(self) -> Array:
+        """(copies, 3) N: the force that helped its root, on average over the last frame."""
+        return _by_copy(self._simulation, self._simulation.state.arrays.helps["force"], self._numbers)
+
+    @property
+    def assist_torque(self) -> Array:
+        """(copies, 3) N·m: the torque that did."""
+        return _by_copy(self._simulation, self._simulation.state.arrays.helps["torque"], self._numbers)
 
     def set_targets(self, rotations: ArrayLike, angular_velocities: ArrayLike | None = None) -> None:
         """As for a world's character, with shapes (copies, slots, 4) and (copies, slots, 3)."""

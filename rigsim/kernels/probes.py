@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from rigsim.kernels.character_probes import measure_touches, read_characters
 from rigsim.kernels.collision.penetration import measure_depths
 from rigsim.kernels.constraints.general_joint.phases import measure_joints
 from rigsim.kernels.data import probes as m
-from rigsim.kernels.data.animation import JointAim
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.joints import JointSettings
 from rigsim.kernels.data.tables import BodyState
@@ -21,13 +21,14 @@ from rigsim.kernels.dynamics.scalar_vectors import along, axes_of, dot, into, ve
 from rigsim.kernels.jit.decorators import lane_kernel, scalar_kernel
 from rigsim.kernels.lanes.core import WIDTH, consecutive, lookup
 from rigsim.kernels.lanes.trig import rotation_vector
+from rigsim.kernels.pulls import find_pulls
 from rigsim.kernels.rest import is_at_rest, measure_speeds
 
 
 @lane_kernel
 def _track_batch(w: Arrays, first: int, last: int) -> None:
     rows = consecutive(first, last)
-    settings, aim = JointSettings.gather(w.joint_settings, rows), JointAim.gather(w.joint_aims, rows).aim
+    settings, aim = JointSettings.gather(w.joint_settings, rows), m.Pull.gather(w.pulls, rows).aim
     a, b = (BodyState.gather(w.bodies, lookup(w.joint_ends, end, rows)) for end in ("body_a", "body_b"))
     miss = (b.rotation * settings.rotation_b * aim).inverse() * (a.rotation * settings.rotation_a)
     m.JointMiss(angle=rotation_vector(miss).length()).scatter(w.joint_misses, rows)
@@ -135,6 +136,8 @@ def _centre(w: Arrays, probe: Any) -> float:
 
 @scalar_kernel
 def _read(w: Arrays, probe: Any) -> tuple[float, int]:
+    if probe.kind >= m.HELP_FORCE:
+        return read_characters(w, probe)
     if probe.kind == m.BROKEN:
         return _broken(w, probe)
     if probe.kind == m.MISSES:
@@ -179,8 +182,12 @@ def measure_frame(w: Arrays, frame: int, kinds: int) -> int:
     """Let every probe whose window holds this frame read it. `kinds` has a bit for each kind of probe in use."""
     if kinds & (1 << m.GAP | 1 << m.EXCESS):
         measure_joints(w, 0, len(w.joint_ends))
-    for first in range(0, len(w.joint_ends) if kinds & 1 << m.TRACKING else 0, WIDTH):
-        _track_batch(w, first, len(w.joint_ends) - 1)
+    if kinds & 1 << m.TRACKING:
+        find_pulls(w, 0, len(w.playbacks))
+        for first in range(0, len(w.joint_ends), WIDTH):
+            _track_batch(w, first, len(w.joint_ends) - 1)
+    if kinds & 1 << m.STANDING:
+        measure_touches(w)
     if kinds & 1 << m.DEPTH:
         measure_depths(w)
     if kinds & 1 << m.ACCELERATION:

@@ -38,6 +38,11 @@ QUANTITIES = {
     "settle_time": Quantity("s", _OF_BODIES, "final"),
     "energy_gained": Quantity("J", _OF_BODIES),
     "position": Quantity("m", _OF_BODIES, "final"),
+    "assist_force": Quantity("N", ()),
+    "assist_torque": Quantity("N·m", ()),
+    "steps": Quantity("", ()),
+    "falls": Quantity("", ()),
+    "standing": Quantity("", (), "final"),
 }
 AXES = ("x", "y", "z")
 _STATISTICS = ("max", "min", "mean", "final")
@@ -76,7 +81,7 @@ class Measure(Model):
         None, "One frame, [first, last] or [first, end]. Left out, the whole run; for jitter, its last second."
     )
     statistic: Annotated[str, PlainValidator(_statistic)] | None = setting(
-        None, "max, min, mean, final, or a percentile such as p99. Left out, max; for position, final."
+        None, "max, min, mean, final, or a percentile such as p99. Left out, max; for position and standing, final."
     )
     axis: Annotated[str, choices(AXES)] | None = setting(None, "Which coordinate of a position.")
 
@@ -110,7 +115,7 @@ class Measure(Model):
         scopes = QUANTITIES[self.measure].scopes
         for key in (*_OF_JOINTS, *_OF_BODIES):
             if getattr(self, key) is not None and key not in scopes:
-                yield Fault((key,), f"cannot narrow {self.measure}. Use character or {' or '.join(scopes)}.", True)
+                yield Fault((key,), f"cannot narrow {self.measure}. Use {' or '.join(('character', *scopes))}.", True)
         if self.joint is not None and (self.character is not None or self.slot is not None):
             yield Fault(("joint",), "is a joint of the scene, so it takes no `character` or `slot`.", True)
         if self.measure == "position" and self.axis is None:
@@ -218,10 +223,11 @@ def subjects_of(measure: Measure, scene: Contents) -> Subjects:
 
 def check_expectations(expectations: Sequence[Expectation], scene: Contents) -> Iterator[Fault]:
     for index, expectation in enumerate(expectations):
-        kind = "bodies" if "body" in QUANTITIES[expectation.measure].scopes else "joints"
+        scopes = QUANTITIES[expectation.measure].scopes
+        kind = "bodies" if "body" in scopes else "joints" if scopes else "characters"
         try:
             own, parts = subjects_of(expectation, scene)
-            if not own and not any(getattr(scene.characters[name].rig, kind) for name in parts):
+            if not own and not any(not scopes or getattr(scene.characters[name].rig, kind) for name in parts):
                 raise ValidationFailure(f"covers no {kind}, so it could never fail. Remove it.")
         except ValidationFailure as failure:
             yield from failure.under("expect", index)

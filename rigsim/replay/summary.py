@@ -39,6 +39,10 @@ class Summary:
     """The first such frame of each joint."""
     interventions: dict[str, dict[str, int]] = field(default_factory=dict)
     """For each kind, in how many frames each character or body had it."""
+    breaks: dict[str, list[int]] = field(default_factory=dict)
+    falls: dict[str, list[int]] = field(default_factory=dict)
+    stands: dict[str, list[int]] = field(default_factory=dict)
+    """The frames in which each joint broke, and in which each character fell, and stood again."""
     rest_frame: int | None = None
     """The frame since which nothing has moved."""
     outputs: dict[str, str] = field(default_factory=dict)
@@ -57,6 +61,7 @@ class Summary:
         self.seconds += perf_counter() - start
         self.frames += 1
         self._note_accuracy(world)
+        self._note_events(world)
         state = view_of(world).state
         w = state.arrays
         if state.count_moving():
@@ -77,6 +82,12 @@ class Summary:
 
         self.joint_gap_mm = worst(self.joint_gap_mm, "gap", 1000)
         self.limit_excess_deg = worst(self.limit_excess_deg, "excess", degrees(1))
+
+    def _note_events(self, world: World) -> None:
+        told = {"break": self.breaks, "fall": self.falls, "stand": self.stands}
+        for event in view_of(world).events:
+            if event["type"] in told:
+                told[event["type"]].setdefault(event.get("joint") or event["character"], []).append(world.frame)
 
     def _note_accuracy(self, world: World) -> None:
         substeps, misses = world.substeps, world.misses
@@ -119,6 +130,9 @@ class Summary:
         for kind, frames in self.interventions.items():
             names = _some([f"{name} in {counted(count, 'frame')}" for name, count in frames.items()])
             yield "intervened", f"{kind.replace('_', ' ')}: {names}"
+        for label, told in (("broke", self.breaks), ("fell", self.falls), ("stood again", self.stands)):
+            if times := sorted((frame, name) for name, frames in told.items() for frame in frames):
+                yield label, _some([f"{name} in frame {frame}" for frame, name in times])
         if self.rest_frame is not None:
             yield "at rest", f"from frame {self.rest_frame} ({self.rest_frame / self.rate:.2f} s)"
         elif self.frames:

@@ -12,13 +12,13 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import product
 from math import sqrt
-from typing import Any, get_args
+from typing import Annotated, Any, get_args, get_origin
 
 from rigsim.documents.context import LoadContext
 from rigsim.documents.faults import KeyPath, ValidationFailure, dotted, shown, suggestion
 from rigsim.errors import DefinitionError, UsageError
 from rigsim.maths import tuples as g
-from rigsim.model import Character, Cue, HeightField, Hull, Joint, Mesh, Model, Override, Posture, Rig, Scene
+from rigsim.model import Character, Clip, Cue, HeightField, Hull, Joint, Mesh, Model, Override, Posture, Rig, Scene
 from rigsim.model.characters.character import limb_name
 from rigsim.model.characters.overrides import angular_in, slot_name
 
@@ -101,7 +101,9 @@ def _respelt(rotation: g.Quaternion, key: str) -> dict[str, Any]:
 
 
 def _block_of(annotation: Any) -> type[Model] | None:
-    blocks = [kind for kind in get_args(annotation) if isinstance(kind, type) and issubclass(kind, Model)]
+    """Return the block that an optional key holds. A clip is none: it cannot be made one key at a time."""
+    kinds = [get_args(kind)[0] if get_origin(kind) is Annotated else kind for kind in get_args(annotation)]
+    blocks = [kind for kind in kinds if isinstance(kind, type) and issubclass(kind, Model) and kind is not Clip]
     return blocks[0] if blocks else None
 
 

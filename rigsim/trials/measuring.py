@@ -16,10 +16,11 @@ from rigsim.kernels.data import probes as m
 from rigsim.kernels.data.record_arrays import runs, stack
 from rigsim.kernels.jit.loader import runner
 from rigsim.kernels.probes import measure_frame
+from rigsim.maths import tuples as g
 from rigsim.maths.arrays import Array
 from rigsim.model import Scene
 from rigsim.model.expectations import AXES, Measure, subjects_of
-from rigsim.world import Simulation
+from rigsim.world import Simulation, figure_of
 
 _KINDS = {
     "joint_gap": m.GAP,
@@ -36,7 +37,13 @@ _KINDS = {
     "settle_time": m.SETTLING,
     "energy_gained": m.ENERGY,
     "position": m.CENTRE,
+    "assist_force": m.HELP_FORCE,
+    "assist_torque": m.HELP_TORQUE,
+    "steps": m.STEPS,
+    "falls": m.FALLS,
+    "standing": m.STANDING,
 }
+_COUNTED = {"step": "has_stepped", "fall": "has_fallen"}
 _MOST_COPIES = 2048
 """In one world. More would only take more memory."""
 
@@ -47,7 +54,7 @@ class Reading(NamedTuple):
     frame: int | None
     """When it had that value; for a mean, when it was highest."""
     where: str | None
-    """The slot, joint or body that decided it then."""
+    """The slot, joint, body or character that decided it then."""
 
 
 class Outcome(NamedTuple):
@@ -79,6 +86,10 @@ class _Probes:
         masses = stack([instance.template.masses for instance in copies.state.packed.packed_instances], w.masses.dtype)
         for field, inverse in (("mass", masses["inverse_mass"]), ("inertia", masses["inverse_inertia"])):
             np.divide(1.0, inverse, out=w.gauges[field], where=inverse > 0, dtype=np.float64)
+        self._characters = list(copies.state.packed.characters)
+        w.allocate(pulls=len(w.joint_ends), character_gauges=len(self._characters))
+        if any(measure.measure == "standing" for measure in measures):
+            self._find_feet()
         w.allocate(probes=len(lengths) * len(measures), extremes=3 * len(lengths) * len(measures))
         rows, samples = [np.zeros(0, np.int64)], 0
         for number, probe in enumerate(w.probes):
@@ -96,9 +107,19 @@ class _Probes:
         w.allocate(samples=samples)
         self._kinds = sum(1 << kind for kind in set(w.probes["kind"].tolist()))
 
+    def _find_feet(self) -> None:
+        w = self._copies.state.arrays
+        for character in self._copies.state.packed.characters.values():
+            bodies = figure_of(character.template, character.rig).bodies
+            w.gauges["is_foot"][character.bodies] = bodies["foot"] > 0
+            turn = tuple(bodies["to_attitude"][character.template.root].tolist())
+            w.character_gauges[character.number].up = g.rotate(turn, g.Z)
+
     def _rows(self, copy: int, measure: Measure) -> Array:
         packed, of_joints = self._copies.state.packed, _KINDS[measure.measure] < m.DEPTH
         own, parts = subjects_of(measure, self._copies.scenes[copy])
+        if _KINDS[measure.measure] >= m.HELP_FORCE:
+            return np.array([packed.characters[prefixed(copy, name)].number for name in parts], np.int64)
         rows = [(self._joint_rows if of_joints else packed.body_rows)[prefixed(copy, name)] for name in own]
         for name, part in parts.items():
             character = packed.characters[prefixed(copy, name)]
@@ -113,18 +134,23 @@ class _Probes:
         return np.array(rows, np.int64)
 
     def measure(self) -> None:
-        copies = self._copies
-        for event in copies.events:
-            copies.state.arrays.broken_at[self._joint_rows[event["joint"]]] = copies.state.frame
+        state = self._copies.state
+        gauges = state.arrays.character_gauges
+        gauges["has_stepped"] = gauges["has_fallen"] = 0
+        for event in self._copies.events:
+            if event["type"] == "break":
+                state.arrays.broken_at[self._joint_rows[event["joint"]]] = state.frame
+            elif event["type"] in _COUNTED:
+                gauges[_COUNTED[event["type"]]][state.packed.characters[event["character"]].number] = 1
         if self._kinds:
-            runner(measure_frame)(copies.state.arrays, copies.state.frame, self._kinds)
+            runner(measure_frame)(state.arrays, state.frame, self._kinds)
 
     def readings(self, copy: int) -> tuple[Reading, ...]:
         return tuple(self._reading(*entry) for entry in enumerate(self._measures, copy * len(self._measures)))
 
     def _reading(self, number: int, measure: Measure) -> Reading:
         w, statistic = self._copies.state.arrays, measure.summary
-        kind, _, _, _, first, last, first_sample, _, total = w.probes[number].item()
+        kind, _, _, _, first, last, first_sample, _, total, *_ = w.probes[number].item()
         count = last - max(first, 1) + 1
         if first_sample >= 0:  # the nearest rank, so that it is a value which some frame had
             samples = w.samples[first_sample : first_sample + count]
@@ -136,6 +162,7 @@ class _Probes:
         if kind == m.SETTLING:
             value = inf if frame == last else max(frame - first, 0) / self._copies.state.scene.rate
         names = self._joint_names if kind < m.DEPTH else self._copies.state.packed.body_names
+        names = self._characters if kind >= m.HELP_FORCE else names
         where = unprefixed(names[row]) if frame and row >= 0 else None
         return Reading(total / count if statistic == "mean" else value, frame or None, where)
 

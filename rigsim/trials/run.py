@@ -23,7 +23,8 @@ from rigsim.replay.recorder import record
 from rigsim.trials.measuring import measure_scenes, misfits
 from rigsim.trials.report import TrialReport
 from rigsim.trials.results import Check, TrialResult
-from rigsim.trials.standard import Trial, standard_trials
+from rigsim.trials.standard import standard_trials
+from rigsim.trials.subject import Trial
 from rigsim.world import World
 
 Placed = TypeVar("Placed", Body, Character)

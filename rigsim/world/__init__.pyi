@@ -7,7 +7,10 @@ from .live.contacts import locate_contacts as locate_contacts
 from .live.name_map import NameMap as NameMap
 from .live.world import World as World
 from .live.world import view_of as view_of
+from .packing.figures import figure_of as figure_of
 from .packing.instances import Instance as Instance
+from .packing.reflexes import activity_name as activity_name
+from .packing.reflexes import activity_of as activity_of
 from .packing.state import WorldState as WorldState
 from .packing.state import describe_failure as describe_failure
 from .packing.state import warn_of_wall as warn_of_wall

@@ -60,7 +60,7 @@ def test_the_humanoid_passes_with_room_to_spare():
     report = rigsim.run_trials("humanoid", variations=8)
     assert [trial.name for trial in report.trials][:5] == ["drop", "stairs", "shove", "hang", "hold"]
     assert {trial.status for trial in report.trials} == {"passed"}
-    checks = [check for trial in report.trials for check in trial.checks]
+    checks = [check for trial in report.trials for check in trial.checks if check.expectation.max is not None]
     assert all(check.worst.value <= 0.7 * check.expectation.max for check in checks)
 
 
@@ -112,10 +112,14 @@ def test_a_trial_that_cannot_apply_says_why():
     joint = {"body_a": "arm", "body_b": "base", "anchor": (0.15, 0, 0.1), "angular": {"swing": "hinge", "damping": 1}}
     bodies = {"base": block((0.2, 0.2, 0.2), (0, 0, 0.1)), "arm": rod(position=(0.4, 0, 0.1))}
     for rig, skipped in (
-        (rigsim.Rig(bodies={"ball": ball()}), {"hang": "no joints", "hold": "no drives"}),
-        (rigsim.Rig(bodies, {"j": joint}), dict.fromkeys(("drop", "stairs", "hang"), "static") | {"hold": "drives"}),
+        (rigsim.Rig(bodies={"ball": ball()}), {"hang": "no joints", "hold": "no drives", "assisted": "no drives"}),
+        (
+            rigsim.Rig(bodies, {"j": joint}),
+            dict.fromkeys(("drop", "stairs", "hang", "assisted"), "static") | {"hold": "drives"},
+        ),
         ("skateboard", {}),
     ):
+        skipped |= dict.fromkeys(("balance", "brace", "get_up"), "lacks the slots hip_l")
         report = rigsim.run_trials(rig)
         notes = {trial.name: trial.note for trial in report.trials if trial.status == "skipped"}
         assert report.passed

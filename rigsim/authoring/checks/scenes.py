@@ -10,10 +10,12 @@ from rigsim.authoring.checks.location import Location
 from rigsim.authoring.checks.masses import Limbs, check_inertia, check_ratios
 from rigsim.authoring.checks.overrides import check_overrides
 from rigsim.authoring.checks.placement import Unit, check_crowding, check_ground
+from rigsim.authoring.checks.reflexes import check_reflexes
 from rigsim.authoring.checks.rigs import check_rig
 from rigsim.authoring.checks.scale import check_body_scale, check_clip_scale
 from rigsim.authoring.checks.settings import check_window
 from rigsim.authoring.checks.strides import check_strides
+from rigsim.documents.faults import KeyPath
 from rigsim.maths import tuples as g
 from rigsim.maths.pose import Pose
 from rigsim.model.characters.character import Character
@@ -27,24 +29,25 @@ from rigsim.model.joints.general import Joint
 from rigsim.model.joints.references import WORLD
 from rigsim.model.placement import Placement
 from rigsim.model.scene import Scene
-from rigsim.model.timeline import in_order
+from rigsim.model.timeline import Cue, in_order
 
 
 def _check_shared(scene: Scene, location: Location) -> Iterator[Finding]:
     """Check each rig and clip once: in its own file, in the scene's table of them, or where it is first used."""
-    users: list[tuple[object, Location]] = [
+    users: list[tuple[Character | Cue, Location]] = [
         (c, location.at("characters", name)) for name, c in scene.characters.items()
     ]
     users += [(cue, location.at("timeline", index)) for index, cue in enumerate(scene.timeline)]
     seen = set()
     for user, place in users:
-        for kind in ("rig", "clip"):
-            shared: Rig | Clip | None = getattr(user, kind, None)
-            if shared is None or id(shared) in seen:
+        named: list[tuple[KeyPath, Rig | Clip]] = [(("rig",), user.rig)] if isinstance(user, Character) else []
+        named += user._clips.items()
+        for path, shared in named:
+            if id(shared) in seen:
                 continue
             seen.add(id(shared))
-            label = place.at(kind).written
-            home = location.at(f"{kind}s", label) if isinstance(label, str) else place.at(kind)
+            label, table = place.at(*path).written, "rigs" if isinstance(shared, Rig) else "clips"
+            home = location.at(table, label) if isinstance(label, str) else place.at(*path)
             home = Location.of(shared) if shared.source else home
             yield from check_rig(shared, home) if isinstance(shared, Rig) else check_clip_scale(shared, home)
 
@@ -113,6 +116,7 @@ def check_scene(scene: Scene, location: Location) -> Iterator[Finding]:
     yield from check_levels(scene, location)
     yield from check_strides(scene, location)
     yield from _check_windows(scene, location)
+    yield from check_reflexes(scene, location)
     placement = Placement(scene.bodies, scene.characters)
     poses = {name: placement.at_start(name) for name in (*scene.bodies, WORLD)}
     units = [

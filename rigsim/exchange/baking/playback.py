@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from rigsim.exchange.readers.skeleton import Transforms
+from rigsim.kernels.data import reflexes
 from rigsim.kernels.data.animation import FROM_CLIP
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
@@ -19,6 +20,18 @@ if TYPE_CHECKING:
 
 Sampler = Callable[[Array], Transforms]
 """Gives the bones (times, bones) at some times of a clip."""
+
+
+def _left_by_reflexes(state: WorldState, name: str) -> Array:
+    """Return the share of each body that is its clip's. Balance has the legs, and a fall or a get-up has them all."""
+    w, character = state.arrays, state.packed.characters[name]
+    reaction, shares = w.reactions[character.number], np.ones(len(character.rig.bodies))
+    if not w.figures[character.number].has:
+        return shares
+    if reaction.phase == reflexes.STANDING:
+        shares[character.template.ends[w.joint_figures["part"][character.joints] == reflexes.LEG, 0]] = 0
+    is_taken = reaction.phase >= reflexes.DOWN or reaction.is_recovering == 2
+    return shares * (0 if is_taken else reaction.clock / reaction.fade if reaction.clock < reaction.fade else 1)
 
 
 class Moment(NamedTuple):
@@ -32,7 +45,7 @@ class Moment(NamedTuple):
     blend: float
     """The share that is left of a blend into the clip."""
     pull: Array
-    """(bodies,): 0 for one that is limp, rising to 1 as its drive's strength returns."""
+    """(bodies,): 0 for one that is limp or that a reflex has, rising to 1 as its drive's strength returns."""
 
     @classmethod
     def of(cls, state: WorldState, name: str) -> Moment:
@@ -42,13 +55,14 @@ class Moment(NamedTuple):
         shares = strengths / np.maximum(np.maximum(strengths, goals), 1e-30)
         pull = np.full(len(character.rig.bodies), shares.max(initial=control.follows))
         pull[character.template.ends[:, 0]] = shares
+        pull *= _left_by_reflexes(state, character.name)
         left = 1 - clock.blended / clock.blend if clock.blended < clock.blend else 0.0
         playing = state.packed.library.clips[control.clip], float(clock.time), control.speed / state.scene.rate
         return cls(character, *playing, left * left * (3 - 2 * left), pull * (clock.source == FROM_CLIP))
 
     def is_cut_from(self, before: Moment) -> bool:
-        """Say whether a clip was started in this frame. The same one going on, or at its end, was not."""
-        has_jumped = min(abs(self.time - before.time - step) for step in (0, self.step)) > 1e-6
+        """Say whether a clip was started in this frame. The same one going on, held back or at its end, was not."""
+        has_jumped = not -1e-6 <= self.time - before.time <= self.step + 1e-6
         return self.clip is not before.clip or (has_jumped and self.blend > before.blend)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from rigsim.kernels.data import animation, assist, control, geometry, joints, reflexes, rows, tables
 from rigsim.kernels.data.array_field import ArrayField, Owner, Use
-from rigsim.kernels.data.probes import GAUGE, PROBE, SAMPLE, JointMiss
+from rigsim.kernels.data.probes import CHARACTER_GAUGE, GAUGE, PROBE, SAMPLE, JointMiss, Pull
 from rigsim.kernels.data.reflex_tuning import TUNING
 from rigsim.kernels.lanes.core import WIDTH
 from rigsim.maths.arrays import Array
@@ -102,6 +102,7 @@ class Arrays:
     touching = ArrayField(np.int64, Owner.WORLD, Use.SCRATCH)
     touching_totals = ArrayField(np.float32, Owner.WORLD, Use.SCRATCH)
     joint_reports = ArrayField(joints.JointReport.dtype, Owner.JOINT, Use.SCRATCH)
+    pulls = ArrayField(Pull.dtype, Owner.JOINT, Use.SCRATCH)
     rays = ArrayField(geometry.RAY, Owner.WORLD, Use.SCRATCH)
     is_ignored = ArrayField(np.uint8, Owner.BODY, Use.SCRATCH)
     shape_boxes = ArrayField(np.float32, Owner.WORLD, Use.SCRATCH, WIDTH)
@@ -115,6 +116,7 @@ class Arrays:
     extremes = ArrayField(SAMPLE, Owner.WORLD, Use.SCRATCH)
     samples = ArrayField(SAMPLE, Owner.WORLD, Use.SCRATCH)
     gauges = ArrayField(GAUGE, Owner.BODY, Use.SCRATCH)
+    character_gauges = ArrayField(CHARACTER_GAUGE, Owner.CHARACTER, Use.SCRATCH)
     joint_misses = ArrayField(JointMiss.dtype, Owner.JOINT, Use.SCRATCH)
     broken_at = ArrayField(np.int64, Owner.JOINT, Use.SCRATCH)
 

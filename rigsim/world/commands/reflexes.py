@@ -61,7 +61,8 @@ def adapt_reaction(state: WorldState, character: CharacterInstance, had: int) ->
 
 def take_events(state: WorldState) -> list[dict[str, Any]]:
     """Return the last frame's events, and change the mode and the root of those that they call for."""
-    return _take_events(state) if state.has_events else []
+    state.reflex_events = _take_events(state) if state.has_events else []
+    return state.reflex_events
 
 
 @standard_float_mode()

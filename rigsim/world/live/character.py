@@ -161,13 +161,17 @@ class LiveCharacter(ReadOnlyKeys):
 
     @property
     def targets(self) -> Array:
-        """(slots, 4): where each drive pulls now, as A's angular frame relative to B's."""
-        return read_only(self._simulation.state.arrays.joint_aims["aim"][self._instance.joints])
+        """(slots, 4): where each drive pulls now, by its clip or a reflex, as A's angular frame relative to B's."""
+        return self._pulls("aim")
 
     @property
     def strengths(self) -> Array:
         """(slots,): what each drive's gains and cap are scaled by now."""
-        return read_only(self._simulation.state.arrays.drive_targets["strength"][self._instance.joints])
+        return self._pulls("strength")
+
+    def _pulls(self, field: str) -> Array:
+        own = self._instance
+        return read_only(self._simulation.state.pulls(slice(own.number, own.number + 1))[field][own.joints])
 
     @property
     def workspaces(self) -> Array:

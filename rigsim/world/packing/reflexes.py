@@ -81,9 +81,12 @@ def caps_of(character: CharacterInstance) -> dict[str, float]:
     return {"max_force": MAX_FORCE * force, "max_torque": MAX_TORQUE * torque} | character.control.assist
 
 
+def activity_name(activity: int, mode: str) -> str:
+    return "limp" if activity == names.ANIMATED and mode == "ragdoll" else names.ACTIVITIES[activity]
+
+
 def activity_of(w: Arrays, character: CharacterInstance) -> str:
-    activity = int(w.reactions[character.number].activity)
-    return "limp" if activity == names.ANIMATED and character.control.mode == "ragdoll" else names.ACTIVITIES[activity]
+    return activity_name(int(w.reactions[character.number].activity), character.control.mode)
 
 
 def _write_clips(w: Arrays, character: CharacterInstance, library: ClipLibrary) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from rigsim.kernels.data.tuning import HUGE, UNIT_TOLERANCE
 from rigsim.kernels.dynamics.integration import find_authored_frames
 from rigsim.kernels.jit.loader import runner, standard_float_mode
 from rigsim.kernels.lanes.vectors import Quat, Vec3
+from rigsim.kernels.pulls import find_pulls
 from rigsim.kernels.reflexes.feeling import feel
 from rigsim.kernels.reflexes.react import react
 from rigsim.kernels.rest import measure_speeds
@@ -50,6 +52,7 @@ class WorldState:
         self._is_connected, self._is_animating = True, False
         self._reflexes, self.has_events = 0, False
         """What the characters have between them; and whether any reacted to something in the last frame."""
+        self.reflex_events: list[dict[str, Any]] = []
         self.find_animated()
 
     @property
@@ -226,6 +229,14 @@ class WorldState:
         self._connect()
         runner(measure_joints)(self.arrays, *rows.indices(len(self.arrays.joint_ends))[:2])
         return self.arrays.joint_reports[rows]
+
+    def pulls(self, characters: slice) -> Array:
+        """Return a record for every joint, with those of a run of characters filled in. The next call reuses them."""
+        w = self.arrays
+        if "pulls" not in w.held:
+            w.allocate(pulls=len(w.joint_ends))
+        runner(find_pulls)(w, *characters.indices(len(w.playbacks))[:2])
+        return w.pulls
 
     def count_moving(self) -> int:
         """Return how many bodies are not at rest. Call it once a frame; the first answer means nothing."""

@@ -34,7 +34,8 @@ _RANGES: dict[str, tuple[float, float]] = {
         for name in reflexes.REACTION.names or ()
         if name.startswith(("is_", "has_", "was_"))
     },
-    **dict.fromkeys(("reactions.side", "reactions.stepped"), (0, 1)),
+    "reactions.stepped": (0, 1),
+    "reactions.side": (0, reflexes.FIGURE["get_ups"].shape[0] - 1),
     **dict.fromkeys(("reactions.swing", "reactions.is_recovering"), (0, 2)),
     **{f"reactions.{name}": (0, 1e15) for name in ("clock", "fade", "get_up_time", "step_clock", "step_time")},
     "reactions.phase": (reflexes.IDLE, reflexes.RISING),

@@ -6,7 +6,7 @@ from rigsim import Character, Cue, Scene
 
 ALL = ("balance", "brace", "get_up")
 ROOTS = ("free", "follow", "assisted")
-FRAMES = 520
+FRAMES = 640
 
 
 def scene(root, **more):
