@@ -29,15 +29,15 @@ def shove(rig: rigsim.Rig, degrees: float, impulse: float, frame: int = SHOVED_A
     return rigsim.Cue(frame=frame, body="a.chest", impulse=(impulse * way[0], impulse * way[1], 0))
 
 
-def scene(
-    rig: rigsim.Rig, *cues: rigsim.Cue, slope: float = 0, downhill: float = 0, **keys: object
-) -> rigsim.Scene:
+def scene(rig: rigsim.Rig, *cues: rigsim.Cue, slope: float = 0, downhill: float = 0, **keys: object) -> rigsim.Scene:
     """Return a character on a floor that falls by `slope` degrees in the direction `downhill`."""
     turn = {"axis": [-sin(radians(downhill)), cos(radians(downhill)), 0], "angle": f"{slope}deg"}
     floor = rigsim.Body(motion="static", rotation=turn, shapes=[rigsim.Box((_TILE, _TILE, 2), center=(0, 0, -1))])
     raised = 0.16 * size_of(rig) * sin(radians(abs(slope)))  # so that no foot starts inside it
     character = rigsim.Character(rig, **{"mode": "normal", "position": (0, 0, raised)} | keys)
-    return rigsim.Scene(ground=not slope, bodies={"floor": floor} if slope else {}, characters={"a": character}, timeline=cues)
+    return rigsim.Scene(
+        ground=not slope, bodies={"floor": floor} if slope else {}, characters={"a": character}, timeline=cues
+    )
 
 
 def flight(start: float, rise: float, steps: int = 6, tread: float = 0.3) -> rigsim.Body:

@@ -77,7 +77,9 @@ class Balance(Objective):
             return scene(rig, shove(rig, degrees, impulse), reflexes=["balance"], **floor)
 
         own, uniform = self.rigs[0], self.random.uniform
-        level = [pushed(own, 45 * n + uniform(-8, 8), most * uniform(0.85, 1.03)) for n, most in enumerate(self._HARDEST)]
+        level = [
+            pushed(own, 45 * n + uniform(-8, 8), most * uniform(0.85, 1.03)) for n, most in enumerate(self._HARDEST)
+        ]
         level += [pushed(own, uniform(100, 260), uniform(40, 68)) for _ in range(2)]
         level += [pushed(self.any_rig(), self.angle(), uniform(15, 70)) for _ in range(5)]
         level += [pushed(self.any_rig(), self.angle(), uniform(0.1, 4)) for _ in range(2)]
@@ -95,7 +97,12 @@ class Assisted(Objective):
     """Keeping to the clip on level floors, slopes and stairs, smoothly, with little help; and bearing light hits."""
 
     RANGES: ClassVar = {
-        **{"stiffness": (3000, 20000), "damping": (300, 2500), "turn_stiffness": (600, 5000), "turn_damping": (15, 150)},
+        **{
+            "stiffness": (3000, 20000),
+            "damping": (300, 2500),
+            "turn_stiffness": (600, 5000),
+            "turn_damping": (15, 150),
+        },
         **{"clearance": (0.01, 0.07), "swing_speed": (0.2, 1.5), "swing_range": (0.5, 2.5), "swing_rate": (10, 60)},
         **{"swing_truth": (0, 1), "stance_truth": (-0.3, 0.7), "catch": (0, 1.2), "swing_toe": (-0.1, 0.3)},
         **{"foresight": (0.03, 0.3), "tread_rate": (10, 60), "settle": (-0.01, 0.02), "dip": (0, 0.6)},
@@ -108,7 +115,9 @@ class Assisted(Objective):
         own, uniform = self.rigs[0], self.random.uniform
         level = [led(own, "walk"), *(led(rig, clip) for clip in self.clips for rig in (own, self.any_rig()))]
         hit = [led(own, "walk", shove(own, self.angle(), uniform(30, 75), int(uniform(40, 110)))) for _ in range(4)]
-        stairs = [led(own, "walk").replace(bodies={"stairs": flight(uniform(0.8, 1.5), rise)}) for rise in (0.15, -0.15)]
+        stairs = [
+            led(own, "walk").replace(bodies={"stairs": flight(uniform(0.8, 1.5), rise)}) for rise in (0.15, -0.15)
+        ]
         stairs[1] = stairs[1].replace(characters={"a": stairs[1].characters["a"].replace(position=(0, 0, 0.9))})
         sloped = [led(own, "walk", slope=uniform(14, 18), downhill=way) for way in (0, 180, self.angle())]
         results = np.hstack([self.each(following, scenes, constants) for scenes in (level + hit + stairs, sloped)])

@@ -51,14 +51,12 @@ def following(crowd: Crowd, frames: int = 255) -> Array:
 
 
 def head_landing(crowd: Crowd, frames: int = 300) -> Array:
-    """The fastest that the head comes down on a level floor, or 0 if it never touches; whether it fell; and when it lay."""
-    w, speeds, lay = crowd.w, np.zeros(len(crowd.heads)), np.full(len(crowd.heads), frames)
-    before = np.zeros(len(speeds))
-    for frame in crowd.frames(frames):
+    """The fastest that the head comes down on a level floor, or 0 if it never touches; and whether it fell."""
+    w, speeds, before = crowd.w, np.zeros(len(crowd.heads)), np.zeros(len(crowd.heads))
+    for _ in crowd.frames(frames):
         touching = crowd.on_floor()[crowd.heads]
         speeds, before = np.maximum(speeds, before * touching), -w.bodies["velocity"][crowd.heads, 2]
-        lay = np.where(w.reactions["activity"] == names.LYING, np.minimum(lay, frame), frames)
-    return np.stack([speeds, w.bodies["position"][crowd.heads, 2] < crowd.sizes, lay], axis=1)
+    return np.stack([speeds, w.bodies["position"][crowd.heads, 2] < crowd.sizes], axis=1)
 
 
 def getting_up(crowd: Crowd, frames: int = 720) -> Array:

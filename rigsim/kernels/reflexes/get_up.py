@@ -25,12 +25,12 @@ from rigsim.kernels.dynamics.scalar_rotations import (
     turn_of,
     unrotate,
 )
-from rigsim.kernels.dynamics.scalar_vectors import Vec3d, dot, put, row_of, scaled, vec3d
+from rigsim.kernels.dynamics.scalar_vectors import Vec3d, dot, length_of, put, row_of, scaled, sub, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.kernels.reflexes.clips import key_at, rotation_at
 from rigsim.kernels.reflexes.limbs import add_bend, attitude_of
 from rigsim.kernels.reflexes.senses import find_floor
-from rigsim.kernels.reflexes.shaping import UP, eased
+from rigsim.kernels.reflexes.shaping import UP, eased, flat, mixed
 from rigsim.kernels.reflexes.springs import help_up
 
 _TRIES = 40
@@ -87,15 +87,17 @@ def get_up(w: Arrays, number: int, _: int) -> int:
     if reaction.clock == 0.0:
         _align(w, number)
     track, since_key, height, keyed = _moment(w, number, reaction.side, reaction.get_up_time)
+    raised = eased((height / figure.hip_height - k.raised_from) / k.raised_range)
+    footed = raised * eased((rotate(keyed, UP)[2] - k.footed_from) / k.footed_range)
+    astray = length_of(flat(sub(vec3d(senses.centre), mixed(row_of(senses.soles, 0), row_of(senses.soles, 1), 0.5))))
+    tempo = 1.0 - 0.8 * footed * eased((astray - k.astray) / k.astray)  # It stays low until it is over its feet.
     for joint in range(playback.first_joint, playback.last_joint):
         drive, row = w.drives[joint], track + joint - playback.first_joint
         put_quat(drive.rotation, rotation_at(w, row, since_key))
-        put(drive.spin, vec3d(w.tracks[row].spin))
+        put(drive.spin, scaled(vec3d(w.tracks[row].spin), tempo))
         drive.strength = w.joint_figures[joint].strength
 
     floor, normal = _floor_under_root(w, number)
-    raised = eased((height / figure.hip_height - k.raised_from) / k.raised_range)
-    footed = raised * eased((rotate(keyed, UP)[2] - k.footed_from) / k.footed_range)
     floor += (max(0.5 * (senses.floors[0] + senses.floors[1]), floor - 0.4 * k.metre) - floor) * footed
     turn = times(blended(shortest_arc(UP, normal), UNTURNED, footed), quat4d(reaction.heading))
     for side in range(2):  # The soles stay along the floor while the body comes upright.
@@ -104,9 +106,9 @@ def get_up(w: Arrays, number: int, _: int) -> int:
         add_bend(w, joint, unrotate(attitude_of(w, w.joint_figures[joint].parent), slope))
 
     root = w.tracks[track + playback.last_joint - playback.first_joint]
-    reaction.get_up_time = min(reaction.get_up_time + seconds, duration_of(w, number, reaction.side))
+    reaction.get_up_time = min(reaction.get_up_time + seconds * tempo, duration_of(w, number, reaction.side))
     climb = (_moment(w, number, reaction.side, reaction.get_up_time)[2] - height) / seconds
     lift = k.lift_stiffness * (floor + height - senses.root[2]) + k.lift_damping * (climb - senses.velocity[2])
-    share, spin = eased(reaction.clock / k.onset), rotate(turn, vec3d(root.spin))
+    share, spin = eased(reaction.clock / k.onset), rotate(turn, scaled(vec3d(root.spin), tempo))
     help_up(w, number, share, times(turn, keyed), spin, max(lift, 0.0), footed)
     return 0
