@@ -24,59 +24,65 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "topple": (0.15, "m"),  # with no balance, it is falling once the capture point is this far beyond its feet
     # Standing
     "stand_gain": (2.43, ""),  # the centre of pressure is at the capture point, plus this times its error
-    "alert_gain": (2.67, ""),  # the same, after a step
-    "spin_share": (1.24, ""),  # how much angular momentum counts in the capture point
-    "sole_middle": (0.513, ""),  # from the heel, as a share of the sole's length
-    "sole_length": (0.814, ""),  # how far from there the centre of pressure may be asked to go, likewise
-    "sole_width": (1.82, ""),  # the same, as a share of half the width
-    "rest_ahead": (-0.0226, "m"),  # of the middle of the soles, where the centre of mass comes to rest
-    "yaw_hold": (0.585, ""),  # how firmly an ankle keeps its shin from turning about the upright
-    "standing_flinch": (0.753, ""),  # like `flinch`
-    "descend": (1.96, ""),  # how early in a step down it lowers its hips
-    "crouch": (-0.061, "m"),  # while alert
-    "sink": (-0.18, ""),  # of the drop that the landing needs, the share taken during the swing
-    "late_sink": (1.24, ""),  # and towards its end
-    "sink_onset": (0.546, ""),  # the share of the swing at which the one gives way to the other
-    "groping": (0.115, "m"),  # lower still, for each swing's time that the foot is overdue
-    "lean_x": (-1.87, "1/m"),  # of the pelvis, for the capture point's distance beyond the support
-    "lean_y": (-0.146, "1/m"),
-    "bend_x": (0.218, "1/m"),  # of each joint of the spine, likewise
-    "bend_y": (1.18, "1/m"),
-    "stoop": (0.179, ""),  # rad, while alert
-    "slope_lean": (0.68, ""),  # rad towards the hill, for the sine of its slope
-    "level": (0.241, ""),  # of the pelvis's tilt, the share that the hips are asked to remove
-    "heave": (0.986, ""),  # on one leg, the share of the weight that is pushed
-    "give": (-0.133, ""),  # the share of sinking that is not damped
+    "alert_gain": (1.91, ""),  # the same, after a step
+    "spin_share": (1.27, ""),  # how much angular momentum counts in the capture point
+    "sole_middle": (0.47, ""),  # from the heel, as a share of the sole's length
+    "sole_length": (0.819, ""),  # how far from there the centre of pressure may be asked to go, likewise
+    "sure_length": (0.47, ""),  # and how far it truly can
+    "sole_width": (1.8, ""),  # the same, as a share of half the width
+    "rest_ahead": (-0.0291, "m"),  # of the middle of the soles, where the centre of mass comes to rest
+    "yaw_hold": (0.569, ""),  # how firmly an ankle keeps its shin from turning about the upright
+    "standing_flinch": (0.714, ""),  # like `flinch`
+    "descend": (2.68, ""),  # how early in a step down it lowers its hips
+    "crouch": (-0.0611, "m"),  # while alert
+    "sink": (-0.157, ""),  # of the drop that the landing needs, the share taken during the swing
+    "late_sink": (1.8, ""),  # and towards its end
+    "sink_onset": (0.586, ""),  # the share of the swing at which the one gives way to the other
+    "groping": (0.227, "m"),  # lower still, for each swing's time that the foot is overdue
+    "seeking": (1.5, ""),  # and by this times the gap under a foot that should be down
+    "rising": (0.4, "m/s"),  # the fastest that it straightens up
+    "lean_x": (-1.56, "1/m"),  # of the pelvis, for the capture point's distance beyond the support
+    "lean_y": (-0.307, "1/m"),
+    "bend_x": (0.254, "1/m"),  # of each joint of the spine, likewise
+    "bend_y": (0.852, "1/m"),
+    "stoop": (0.199, ""),  # rad, while alert
+    "slope_lean": (1.0, ""),  # rad towards the hill, for the sine of its slope
+    "level": (0.225, ""),  # of the pelvis's tilt, the share that the hips are asked to remove
+    "firmness": (2.0, ""),  # a leg holds the hips' height fully once it bears the weight over this
+    "knee_slack": (0.002, ""),  # the share of a leg's length that is not used
+    "heave": (0.947, ""),  # on one leg, the share of the weight that is pushed
+    "give": (-0.225, ""),  # the share of sinking that is not damped
     "arms_out": (0.58, ""),  # rad, while alert
     "arms_forward": (0.3, ""),
-    "arms_x": (-0.993, "1/m"),  # more of that, for the capture point's distance
+    "arms_x": (-2.7, "1/m"),  # more of that, for the capture point's distance
     "elbows": (0.66, ""),
     "lost_reach": (0.9, "m"),  # balance is given up once the capture point is this far beyond the support
     # Stepping
-    "trigger": (0.00538, "m"),  # it steps once the capture point is this far beyond the support
-    "swing_time": (0.254, "s"),
-    "hurry": (0.371, "s/m"),  # off that, for the capture point's distance
-    "least_swing": (0.196, "s"),
-    "pause": (0.00919, "s"),  # between steps
-    "lift": (0.069, "m"),
-    "press": (0.012, "m"),  # how far below the floor the foot is aimed
-    "arrive": (1.06, ""),  # the share of the swing at which the foot is over its target
-    "toe_up": (0.084, ""),  # rad
-    "beyond_x": (-0.204, ""),  # overstep, as a share of the capture point's distance
-    "beyond_back": (-0.0183, ""),
-    "insist": (-0.0113, ""),  # more of that, for each step that it has taken in a row
-    "downhill_x": (-0.301, "m"),  # and further downhill by this, times the sine of the slope
-    "downhill_back": (-0.231, "m"),
-    "downhill_y": (0.0589, "m"),
-    "beyond_y": (-4.47e-07, ""),
-    "outward": (0.0532, "m"),
-    "gap": (0.125, "m"),  # the least between the feet, sideways
-    "reach": (0.451, "m"),  # the most from the hip
-    "long_step": (0.316, ""),  # in choosing a foot, the cost of a step's length
-    "same_foot": (0.185, "m"),  # and of using one foot twice
-    "patience": (0.0516, "s"),  # of balance, before it brings its feet together
-    "shift": (0.0307, "m"),  # how near to the other foot the capture point must first come
-    "tidy_time": (0.36, "s"),
+    "trigger": (0.0117, "m"),  # it steps once the capture point is this far beyond the support
+    "dither": (0.25, "s"),  # or has been beyond the true soles for this long
+    "step_boldness": (0.8, ""),  # how far the larger soles count in planning a step
+    "swing_time": (0.241, "s"),
+    "hurry": (0.151, "s/m"),  # off that, for the capture point's distance
+    "least_swing": (0.192, "s"),
+    "pause": (0.00901, "s"),  # between steps
+    "lift": (0.0595, "m"),
+    "press": (0.00943, "m"),  # how far below the floor the foot is aimed
+    "arrive": (1.0, ""),  # the share of the swing at which the foot is over its target
+    "toe_up": (-0.00378, ""),  # rad
+    "beyond_x": (-0.259, ""),  # overstep, as a share of the capture point's distance
+    "beyond_back": (-0.0745, ""),
+    "downhill_x": (-0.016, "m"),  # and further downhill by this, times the sine of the slope
+    "downhill_back": (-0.212, "m"),
+    "downhill_y": (0.00707, "m"),
+    "beyond_y": (-0.104, ""),
+    "outward": (0.078, "m"),
+    "gap": (0.121, "m"),  # the least between the feet, sideways
+    "reach": (0.407, "m"),  # the most from the hip
+    "long_step": (0.307, ""),  # in choosing a foot, the cost of a step's length
+    "same_foot": (0.244, "m"),  # and of using one foot twice
+    "patience": (0.0508, "s"),  # of balance, before it brings its feet together
+    "shift": (0.0188, "m"),  # how near to the other foot the capture point must first come
+    "tidy_time": (0.321, "s"),
     # An assisted root
     "stiffness": (9000.0, "N/m"),
     "damping": (900.0, "N·s/m"),
@@ -106,35 +112,36 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "veer": (1.5, "1/m"),  # rad for each metre, as it turns back to its course
     # Bracing
     "landed_speed": (0.9, "m/s"),  # below which it has come down
-    "landing_tilt": (1.0, ""),  # how much the way down counts in choosing a pose, as the floor comes near
+    "landing_tilt": (1.76, ""),  # how much the way down counts in choosing a pose, as the floor comes near
     "brace_strength": (1.0, ""),
-    "brace_time": (0.17, "s"),  # to reach the pose
-    "leg_strength": (0.2, ""),
-    "arm_reach": (0.8, ""),  # an arm's aim, ahead for each unit down
-    "arm_spread": (0.25, ""),
-    "arm_bend": (0.44, ""),  # rad
-    "anticipation": (0.4, "s"),  # how much speed counts in the way that it is falling
-    "hold": (0.15, "s"),  # once down, before it lowers itself
-    "lowering": (0.6, "s"),
+    "brace_time": (0.12, "s"),  # to reach the pose
+    "leg_strength": (0.48, ""),
+    "arm_reach": (1.59, ""),  # an arm's aim, ahead for each unit down
+    "arm_spread": (0.65, ""),
+    "arm_bend": (0.61, ""),  # rad
+    "anticipation": (0.11, "s"),  # how much speed counts in the way that it is falling
+    "hold": (0.1, "s"),  # once down, before it lowers itself
+    "lowering": (0.5, "s"),
     "relaxing": (0.5, "s"),
     # Getting up
-    "stillness": (0.15, "s"),  # of lying, before it begins
-    "still_speed": (0.15, "m/s"),
-    "rise_fade": (0.53, "s"),  # from the pose that it lies in to the clip
+    "stillness": (0.1, "s"),  # of lying, before it begins
+    "still_speed": (0.2, "m/s"),
+    "rise_fade": (0.3, "s"),  # from the pose that it lies in to the clip
     "onset": (0.3, "s"),  # of the help
     "raised_from": (0.21, ""),  # the share of its height at which the body begins to be brought over its feet
     "raised_range": (0.09, ""),
-    "footed_from": (0.24, ""),  # and the cosine of the root's tilt
+    "footed_from": (0.35, ""),  # and the cosine of the root's tilt
     "footed_range": (0.35, ""),
+    "base_margin": (0.2, ""),  # the least share of the weight that is aimed at each leg
     "astray": (0.17, "m"),  # from the centre of mass to the feet, beyond which the clip slows
     "standing_fade": (0.1, "s"),
     "helped_trigger": (0.15, "m"),  # added to `trigger` while it is helped
     "weaning": (1.0, "s"),  # over which the help fades, once balance has it
-    "lift_stiffness": (1540.0, "N/m"),
+    "lift_stiffness": (2500.0, "N/m"),
     "lift_damping": (166.0, "N·s/m"),
     "centring": (1530.0, "N/m"),  # of the centre of mass, over the feet
     "centring_damping": (689.0, "N·s/m"),
-    "rise_stiffness": (310.0, "N·m"),
+    "rise_stiffness": (600.0, "N·m"),
     "rise_damping": (42.3, "N·m·s"),
     # The figure's own units, for the few numbers that need no name
     "metre": (1.0, "m"),

@@ -47,7 +47,7 @@ FIGURE = records(
     half_stance="f8",  # from the middle to a hip
     max_force="f8",
     max_torque="f8",
-    sole="4f8",  # from the ankle: the heel's X, the toe's X, half its width, and how far down it is
+    soles="(2,4)f8",  # from each ankle: the heel's X, the toe's X, half its width, and how far down it is
 )
 """What a character's reflexes know of it."""
 
@@ -98,13 +98,14 @@ REACTION = records(
     # Balance
     swing="i4",  # the foot in the air, plus one
     stepped="i4",  # the side of the last step
-    steps_in_a_row="i4",
     is_tidying="i4",
     tidy_steps="i4",  # how many more it may take to bring its feet together
     step_clock="f8",
     step_time="f8",
     lifted_from=_VECTOR,
     alertness="f8",
+    dithering="f8",  # for how long the capture point has been beyond the true soles
+    hip_height="f8",  # that it aims at
     # Along a clip
     is_treading="i4",  # whether the next five are from the last frame
     footfalls=_VECTORS,  # where the clip had each ankle, from the root
@@ -117,6 +118,7 @@ REACTION = records(
     way=_VECTOR,
     landed="f8",  # seconds since it came down
     lowest="f8",  # the least height that the floor is taken to have
+    astray="f8",  # for how long the root has been far from the clip's attitude
     side="i4",
     get_up_time="f8",
     heading=_ROTATION,

@@ -40,7 +40,6 @@ from rigsim.kernels.dynamics.scalar_vectors import (
 )
 from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.kernels.reflexes.limbs import (
-    STRAIGHTEST,
     Bends,
     add_bend,
     aim,
@@ -49,10 +48,11 @@ from rigsim.kernels.reflexes.limbs import (
     centre_of,
     corner,
     flinch,
+    longest_leg,
     pitched,
     place_of,
 )
-from rigsim.kernels.reflexes.senses import on_sole, support_for
+from rigsim.kernels.reflexes.senses import support_for
 from rigsim.kernels.reflexes.shaping import AHEAD, DOWNWARDS, LEFT, UP, capped, clamped, eased, flat, mixed, outward
 from rigsim.kernels.reflexes.springs import help_up
 from rigsim.kernels.reflexes.stepping import helped, plan_steps, step_target, swing_path
@@ -66,7 +66,7 @@ def _leg(w: Arrays, number: int, side: int, pelvis: Quat4d, line: Vec3d, facing:
     """Solve a leg whose hip is at `line` from its ankle, with its knee towards `facing`."""
     thigh_bone, shin_bone = bones_of(w, number, side)
     upper, lower = length_of(thigh_bone), length_of(shin_bone)
-    span = clamped(length_of(line), 0.41 * (upper + lower), STRAIGHTEST * (upper + lower))
+    span = clamped(length_of(line), 0.41 * (upper + lower), longest_leg(w, number, side))
     whole = times(facing, shortest_arc(UP, unrotate(facing, line)))
     thigh = times(whole, times(pitched(corner(upper, span, lower), -1.0), shortest_arc(thigh_bone, DOWNWARDS)))
     shin = times(whole, times(pitched(corner(lower, span, upper), 1.0), shortest_arc(shin_bone, DOWNWARDS)))
@@ -121,7 +121,10 @@ def _bear(w: Arrays, number: int, side: int, height: float, pelvis: Quat4d, poin
     foot, line = times(shortest_arc(UP, normal), facing), sub(row_of(senses.hips, side), row_of(senses.ankles, side))
     tilt = rotate(pelvis, (0.0, outward(side) * figure.half_stance, 0.0))[2]
     rise = height + tilt - _ankle_height(w, number, side)
-    line = scaled(line, length_of(along(flat(line), UP, rise)) / length_of(line))
+    stretch = min(length_of(along(flat(line), UP, rise)), longest_leg(w, number, side)) / length_of(line) - 1.0
+    if w.reactions[number].is_touching[side] and stretch > 0.0:  # A leg that should bear little must not push.
+        stretch *= min(k.firmness * force[2] / (figure.mass * senses.gravity), 1.0)
+    line = scaled(line, 1.0 + stretch)
     velocity = sub(vec3d(w.bodies[w.playbacks[number].root].velocity), vec3d(w.reactions[number].support_velocity))
     moved = along(line, along(flat(velocity), UP, velocity[2] * k.give), seconds)
     now, then = _leg(w, number, side, pelvis, line, facing, foot), _leg(w, number, side, pelvis, moved, facing, foot)
@@ -144,32 +147,33 @@ def _floor_at(w: Arrays, side: int, point: Vec3d) -> float:
 @scalar_kernel
 def _ankle_height(w: Arrays, number: int, side: int) -> float:
     """Return that of a foot that is flat on its floor."""
-    depth = w.figures[number].sole[3] / w.senses[0].normals[side, 2]
+    depth = w.figures[number].soles[side, 3] / w.senses[0].normals[side, 2]
     return float(_floor_at(w, side, row_of(w.senses[0].ankles, side)) + depth)
 
 
 @scalar_kernel
 def _hip_height(w: Arrays, number: int, share: float, target: Vec3d) -> float:
-    """Return how high the hips should be: as in the pose, but no higher than the legs reach."""
+    """Return how high the hips should be: as in the pose, but no higher than the legs reach. They rise slowly."""
     senses, figure, reaction, k = w.senses[0], w.figures[number], w.reactions[number], w.tunings[number]
     rest = w.playbacks[number].origin[2] + np.float64(w.root_aims[number].arm[2])
-    lowered = clamped(rest - senses.clip_height, 0.005 * k.metre, 0.3 * k.metre) + k.crouch * reaction.alertness
+    lowered = clamped(rest - senses.clip_height, 0.0, 0.3 * k.metre) + k.crouch * reaction.alertness
     height = senses.floors[0] + (senses.floors[1] - senses.floors[0]) * share + figure.hip_height - lowered
     for side in range(2):
-        thigh, shin = bones_of(w, number, side)
-        is_swinging, leg = side == reaction.swing - 1, STRAIGHTEST * (length_of(thigh) + length_of(shin))
+        is_swinging, leg = side == reaction.swing - 1, longest_leg(w, number, side)
         ankle = target if is_swinging else along(flat(row_of(senses.ankles, side)), UP, _ankle_height(w, number, side))
         span = length_of(flat(sub(ankle, row_of(senses.hips, side))))
         drop = max(height - ankle[2] - np.sqrt(max(leg * leg - span * span, 0.55 * leg * leg)), 0.0)
         if is_swinging:
             phase = reaction.step_clock / reaction.step_time
-            descent = max(senses.floors[1 - side] + figure.sole[3] - target[2], 0.0)
+            descent = max(senses.floors[1 - side] + figure.soles[side, 3] - target[2], 0.0)
             sink = k.sink + (k.late_sink - k.sink) * eased((phase - k.sink_onset) / 0.4)
             height -= descent * min(k.descend * phase, 1.0) + max(drop - descent, 0.0) * sink
             height -= k.groping * max(phase - 1.0, 0.0)
         elif not reaction.swing:
-            height -= drop
-    return float(height)
+            height -= drop + k.seeking * clamped(senses.clearances[side], 0.0, 0.05 * k.metre)
+    hips = 0.5 * (senses.hips[0, 2] + senses.hips[1, 2])
+    reaction.hip_height = min(height, max(reaction.hip_height + k.rising * w.frame_seconds[0], hips))
+    return float(reaction.hip_height)
 
 
 @scalar_kernel
@@ -197,10 +201,10 @@ def keep_balance(w: Arrays, number: int, _: int) -> int:
     reaction.alertness = clamped(reaction.alertness + change * w.frame_seconds[0] / k.second, 0.0, 1.0)
 
     gain = k.stand_gain + (k.alert_gain - k.stand_gain) * reaction.alertness
-    share, left, right = support_for(w, number, mixed(capture, goal, -gain))
+    share, left, right = support_for(w, number, mixed(capture, goal, -gain), 1.0)
     target, normal = goal, UP
     if reaction.swing:
-        share, left, right = 2.0 - reaction.swing, on_sole(w, number, 0, capture), on_sole(w, number, 1, capture)
+        share, (_share, left, right) = 2.0 - reaction.swing, support_for(w, number, capture, 1.0)
         target, normal = step_target(w, number)
     lean = scaled(flat(sub(vec3d(senses.centre), mixed(left, right, share))), 1.0 / max(senses.height, 0.4 * k.metre))
     force = scaled(
@@ -210,7 +214,7 @@ def keep_balance(w: Arrays, number: int, _: int) -> int:
     aid, posed = helped(w, number), quat4d(senses.posed)
     error = scaled(capped(unrotate(facing, vec3d(senses.excess)), 0.4 * k.metre), 1.0 - aid)
     tilt = (-k.lean_y * error[1], k.lean_x * error[0] + k.stoop * reaction.alertness, 0.0)
-    tilt = along(tilt, LEFT, -k.slope_lean * unrotate(facing, row_of(senses.normals, 0))[0])
+    tilt = along(tilt, LEFT, k.slope_lean * max(-unrotate(facing, row_of(senses.normals, 0))[0], 0.0))
     pelvis = times(facing, turned(times(inverse(heading_of(posed)), posed), tilt))
     if aid > 0.0:
         help_up(w, number, aid, pelvis, ORIGIN, 0.0, 1.0)

@@ -22,19 +22,22 @@ from rigsim.kernels.dynamics.scalar_rotations import (
     rotate,
     shortest_arc,
     times,
+    turn_between,
     turn_of,
     unrotate,
 )
-from rigsim.kernels.dynamics.scalar_vectors import Vec3d, dot, length_of, put, row_of, scaled, sub, vec3d
+from rigsim.kernels.dynamics.scalar_vectors import Vec3d, dot, length_of, put, row_of, scaled, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.kernels.reflexes.clips import key_at, rotation_at
-from rigsim.kernels.reflexes.limbs import add_bend, attitude_of
+from rigsim.kernels.reflexes.limbs import add_bend, attitude_of, present_target
 from rigsim.kernels.reflexes.senses import find_floor
-from rigsim.kernels.reflexes.shaping import UP, eased, flat, mixed
-from rigsim.kernels.reflexes.springs import help_up
+from rigsim.kernels.reflexes.shaping import UP, eased
+from rigsim.kernels.reflexes.springs import help_up, way_to_base
 
 _TRIES = 40
 """The moments of each clip that are compared with the body."""
+_LATENESS, _ARMS = 0.4, 0.03
+"""What counts against a moment: its share of the clip, and each radian by which the arms differ."""
 
 
 @scalar_kernel
@@ -62,6 +65,17 @@ def _floor_under_root(w: Arrays, number: int) -> tuple[float, Vec3d]:
 
 
 @scalar_kernel
+def _arms_from(w: Arrays, number: int, track: int, since_key: float) -> float:
+    """Return the sum of the angles from the shoulders and elbows to a moment of a clip."""
+    total = 0.0
+    for index in range(4):
+        joint = w.figures[number].arms[index // 2, index % 2]
+        keyed = rotation_at(w, track + joint - w.playbacks[number].first_joint, since_key)
+        total += length_of(turn_between(present_target(w, joint), keyed))
+    return total
+
+
+@scalar_kernel
 def _align(w: Arrays, number: int) -> None:
     reaction, senses, playback, metre = w.reactions[number], w.senses[0], w.playbacks[number], w.tunings[number].metre
     floor, normal = find_floor(w, number, vec3d(senses.root), 0.0, 2.0 * metre)
@@ -73,10 +87,11 @@ def _align(w: Arrays, number: int) -> None:
     attitude, best = times(inverse(shortest_arc(UP, normal)), quat4d(senses.attitude)), np.inf
     for attempt in range(4 * (_TRIES + 1)):
         side, share = attempt % 4, (attempt // 4) / _TRIES
-        _, _, height, keyed = _moment(w, number, side, share * duration_of(w, number, side))
+        track, since_key, height, keyed = _moment(w, number, side, share * duration_of(w, number, side))
         misfit = abs(height - senses.root[2] + floor) / metre - 0.5 * dot(unrotate(keyed, UP), unrotate(attitude, UP))
-        if misfit + 0.3 * share < best:
-            best, reaction.side, reaction.get_up_time = misfit + 0.3 * share, side, share * duration_of(w, number, side)
+        misfit += _LATENESS * share + _ARMS * _arms_from(w, number, track, since_key)
+        if misfit < best:
+            best, reaction.side, reaction.get_up_time = misfit, side, share * duration_of(w, number, side)
             put_quat(reaction.heading, heading_of(times(attitude, inverse(keyed))))
 
 
@@ -89,7 +104,7 @@ def get_up(w: Arrays, number: int, _: int) -> int:
     track, since_key, height, keyed = _moment(w, number, reaction.side, reaction.get_up_time)
     raised = eased((height / figure.hip_height - k.raised_from) / k.raised_range)
     footed = raised * eased((rotate(keyed, UP)[2] - k.footed_from) / k.footed_range)
-    astray = length_of(flat(sub(vec3d(senses.centre), mixed(row_of(senses.soles, 0), row_of(senses.soles, 1), 0.5))))
+    astray = length_of(way_to_base(w, number))
     tempo = 1.0 - 0.8 * footed * eased((astray - k.astray) / k.astray)  # It stays low until it is over its feet.
     for joint in range(playback.first_joint, playback.last_joint):
         drive, row = w.drives[joint], track + joint - playback.first_joint
@@ -109,6 +124,8 @@ def get_up(w: Arrays, number: int, _: int) -> int:
     reaction.get_up_time = min(reaction.get_up_time + seconds * tempo, duration_of(w, number, reaction.side))
     climb = (_moment(w, number, reaction.side, reaction.get_up_time)[2] - height) / seconds
     lift = k.lift_stiffness * (floor + height - senses.root[2]) + k.lift_damping * (climb - senses.velocity[2])
+    is_astray = footed > 0.5 and dot(rotate(quat4d(senses.attitude), UP), rotate(times(turn, keyed), UP)) < 0.4
+    reaction.astray = reaction.astray + seconds if is_astray else 0.0
     share, spin = eased(reaction.clock / k.onset), rotate(turn, scaled(vec3d(root.spin), tempo))
     help_up(w, number, share, times(turn, keyed), spin, max(lift, 0.0), footed)
     return 0

@@ -12,14 +12,12 @@ import numpy as np
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.reflexes import HIP, KNEE, LEG
 from rigsim.kernels.dynamics.scalar_rotations import Quat4d, inverse, put_quat, quat4d, rotate, times, turned
-from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, put, vec3d
+from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, length_of, put, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.kernels.reflexes.shaping import clamped
 
 Bends: TypeAlias = tuple[Quat4d, Quat4d, Quat4d]
 """Of a hip, a knee and an ankle."""
-STRAIGHTEST = 0.9965
-"""The most of a leg's length that is used, so that its knee knows which way to bend."""
 
 
 @scalar_kernel
@@ -27,6 +25,13 @@ def bones_of(w: Arrays, number: int, side: int) -> tuple[Vec3d, Vec3d]:
     """Return a thigh and a shin, from top to bottom."""
     legs = w.figures[number].legs
     return vec3d(w.joint_figures[legs[side, HIP]].bone), vec3d(w.joint_figures[legs[side, KNEE]].bone)
+
+
+@scalar_kernel
+def longest_leg(w: Arrays, number: int, side: int) -> float:
+    """Return the most that a leg is stretched to. It is never quite straight, so its knee knows which way to bend."""
+    thigh, shin = bones_of(w, number, side)
+    return float((1.0 - w.tunings[number].knee_slack) * (length_of(thigh) + length_of(shin)))
 
 
 @scalar_kernel

@@ -37,7 +37,8 @@ def _enter(w: Arrays, number: int, phase: int, fade: float) -> None:
         if phase in (DOWN, RISING):
             put_quat(w.reflex_targets[joint].rotation, present_target(w, joint))
     reaction.phase, reaction.is_engaged, reaction.clock, reaction.fade = phase, 1, 0.0, fade
-    reaction.quiet = reaction.landed = 0.0
+    reaction.quiet = reaction.landed = reaction.astray = reaction.dithering = 0.0
+    reaction.hip_height = w.senses[0].hips[0, 2]
     reaction.swing = reaction.is_tidying = reaction.is_treading = 0
 
 
@@ -153,9 +154,12 @@ def choose_phase(w: Arrays, number: int) -> None:
         else:
             _while_down(w, number)
     elif reaction.phase == RISING:
-        if reaction.get_up_time >= duration_of(w, number, reaction.side):
+        if reaction.astray > 0.25 * k.second or reaction.daze > 1.0:
+            _fall(w, number)
+        elif reaction.get_up_time >= duration_of(w, number, reaction.side):
             _enter(w, number, STANDING, k.standing_fade)
-            reaction.tidy_steps, reaction.alertness, reaction.daze = TIDY_STEPS, 0.0, 0.0
+            reaction.tidy_steps, reaction.step_clock, reaction.alertness = TIDY_STEPS, 0.0, 0.0
+            reaction.stepped = reaction.side // 2  # The foot that led.
     else:
         _while_upright(w, number)
     if reaction.phase == DOWN:

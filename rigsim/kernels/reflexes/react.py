@@ -10,7 +10,7 @@ import numpy as np
 
 from rigsim.kernels.data import reflexes as names
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.reflexes import BRACE, CARRIED, DOWN, GET_UP, HIT, IDLE, STANDING
+from rigsim.kernels.data.reflexes import BRACE, CARRIED, DOWN, GET_UP, HIT, IDLE, LEG, RISING, STANDING
 from rigsim.kernels.data.tables import DYNAMIC
 from rigsim.kernels.dynamics.scalar_rotations import blended, put_quat, quat4d
 from rigsim.kernels.dynamics.scalar_vectors import ORIGIN, length_of, put, scaled, sub, vec3d
@@ -26,7 +26,8 @@ def _sense_hit(w: Arrays, number: int) -> None:
     """A hit is a rise in the contacts' impulse, or any change of momentum between frames."""
     reaction, playback, k = w.reactions[number], w.playbacks[number], w.tunings[number]
     reaction.daze = max(reaction.daze - w.frame_seconds[0] / k.regain, 0.0)
-    if reaction.has_felt and not (playback.follows or w.figures[number].is_limp or reaction.phase >= DOWN):
+    if reaction.has_felt and not (playback.follows or w.figures[number].is_limp or reaction.phase == DOWN):
+        reaction.hit *= reaction.phase != RISING  # Then its knees and hands meet the floor on purpose.
         reaction.hit += length_of(sub(momentum_of(w, w.clusters[playback.cluster]), vec3d(reaction.momentum)))
         if reaction.hit > k.least_hit:
             reaction.daze, reaction.events = reaction.daze + reaction.hit / k.stun, reaction.events | HIT
@@ -41,6 +42,8 @@ def _fade(w: Arrays, number: int) -> None:
         before, after = eased(reaction.clock / reaction.fade), eased(later / reaction.fade)
         share = (after - before) / (1.0 - before)
         for joint in range(playback.first_joint, playback.last_joint):
+            if reaction.phase == STANDING and w.joint_figures[joint].part == LEG:
+                continue  # Balance aims these from where they are, and needs them at once.
             drive, last = w.drives[joint], w.reflex_targets[joint]
             put_quat(drive.rotation, blended(quat4d(last.rotation), quat4d(drive.rotation), share))
             put(drive.spin, scaled(vec3d(drive.spin), after))

@@ -69,7 +69,7 @@ def sense_clip(w: Arrays, number: int) -> None:
 @scalar_kernel
 def _sense_foot(w: Arrays, number: int, side: int) -> None:
     figure, senses, k = w.figures[number], w.senses[0], w.tunings[number]
-    heel, toe, depth = figure.sole[0], figure.sole[1], figure.sole[3]
+    heel, toe, depth = figure.soles[side, 0], figure.soles[side, 1], figure.soles[side, 3]
     ankle, attitude = (
         place_of(w, figure.legs[side, ANKLE]),
         attitude_of(w, w.joint_figures[figure.legs[side, ANKLE]].child),
@@ -92,21 +92,33 @@ def _sense_foot(w: Arrays, number: int, side: int) -> None:
 
 
 @scalar_kernel
-def on_sole(w: Arrays, number: int, side: int, point: Vec3d) -> Vec3d:
-    """Return the nearest point to another that a foot can press on."""
-    sole, senses, k = w.figures[number].sole, w.senses[0], w.tunings[number]
+def on_sole(w: Arrays, number: int, side: int, point: Vec3d, boldness: float) -> Vec3d:
+    """Return the nearest point to another that a foot can press on.
+
+    With a `boldness` of 1 the sole counts as larger than it is. Asking for that rocks the foot and swings the trunk,
+    which helps for a moment.
+    """
+    soles, senses, k = w.figures[number].soles, w.senses[0], w.tunings[number]
     middle, ahead = row_of(senses.soles, side), row_of(senses.aheads, side)
-    left, length, width = cross(UP, ahead), (sole[1] - sole[0]) * k.sole_length, sole[2] * k.sole_width
+    length = (soles[side, 1] - soles[side, 0]) * (k.sure_length + (k.sole_length - k.sure_length) * boldness)
+    left, width = cross(UP, ahead), soles[side, 2] * (1.0 + (k.sole_width - 1.0) * boldness)
     forward, sideways = dot(sub(point, middle), ahead), dot(sub(point, middle), left)
     return along(along(middle, ahead, clamped(forward, -length, length)), left, clamped(sideways, -width, width))
 
 
 @scalar_kernel
-def support_for(w: Arrays, number: int, point: Vec3d) -> tuple[float, Vec3d, Vec3d]:
+def support_for(w: Arrays, number: int, point: Vec3d, boldness: float) -> tuple[float, Vec3d, Vec3d]:
     """Return the nearest that both feet can press to a point: the right one's share, and where each presses."""
-    left, right = on_sole(w, number, 0, point), on_sole(w, number, 1, point)
+    left, right = on_sole(w, number, 0, point, boldness), on_sole(w, number, 1, point, boldness)
     span = sub(right, left)
     return clamped(dot(sub(point, left), span) / (dot(span, span) + 1e-12), 0.0, 1.0), left, right
+
+
+@scalar_kernel
+def beyond_support(w: Arrays, number: int, boldness: float) -> Vec3d:
+    """Return the way from the support to the capture point."""
+    share, left, right = support_for(w, number, vec3d(w.senses[0].capture), boldness)
+    return sub(vec3d(w.senses[0].capture), mixed(left, right, share))
 
 
 @scalar_kernel
@@ -149,8 +161,7 @@ def sense(w: Arrays, number: int) -> None:
     capture = flat(along(centre, along(velocity, cross(turning, UP), k.spin_share / height), 1.0 / senses.omega))
     put(senses.capture, capture)
     if figure.has_legs:
-        share, left, right = support_for(w, number, capture)
-        put(senses.excess, sub(capture, mixed(left, right, share)))
+        put(senses.excess, beyond_support(w, number, 1.0))
         put_quat(
             senses.facing, heading_of(shortest_arc(AHEAD, add(row_of(senses.aheads, 0), row_of(senses.aheads, 1))))
         )

@@ -11,7 +11,7 @@ from rigsim.kernels.data.reflexes import STEPPED
 from rigsim.kernels.dynamics.scalar_rotations import quat4d, rotate, unrotate
 from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, along, length_of, put, row_of, sub, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
-from rigsim.kernels.reflexes.senses import find_floor, on_sole
+from rigsim.kernels.reflexes.senses import beyond_support, find_floor, on_sole
 from rigsim.kernels.reflexes.shaping import AHEAD, LEFT, capped, eased, flat, growth, mixed, outward
 
 TIDY_STEPS = 2
@@ -29,10 +29,10 @@ def _landing(w: Arrays, number: int, side: int, seconds: float) -> tuple[Vec3d, 
     """Return where a sole should land after so long, and how far that is from where it would stop the body."""
     senses, k, out = w.senses[0], w.tunings[number], outward(side)
     stance, capture, facing = row_of(senses.soles, 1 - side), vec3d(senses.capture), quat4d(senses.facing)
-    pressure, grown = on_sole(w, number, 1 - side, capture), growth(min(senses.omega * seconds, 3.0))
+    pressure, grown = on_sole(w, number, 1 - side, capture, k.step_boldness), growth(min(senses.omega * seconds, 3.0))
     x, y, _ = unrotate(facing, sub(mixed(pressure, capture, grown), stance))
     slope_x, slope_y, _ = unrotate(facing, row_of(senses.normals, 1 - side))
-    beyond_x = (k.beyond_x if x > 0.0 else k.beyond_back) + k.insist * min(w.reactions[number].steps_in_a_row, 4)
+    beyond_x = k.beyond_x if x > 0.0 else k.beyond_back
     x += x * beyond_x + (k.downhill_x * slope_x if slope_x > 0.0 else k.downhill_back * slope_x)
     wanted = (x, y * (1.0 + k.beyond_y) + out * k.outward + k.downhill_y * slope_y, 0.0)
     centre = mixed(pressure, flat(vec3d(senses.centre)), 1.0 / grown)
@@ -54,7 +54,6 @@ def _lift(w: Arrays, number: int, side: int, seconds: float) -> None:
 @scalar_kernel
 def _catch_itself(w: Arrays, number: int, excess: float) -> None:
     reaction, senses, k = w.reactions[number], w.senses[0], w.tunings[number]
-    reaction.steps_in_a_row = reaction.steps_in_a_row + 1 if reaction.step_clock < 0.4 * k.second else 0
     seconds, best, chosen = max(k.swing_time - k.hurry * excess, k.least_swing), 1e30, 0
     for side in range(2):
         spot, cost = _landing(w, number, side, seconds)
@@ -86,29 +85,30 @@ def plan_steps(w: Arrays, number: int) -> Vec3d:
             reaction.swing, reaction.step_clock, reaction.is_tidying = 0, 0.0, 0
     excess, goal = length_of(vec3d(senses.excess)), mixed(row_of(senses.soles, 0), row_of(senses.soles, 1), 0.5)
     goal = along(goal, rotate(quat4d(senses.facing), AHEAD), k.rest_ahead)
-    reaction.quiet = reaction.quiet + seconds if not reaction.swing and excess < k.trigger else 0.0
+    is_outside = length_of(beyond_support(w, number, 0.0)) > 0.003 * k.metre
+    reaction.quiet = 0.0 if reaction.swing or is_outside else reaction.quiet + seconds
+    reaction.dithering = reaction.dithering + seconds if is_outside and not reaction.swing else 0.0
     if reaction.swing:
         return goal
-    if excess > k.trigger + k.helped_trigger * helped(w, number) and reaction.step_clock >= k.pause:
+    aid, capture = helped(w, number), vec3d(senses.capture)
+    is_urgent = excess > k.trigger + k.helped_trigger * aid and reaction.step_clock >= k.pause
+    if is_urgent or reaction.dithering * (1.0 - aid) > k.dither:
         _catch_itself(w, number, excess)
-    elif reaction.tidy_steps and reaction.quiet > k.patience:
-        kept = row_of(senses.soles, reaction.stepped)
-        if reaction.quiet > 1.5 * k.second or not _is_untidy(w, number):
-            reaction.tidy_steps = 0
-        elif (
-            length_of(sub(vec3d(senses.capture), on_sole(w, number, reaction.stepped, vec3d(senses.capture)))) < k.shift
-        ):
+    elif reaction.tidy_steps and reaction.step_clock > k.patience:
+        if reaction.step_clock > 1.5 * k.second or not _is_untidy(w, number):
+            reaction.tidy_steps = 0 if reaction.quiet > k.patience else reaction.tidy_steps
+        elif length_of(sub(capture, on_sole(w, number, reaction.stepped, capture, 1.0))) < k.shift:
             _lift(w, number, 1 - reaction.stepped, k.tidy_time)
             reaction.tidy_steps, reaction.is_tidying = reaction.tidy_steps - 1, 1
         else:
-            return kept
+            return along(row_of(senses.soles, reaction.stepped), row_of(senses.aheads, reaction.stepped), k.rest_ahead)
     return goal
 
 
 @scalar_kernel
 def step_target(w: Arrays, number: int) -> tuple[Vec3d, Vec3d]:
     """Return where the ankle of the swinging foot should land, and the floor's normal there."""
-    reaction, senses, k, sole = w.reactions[number], w.senses[0], w.tunings[number], w.figures[number].sole
+    reaction, senses, k, soles = w.reactions[number], w.senses[0], w.tunings[number], w.figures[number].soles
     side, stance = reaction.swing - 1, senses.floors[2 - reaction.swing]
     x, y, _ = _landing(w, number, side, max(reaction.step_time - reaction.step_clock, 0.0))[0]
     floor, normal = find_floor(w, number, (x, y, stance), 0.35 * k.metre, 0.45 * k.metre)
@@ -117,7 +117,9 @@ def step_target(w: Arrays, number: int) -> tuple[Vec3d, Vec3d]:
     middle = rotate(quat4d(senses.facing), AHEAD)
     middle = along(middle, normal, -(middle[0] * normal[0] + middle[1] * normal[1]))
     return along(
-        along((x, y, floor), middle, -(sole[0] + (sole[1] - sole[0]) * k.sole_middle)), normal, sole[3]
+        along((x, y, floor), middle, -(soles[side, 0] + (soles[side, 1] - soles[side, 0]) * k.sole_middle)),
+        normal,
+        soles[side, 3],
     ), normal
 
 

@@ -38,7 +38,7 @@ from rigsim.kernels.dynamics.scalar_vectors import (
 )
 from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.kernels.reflexes.course import stumble_of
-from rigsim.kernels.reflexes.limbs import STRAIGHTEST, Bends, bend_for, bones_of, corner, pitched, target_for
+from rigsim.kernels.reflexes.limbs import Bends, bend_for, bones_of, corner, longest_leg, pitched, target_for
 from rigsim.kernels.reflexes.senses import find_floor
 from rigsim.kernels.reflexes.shaping import LEFT, UP, capped, clamped, flat, mixed
 
@@ -60,7 +60,7 @@ def _reach(w: Arrays, number: int, side: int, root: Pose, bends: Bends, ankle: V
     """Change a leg's bends as little as puts its foot in a place."""
     (thigh, shin), (start, line) = bones_of(w, number, side), _ankle_of(w, number, side, root, bends[0], bends[1])
     upper, lower, wanted = length_of(thigh), length_of(shin), sub(ankle, start)
-    span = min(length_of(wanted), max(length_of(line), STRAIGHTEST * (upper + lower)))
+    span = min(length_of(wanted), max(length_of(line), longest_leg(w, number, side)))
     change = times(pitched(-corner(upper, lower, span), 1.0), pitched(-corner(upper, lower, length_of(line)), -1.0))
     knee = times(change, bends[1])
     whole = times(shortest_arc(_ankle_of(w, number, side, root, bends[0], knee)[1], wanted), times(root[1], bends[0]))
@@ -73,12 +73,12 @@ def _look_down(w: Arrays, number: int, side: int, ankle: Vec3d, foot: Quat4d, on
 
     It is the higher of those under the heel and ahead of the toe, each continued as a plane.
     """
-    reaction, sole, senses, k = w.reactions[number], w.figures[number].sole, w.senses[0], w.tunings[number]
+    reaction, soles, senses, k = w.reactions[number], w.figures[number].soles, w.senses[0], w.tunings[number]
     up = rotate(quat4d(w.root_aims[number].facing), UP)
     is_looking = w.clocks[number].footing == ON_FLOOR and not w.playbacks[number].climbs and up[2] > 0.5
     level = senses.clip_floor - dot(flat(sub(ankle, vec3d(senses.clip_root))), up) / max(up[2], 0.5)
     height, slope = -np.inf, up
-    for offset in (rotate(foot, (sole[0], 0.0, 0.0)), add(rotate(foot, (sole[1], 0.0, 0.0)), onward)):
+    for offset in (rotate(foot, (soles[side, 0], 0.0, 0.0)), add(rotate(foot, (soles[side, 1], 0.0, 0.0)), onward)):
         if is_looking:
             x, y, _ = add(ankle, offset)
             floor, normal = find_floor(w, number, (x, y, level), 0.5 * k.metre, 0.5 * k.metre)

@@ -79,9 +79,9 @@ def _add_humanoid(figure: Figure, template: RigTemplate, rig: Rig, places: dict[
     whole.has_legs, whole.legs = 1, [[rows[name] for name in leg] for leg in LEGS]
     whole.hip_height = max(0.5 * (places["hip_l"][2] + places["hip_r"][2]) - floor, 1e-3)
     whole.half_stance = 0.5 * (places["hip_l"][1] - places["hip_r"][1])
-    whole.sole = _sole(rig, places["ankle_l"], feet[0], floor, _SOLE * whole.hip_height)
     whole.balls = [rows.get(f"ball_{side}", -1) for side in "lr"]
     for side, leg in enumerate(LEGS):
+        whole.soles[side] = _sole(rig, places[leg[-1]], feet[side], -depths[feet[side][0]], _SOLE * whole.hip_height)
         figure.bodies["foot"][[template.index[name] for name in feet[side]]] = side + 1
         figure.joints["part"][[rows[name] for name in rig.limb(leg[0])]] = names.LEG
         for name, below in pairwise(leg):
