@@ -11,11 +11,13 @@ from rigsim.maths.arrays import Array
 from rigsim.view import palette, text
 from rigsim.view.camera import Framing
 from rigsim.view.character_panel import DirectPanel
-from rigsim.view.draw_list import ANCHORS, CONTACTS, GHOST, OVERLAYS, ROPES
+from rigsim.view.draw_list import ACTIVITY, ANCHORS, ASSIST, CONTACTS, GHOST, OVERLAYS, ROPES
 from rigsim.view.drawing import draw, draw_other, place_of
+from rigsim.view.event_panel import EventPanel
 from rigsim.view.event_queue import EventQueue, put
 from rigsim.view.frame_history import FrameHistory
 from rigsim.view.joint_gizmos import slot_along
+from rigsim.view.reactions import label_characters
 from rigsim.view.renderer import Renderer
 from rigsim.view.session import Session
 from rigsim.view.slot_panel import SlotPanel
@@ -44,6 +46,7 @@ class App:
         self._messages = gui.add_html("")
         self._jump = events.on(gui.add_button("Jump to the first difference", color="pink"), lambda _: self._blame())
         self._transport = Transport(gui, events)
+        self._reactions = EventPanel(gui, events, self._transport)
         tabs = gui.add_tab_group()
         with tabs.add_tab("View"):
             self._add_view_controls(gui)
@@ -68,7 +71,7 @@ class App:
         on = self._events.on
         self._following = on(gui.add_dropdown("Follow", [_ACTION, _SLOT, _NOTHING]), lambda _: self._frame_view())
         on(gui.add_button("Frame it", color="gray"), lambda _: self._frame_view())
-        usual = (ANCHORS, CONTACTS, GHOST, ROPES)
+        usual = (ANCHORS, CONTACTS, GHOST, ROPES, ASSIST, ACTIVITY)
         self._see_through = on(gui.add_checkbox("See through", False), lambda _: None)
         self._faint_levels = on(gui.add_checkbox("See through levels", False), lambda _: None)
         self._layers = {name: on(gui.add_checkbox(name, name in usual), lambda _: None) for name in OVERLAYS}
@@ -104,6 +107,7 @@ class App:
         self._transport.cover(pair.frames_with(history) if pair else range(history.first, history.last + 1))
         self._jump.visible = bool(pair and pair.comparison.first)
         self._slots.refresh()
+        self._reactions.refresh(history)
         if self._direct:
             self._direct.refresh()
         self._report()
@@ -119,6 +123,8 @@ class App:
         state, pair, joint = self._session.history.at(frame), self._session.pair, self._slots.joint
         layers = [name for name, box in self._layers.items() if box.value]
         draw_list = draw(state, layers, _SEE_THROUGH if self._see_through.value else 1, joint, self._faint_levels.value)
+        if ACTIVITY in layers:
+            label_characters(draw_list, self._session.history, frame)
         if pair:
             draw_other(draw_list, pair.history.at(frame), pair.blame)
         if self._following.value != _NOTHING:
@@ -126,6 +132,9 @@ class App:
             self._target = self._framing.target(frame) if place is None else place
         self._renderer.show(draw_list, self._target)
         self._slots.show(state)
+        self._reactions.show(frame)
+        if self._direct:
+            self._direct.show(frame)
 
     def _frame_view(self) -> None:
         eye = self._framing.eye

@@ -16,7 +16,8 @@ from rigsim.view.transforms import Frames
 BODIES, SCENERY, LEVELS, OTHER_RUN, PICKED = "Bodies", "Scenery", "Levels", "Second run", "Picked slot"
 ANCHORS, ANGULAR, LINEAR, LIMITS = "Anchors", "Angular frames", "Linear frames", "Limits"
 CENTRES, CONTACTS, GHOST, ROPES = "Centres of mass", "Contacts", "Drive targets", "Ropes and springs"
-OVERLAYS = (ANCHORS, LIMITS, ANGULAR, LINEAR, CENTRES, CONTACTS, GHOST, ROPES)
+ASSIST, ACTIVITY = "Assist force", "Activity"
+OVERLAYS = (ANCHORS, LIMITS, ANGULAR, LINEAR, CENTRES, CONTACTS, GHOST, ROPES, ASSIST, ACTIVITY)
 
 
 class Look(NamedTuple):
@@ -51,6 +52,8 @@ def groups(keys: Array) -> dict[tuple[float, ...], list[int]]:
 class DrawList:
     def __init__(self) -> None:
         self._drawn: dict[Look, list[Copies]] = {}
+        self.labels: list[tuple[str, Array]] = []
+        """Texts, each with its place in the world."""
 
     def add(self, layer: str, mesh: Mesh, at: Frames, scale: ArrayLike, colour: ArrayLike, opacity: float = 1) -> None:
         """Draw a mesh in each frame. Scales and colours broadcast to (frames, 3)."""

@@ -9,8 +9,8 @@ import numpy as np
 
 from rigsim.maths.arrays import Array
 from rigsim.replay.report import Difference
-from rigsim.view import body_gizmos, joint_gizmos, meshes, palette
-from rigsim.view.draw_list import CENTRES, CONTACTS, GHOST, OTHER_RUN, ROPES, DrawList
+from rigsim.view import body_gizmos, joint_gizmos, meshes, palette, reactions
+from rigsim.view.draw_list import ASSIST, CENTRES, CONTACTS, GHOST, OTHER_RUN, ROPES, DrawList
 from rigsim.view.frame_history import Frame
 from rigsim.view.transforms import Frames
 
@@ -20,6 +20,7 @@ _DRAW = {
     CONTACTS: body_gizmos.draw_contacts,
     GHOST: body_gizmos.draw_ghost,
     ROPES: joint_gizmos.draw_links,
+    ASSIST: reactions.draw_help,
 }
 
 

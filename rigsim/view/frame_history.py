@@ -20,7 +20,7 @@ from rigsim.model.bodies.shapes import Faceted, Sheet
 from rigsim.model.characters.overrides import effective_slot
 from rigsim.view.surfaces import mesh_of
 from rigsim.view.transforms import Frames
-from rigsim.world import WorldState
+from rigsim.world import WorldState, activity_name
 
 MOST_POSES = 1_500_000
 """Frames times bodies, each frame counting as ten bodies more: about half a gigabyte."""
@@ -39,6 +39,13 @@ class CharacterView(NamedTuple):
     root: int
     bodies: slice
     joints: slice
+    number: int
+    root_mode: str
+    reflexes: tuple[str, ...]
+    reacts: bool
+    """Whether it has a reflex, is assisted, or is getting up. Only then are the next two known."""
+    mass: float
+    hip_height: float
 
     def slot(self, name: str) -> SlotDefinition:
         return effective_slot(name, self.rig.joints[name], self.overrides.get(name), self.mode)
@@ -82,13 +89,19 @@ class Contents:
         self.overridden, self.broken, self.is_anchored = np.zeros((3, len(self.ends)), bool)
         self.characters: dict[str, CharacterView] = {}
         for name, character in packed.characters.items():
+            control = character.control
             view = CharacterView(
                 character.rig,
-                character.control.mode,
-                dict(character.control.overrides),
+                control.mode,
+                dict(control.overrides),
                 character.root,
                 character.bodies,
                 character.joints,
+                character.number,
+                control.root,
+                tuple(control.reflexes),
+                bool(control.reflexes or control.is_rising or control.root == "assisted"),
+                *w.figures[["mass", "hip_height"]][character.number].item(),
             )
             self.characters[name], self.is_anchored[character.joints] = view, True
             for marks, slots in ((self.overridden, view.overrides), (self.broken, character.control.broken)):
@@ -126,7 +139,19 @@ class Contents:
 class Frame:
     """One frame."""
 
-    __slots__ = ("_near", "aims", "bodies", "contacts", "contents", "reports", "strengths", "torques")
+    __slots__ = (
+        "_activities",
+        "_near",
+        "aims",
+        "bodies",
+        "contacts",
+        "contents",
+        "events",
+        "helps",
+        "reports",
+        "strengths",
+        "torques",
+    )
 
     def __init__(self, state: WorldState, contents: Contents) -> None:
         w, self.contents = state.arrays, contents
@@ -137,7 +162,9 @@ class Frame:
         self.reports = copied(state.reports(slice(None)))
         self.torques = np.stack([w.joint_states["angular_total"], w.joint_states["drive_total"]]) * state.scene.rate
         """(2, joints, 3) N·m: of limits and friction, and of the drive."""
-        self.aims, self.strengths = w.joint_aims["aim"].copy(), w.drive_targets["strength"].copy()
+        pulls = state.pulls(slice(None))
+        self.aims, self.strengths = pulls["aim"].copy(), pulls["strength"].copy()
+        self._activities, self.helps, self.events = w.reactions["activity"].copy(), copied(w.helps), state.reflex_events
         rows = cached_rows(w)
         self.contacts = w.cache.take(rows[w.cache["total"][rows] > 0])
         self._near = []
@@ -145,6 +172,10 @@ class Frame:
             value, (low, high) = w.row_states["value"][held], w.row_settings[held].tolist()[:2]
             if min(value - low, high - value) < near:
                 self._near.append(row)
+
+    def activity(self, name: str) -> str:
+        view = self.contents.characters[name]
+        return activity_name(int(self._activities[view.number]), view.mode)
 
     @property
     def at_limit(self) -> Array:
@@ -193,7 +224,7 @@ class FrameHistory:
         controls = (character.control for character in packed.characters.values())
         marks = (
             [table.tobytes() for table in (w.joint_settings, w.joint_ends, w.row_settings, w.end_settings)],
-            [(control.mode, dict(control.overrides), len(control.broken)) for control in controls],
+            [(c.mode, dict(c.overrides), len(c.broken), c.root, c.reflexes, c.is_rising) for c in controls],
             list(packed.instances.values()),
             [scene_joint.definition for scene_joint in packed.scene_joints.values()],
         )

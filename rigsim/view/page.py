@@ -9,23 +9,35 @@ from pathlib import Path
 from rigsim.model.output_files import write_whole
 from rigsim.view import palette, text
 from rigsim.view.camera import Framing
-from rigsim.view.draw_list import ANCHORS, CONTACTS, GHOST, LIMITS, ROPES
+from rigsim.view.draw_list import ANCHORS, ASSIST, CONTACTS, GHOST, LIMITS, ROPES
 from rigsim.view.drawing import draw, draw_other
 from rigsim.view.frame_history import FrameHistory
 from rigsim.view.overlay import Pair
+from rigsim.view.reactions import events_of, label_characters, told
 from rigsim.view.renderer import Renderer
 from rigsim.view.server import LOOPBACK, serving
 
 Progress = Callable[[str, int], AbstractContextManager[Iterator[int]]]
 
-_LAYERS, _HIDDEN = (ANCHORS, LIMITS, CONTACTS, GHOST, ROPES), (LIMITS, GHOST)
-_MOST_RATE = 60
+_LAYERS, _HIDDEN = (ANCHORS, LIMITS, CONTACTS, GHOST, ROPES, ASSIST), (LIMITS, GHOST)
+_MOST_RATE, _MOST_EVENTS = 60, 12
 _MOST_OVERLAID = 60_000
 """Frames times joints. Beyond it, the hidden layers are left out."""
 _OFFLINE = (
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'unsafe-inline' 'unsafe-eval' data: blob:\">"
 )
 _CAPTION = "position:fixed;top:.8em;right:.6em;text-align:right;color:#dde;font-family:sans-serif;pointer-events:none"
+
+
+def _events(history: FrameHistory) -> str:
+    """List all but steps, by the time on the page's clock."""
+    rows = [
+        (f"{(frame - history.first) / history.rate:.1f} s", f"{event['character']} {told(event)}")
+        for frame, event in events_of(history)
+        if event["type"] != "step"
+    ]
+    more = [("", f"and {len(rows) - _MOST_EVENTS:,} more")] * (len(rows) > _MOST_EVENTS)
+    return f'<div style="display:inline-block;text-align:left">{text.table(rows[:_MOST_EVENTS] + more)}</div>'
 
 
 def _html(history: FrameHistory, title: str, pair: Pair | None, progress: Progress) -> str:
@@ -40,12 +52,13 @@ def _html(history: FrameHistory, title: str, pair: Pair | None, progress: Progre
         serializer = server.get_scene_serializer()
         for frame in (frames[index] for index in counter):
             draw_list = draw(history.at(frame), layers, faint_levels=framing.is_blocked)
+            label_characters(draw_list, history, frame)
             if pair:
                 draw_other(draw_list, pair.history.at(frame), pair.blame)
             renderer.show(draw_list, framing.target(frame))
             serializer.insert_sleep(stride / history.rate)
         html = serializer.as_html(dark_mode=True)
-    caption = text.heading(title) + text.legend(palette.LEGEND) + (pair.caption() if pair else "")
+    caption = text.heading(title) + text.legend(palette.LEGEND) + (pair.caption() if pair else "") + _events(history)
     before, end, after = html.replace("<head>", f"<head>{_OFFLINE}", 1).rpartition("</body>")
     return f'{before}<div style="{_CAPTION}">{caption}</div>{end}{after}'
 

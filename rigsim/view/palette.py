@@ -9,6 +9,7 @@ PROPS = ((205, 150, 96), (96, 150, 190), (130, 175, 130), (190, 125, 115))
 SCENERY, LEVEL = (58, 66, 84), (98, 102, 110)
 GHOST, OTHER_RUN = (110, 255, 190), (255, 130, 40)
 CONTACT, CENTRE, NEEDLE = (170, 255, 60), (255, 255, 255), (255, 255, 255)
+HELP = (255, 235, 60)
 AXES = ((255, 60, 60), (60, 220, 80), (60, 120, 255))
 
 JOINT = (20, 190, 235)
@@ -23,6 +24,7 @@ LEGEND = {
     "broken": BROKEN,
     "contact": CONTACT,
     "drive target": GHOST,
+    "assist force": HELP,
 }
 
 

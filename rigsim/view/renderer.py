@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from itertools import count
+from itertools import count, zip_longest
 
 import numpy as np
 import viser
@@ -11,7 +11,7 @@ import viser
 from rigsim.maths.arrays import Array
 from rigsim.view import palette
 from rigsim.view.camera import FIELD_OF_VIEW, Framing
-from rigsim.view.draw_list import BODIES, LEVELS, SCENERY, Copies, DrawList, Look
+from rigsim.view.draw_list import ACTIVITY, BODIES, LEVELS, SCENERY, Copies, DrawList, Look
 from rigsim.view.frame_history import FrameHistory
 
 _ROOT = "/Scene"
@@ -40,6 +40,7 @@ class Renderer:
     def __init__(self, server: viser.ViserServer, hidden: Collection[str] = ()) -> None:
         self._server, self._hidden, self._numbers = server, hidden, count(1)
         self._nodes: dict[Look, viser.BatchedMeshHandle] = {}
+        self._labels: list[viser.LabelHandle] = []
         self._layers: set[str] = set()
         self._is_new_run = False
         scene = server.scene
@@ -101,16 +102,28 @@ class Renderer:
                     self._nodes.pop(look).remove()
                 elif self._nodes[look].visible:
                     self._nodes[look].visible = False
+            self._label(draw_list.labels)
         self._is_new_run = False
 
-    def _add(self, look: Look, properties: dict[str, Array]) -> viser.BatchedMeshHandle:
+    def _label(self, labels: list[tuple[str, Array]]) -> None:
+        for text, _ in labels[len(self._labels) :]:
+            self._labels.append(self._server.scene.add_label(self._path_in(ACTIVITY), text, anchor="bottom-center"))
+        for node, label in zip_longest(self._labels, labels):
+            if label:
+                node.text, node.position = label[0], _rounded(label[1], 9)
+            node.visible = label is not None
+
+    def _path_in(self, layer: str) -> str:
         """Nodes are numbered, so no name from a file becomes a path."""
-        scene, mesh = self._server.scene, look.mesh
-        if look.layer not in self._layers:
-            self._layers.add(look.layer)
-            scene.add_frame(f"{_ROOT}/{look.layer}", show_axes=False, visible=look.layer not in self._hidden)
-        return scene.add_batched_meshes_simple(
-            f"{_ROOT}/{look.layer}/{next(self._numbers)}",
+        if layer not in self._layers:
+            self._layers.add(layer)
+            self._server.scene.add_frame(f"{_ROOT}/{layer}", show_axes=False, visible=layer not in self._hidden)
+        return f"{_ROOT}/{layer}/{next(self._numbers)}"
+
+    def _add(self, look: Look, properties: dict[str, Array]) -> viser.BatchedMeshHandle:
+        mesh = look.mesh
+        return self._server.scene.add_batched_meshes_simple(
+            self._path_in(look.layer),
             mesh.vertices if mesh.is_exact else _rounded(mesh.vertices, 12),
             mesh.faces.astype(np.uint32),
             properties["batched_wxyzs"],

@@ -88,7 +88,7 @@ class SlotPanel:
 
     def show(self, state: Frame) -> None:
         hint = text.message("Choose a slot, or click a joint.", palette.JOINT)
-        self._values.content = text.table(readings.describe(state, self.joint)) if self.joint else hint
+        self._values.content = text.table(readings.describe(state, self.joint).items()) if self.joint else hint
         if self.slot and (view := state.contents.characters.get(self.slot[0])) and view.mode != self._mode:
             self._mode = view.mode
             self._lay_out()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from html import escape
 
 from rigsim.view.palette import SKY, Colour, css
@@ -29,8 +29,8 @@ def message(text: str, colour: Colour) -> str:
     return f'<div role="status" style="{style}">{escape(text)}</div>' if text else ""
 
 
-def table(rows: Mapping[str, str]) -> str:
-    cells = (f'<span style="opacity:.65">{escape(name)}</span><span>{escape(rows[name])}</span>' for name in rows)
+def table(rows: Iterable[tuple[str, str]]) -> str:
+    cells = (f'<span style="opacity:.65">{escape(name)}</span><span>{escape(value)}</span>' for name, value in rows)
     style = f"{_BLOCK};display:grid;grid-template-columns:4.5em 1fr;font-variant-numeric:tabular-nums"
     return f'<div style="{style}">{"".join(cells)}</div>'
 

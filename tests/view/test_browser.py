@@ -120,3 +120,33 @@ bodies:
     expect(field(page, "See through levels")).not_to_be_checked()
     write_obj(Path("level.obj"), room(3, 3, 2.5))
     expect(field(page, "See through levels")).to_be_checked()
+
+
+def test_reflexes_are_turned_on_and_their_events_listed(page, serve):
+    Path("scene.yaml").write_text(f"""format: scene/1
+ground: true
+frames: 40
+characters: {{"{TAG}": {{rig: humanoid, mode: normal}}}}
+timeline: [{{frame: 10, body: "{TAG}.chest", impulse: [200, 0, 0]}}]
+""")
+    open_paused(page, serve("scene.yaml"))
+    press(page, "Start")
+    expect(field(page, "Frame")).to_have_value("0")
+    page.get_by_role("tab", name="Direct").press("Enter")
+    field(page, "brace").dispatch_event("click")
+    expect(page.locator("pre")).to_contain_text("brace")
+    press(page, "Later")
+    expect(page.get_by_text(f"{TAG} is hit by 200 N·s")).to_be_visible()
+    field(page, "Frame").fill("30")
+    expect(page.get_by_text("falling", exact=True)).to_be_visible()
+    choose(page, "Root", "assisted")
+    press(page, "Get up now")
+    expect(page.locator("pre")).to_contain_text("get_up: true")
+    press(page, "Next")
+    expect(page.get_by_text("getting_up", exact=True)).to_be_visible()
+    cues = yaml.safe_load(page.locator("pre").inner_text())["timeline"]
+    wanted = [(0, {"reflexes": ["brace"]}), (30, {"root": "assisted"}), (30, {"get_up": True})]
+    assert cues == [{"frame": frame, "character": TAG, **keys} for frame, keys in wanted]
+    press(page, "Undo every change")
+    expect(field(page, "brace")).not_to_be_checked()
+    assert page.locator('img[src="x"]').count() == 0

@@ -147,7 +147,7 @@ def _install(simulation: Simulation, header: dict[str, Any], columns: dict[str, 
     simulation.state.solver.share()
     simulation.state.find_animated()
     simulation.queue = [Command(**command) for command in copy.deepcopy(header["queue"])]
-    simulation.events = []
+    simulation.events, simulation.state.reflex_events = [], []
     simulation.state.frame, simulation.applied, simulation.failure = header["frame"], [], None
 
 
