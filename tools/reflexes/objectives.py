@@ -1,10 +1,10 @@
 """What the search for each reflex's constants rewards, and the range that each constant may take."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
-from crowd import SHOVED_AT, Crowd, flight, scene, shove
+from crowd import SHOVED_AT, Crowd, flight, scene, shove, size_of
 from outcomes import following, head_landing
 
 import rigsim
@@ -15,7 +15,7 @@ from rigsim.maths.arrays import Array
 class Objective:
     RANGES: ClassVar[dict[str, tuple[float, float]]]
 
-    def __init__(self, rigs: Sequence[rigsim.Rig], clips: Sequence[str]) -> None:
+    def __init__(self, rigs: Sequence[rigsim.Rig], clips: Mapping[str, float]) -> None:
         self.rigs, self.clips, self.random, self.remark = rigs, clips, np.random.default_rng(), ""
 
     def scores(self, constants: Array) -> Array:
@@ -113,26 +113,40 @@ class Assisted(Objective):
         },
         **{"clearance": (0.01, 0.07), "swing_speed": (0.2, 1.5), "swing_range": (0.5, 2.5), "swing_rate": (10, 60)},
         **{"swing_truth": (0, 1), "stance_truth": (-0.3, 0.7), "catch": (0, 1.2), "swing_toe": (-0.1, 0.3)},
+        **{"swing_height": (0, 1.2), "swing_turn": (0, 1.2), "stance_turn": (-0.8, 0.6)},
+        **{"push": (-0.6, 1.2), "push_damping": (-0.03, 0.12)},
         **{"foresight": (0.03, 0.3), "tread_rate": (10, 60), "settle": (-0.01, 0.02), "dip": (0, 0.6)},
     }
 
     def scores(self, constants: Array) -> Array:
-        def led(rig: rigsim.Rig, clip: str, *cues: rigsim.Cue, **keys: object) -> rigsim.Scene:
-            return scene(rig, *cues, root="assisted", clip=clip, clip_start=self.random.uniform(0, 0.2), **keys)
+        def led(rig: rigsim.Rig, clip: str, speed: float = 0, *cues: rigsim.Cue, **keys: object) -> rigsim.Scene:
+            keys |= {"clip_velocity": (speed * size_of(rig), 0, 0), "clip_start": self.random.uniform(0, 0.2)}
+            return scene(rig, *cues, root="assisted", clip=clip, **keys)
 
-        own, uniform = self.rigs[0], self.random.uniform
-        level = [led(own, "walk"), *(led(rig, clip) for clip in self.clips for rig in (own, self.any_rig()))]
-        hit = [led(own, "walk", shove(own, self.angle(), uniform(30, 75), int(uniform(40, 110)))) for _ in range(4)]
+        own, uniform, walks = self.rigs[0], self.random.uniform, [c for c, speed in self.clips.items() if not speed]
+        level = [led(own, "walk"), *(led(rig, clip) for clip in walks for rig in (own, self.any_rig()))]
+        runs = [led(self.any_rig(), clip, speed * uniform(0.8, 1.1)) for clip, speed in self.clips.items() if speed]
+        hit = [led(own, "walk", 0, shove(own, self.angle(), uniform(30, 75), int(uniform(40, 110)))) for _ in range(4)]
         stairs = [
             led(own, "walk").replace(bodies={"stairs": flight(uniform(0.8, 1.5), rise)}) for rise in (0.15, -0.15)
         ]
         stairs[1] = stairs[1].replace(characters={"a": stairs[1].characters["a"].replace(position=(0, 0, 0.9))})
         sloped = [led(own, "walk", slope=uniform(14, 18), downhill=way) for way in (0, 180, self.angle())]
-        results = np.hstack([self.each(following, scenes, constants) for scenes in (level + hit + stairs, sloped)])
+        results = np.hstack(
+            [self.each(following, scenes, constants) for scenes in (level + runs + hit + stairs, sloped)]
+        )
         distance, angle, help_used, jitter, fell = np.moveaxis(results, -1, 0)
-        weights = np.array([1.0] * len(level) + [0.1] * (len(hit) + len(stairs)) + [0.3] * len(sloped))
-        self.remark = f"{distance.mean(axis=0).round(3)} m, {angle.mean(axis=0).round(1)}°, {fell.mean():.2f} fell"
-        costs = weights * (np.minimum(distance, 0.3) / 0.03 + angle / 4) + 0.7 * help_used + 0.5 * jitter + 3 * fell
+        weights = np.array([1.0] * len(level) + [0.1] * len(runs + hit + stairs) + [0.3] * len(sloped))
+        self.remark = (
+            f"{distance.mean(axis=0).round(3)} m, {angle.mean(axis=0).round(1)}°, {fell.mean(axis=0).round(1)} fell"
+        )
+        costs = (
+            weights * (np.minimum(distance, 0.3) / 0.03 + angle / 4)
+            + 0.7 * help_used
+            + 0.5 * jitter
+            + 3 * (fell > 0)
+            + 3 * fell
+        )
         high_stepping = 6 * constants[:, list(CONSTANTS).index("clearance")]
         return -costs.mean(axis=1) - high_stepping
 

@@ -28,7 +28,8 @@ def _course(character: rigsim.Character, frames: int) -> tuple[Array, Array]:
 
 
 def following(crowd: Crowd, frames: int = 255) -> Array:
-    """The RMS of the root's distance and angle from those of a twin that follows; and the rest, as named below.
+    """The RMS of the root's distance and angle from those of a twin that follows, the share of the force that
+    it uses, the RMS change of its spin in a frame, and the share of the run that it missed by falling.
 
     On slopes and stairs only the distance along the level counts.
     """
@@ -47,7 +48,10 @@ def following(crowd: Crowd, frames: int = 255) -> Array:
         lasted += is_running
         crowd.stop(crowd.counts["fall"] > 0)
     distance, angle, help_used, jitter = np.sqrt(squares / lasted)
-    return np.stack([distance, np.degrees(angle), help_used, jitter, crowd.counts["fall"] > 0], axis=1)
+    return np.stack(
+        [distance, np.degrees(angle), help_used, jitter, (crowd.counts["fall"] > 0) * (1 - lasted / (frames + 1))],
+        axis=1,
+    )
 
 
 def head_landing(crowd: Crowd, frames: int = 300) -> Array:

@@ -1,6 +1,6 @@
 """Search for the constants of a reflex by CMA-ES, and write them into rigsim/kernels/data/reflex_tuning.py.
 
-python tools/reflexes/tune.py {balance,assisted,brace} SECONDS [RIG or CLIP ...]
+python tools/reflexes/tune.py {balance,assisted,brace} SECONDS [RIG.yaml ...] [CLIP ...] [CLIP_IN_PLACE@SPEED ...]
 
 It needs `pip install cma`. The bundled humanoid always takes part; more rigs make the result travel better. Every
 generation draws new shoves, so that no constant is fitted to one. A change of constants moves bits.
@@ -32,8 +32,9 @@ def write(values: dict[str, float]) -> None:
 
 def main(reflex: str, seconds: str, *files: str) -> None:
     warnings.simplefilter("ignore", rigsim.RigsimWarning)
-    rigs = [rigsim.load_rig(name) for name in ("humanoid", *files) if not name.endswith(".bvh")]
-    objective = OBJECTIVES[reflex](rigs, [name for name in files if name.endswith(".bvh")])
+    rigs = [rigsim.load_rig(name) for name in ("humanoid", *files) if name.endswith(("humanoid", ".yaml"))]
+    clips = [name.partition("@") for name in files if not name.endswith(".yaml")]
+    objective = OBJECTIVES[reflex](rigs, {clip: float(speed or 0) for clip, _, speed in clips})
     columns = [list(reflex_tuning.CONSTANTS).index(name) for name in objective.RANGES]
     start = np.array([value for value, _ in reflex_tuning.CONSTANTS.values()])
     low, high = np.transpose(list(objective.RANGES.values()))

@@ -30,7 +30,7 @@ def _left_by_reflexes(state: WorldState, name: str) -> Array:
         return shares
     if reaction.phase == reflexes.STANDING:
         shares[character.template.ends[w.joint_figures["part"][character.joints] == reflexes.LEG, 0]] = 0
-    is_taken = reaction.phase >= reflexes.DOWN or reaction.is_recovering == 2
+    is_taken = reaction.phase >= reflexes.DOWN or reaction.recovering == reflexes.FROM_FALL
     return shares * (0 if is_taken else reaction.clock / reaction.fade if reaction.clock < reaction.fade else 1)
 
 

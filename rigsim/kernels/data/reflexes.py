@@ -16,6 +16,8 @@ ANIMATED, BALANCING, STEPPING, STAGGERING, FALLING, LYING, GETTING_UP = range(le
 
 IDLE, CARRIED, STANDING, DOWN, RISING = range(5)
 """The phases of a reaction: none, or only watching for a fall; along the clip; balance; a fall; getting up."""
+FROM_STUMBLE, FROM_FALL = 1, 2
+"""What it recovers from."""
 ASSIST_KIND = IDLE
 """`behaviours` has the address of each phase's kernel. Its first entry is the number of the assist's kind."""
 
@@ -33,6 +35,7 @@ FIGURE = records(
     has="i4",
     is_limp="i4",  # in ragdoll mode
     is_led="i4",  # whether its root follows or is assisted, when it is upright
+    is_planted="i4",  # whether it goes on balancing, though with no steps, because it has got up
     has_legs="i4",  # those of a humanoid
     has_arms="i4",
     spine_joints="i4",
@@ -79,7 +82,7 @@ REACTION = records(
     is_engaged="i4",  # whether `reflex_targets` stand in for `drive_targets`
     is_settled="i4",  # whether it may sleep
     is_down="i4",  # from a fall until it begins to get up
-    is_recovering="i4",  # 1 from a stumble and 2 from a fall, until it is steady
+    recovering="i4",  # until it is steady; otherwise 0
     was_limp="i4",
     is_asked="i4",  # to get up
     clock="f8",  # seconds in this phase
@@ -94,6 +97,8 @@ REACTION = records(
     is_touching="2i4",  # each foot
     is_grounded="i4",  # whether either touches something that is not dynamic
     support_velocity=_VECTOR,
+    is_raised="i4",  # whether it stands on something that is no floor, such as a crate
+    raised_level="f8",
     daze="f8",
     # Balance
     swing="i4",  # the foot in the air, plus one
@@ -148,7 +153,6 @@ SENSES = records(
     floors="2f8",
     normals=_VECTORS,
     clearances="2f8",
-    is_raised="i4",  # whether it stands on something that is no floor, such as a crate
     facing=_ROTATION,
     excess=_VECTOR,  # from the support to the capture point
 )

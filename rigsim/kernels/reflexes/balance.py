@@ -52,7 +52,7 @@ from rigsim.kernels.reflexes.limbs import (
     pitched,
     place_of,
 )
-from rigsim.kernels.reflexes.senses import support_for
+from rigsim.kernels.reflexes.senses import on_sole, support_for
 from rigsim.kernels.reflexes.shaping import AHEAD, DOWNWARDS, LEFT, UP, capped, clamped, eased, flat, mixed, outward
 from rigsim.kernels.reflexes.springs import help_up
 from rigsim.kernels.reflexes.stepping import helped, plan_steps, step_target, swing_path
@@ -196,6 +196,8 @@ def _upper_body(w: Arrays, number: int, error: Vec3d) -> None:
 @scalar_kernel
 def keep_balance(w: Arrays, number: int, _: int) -> int:
     figure, reaction, senses, k = w.figures[number], w.reactions[number], w.senses[0], w.tunings[number]
+    if not reaction.has_felt:  # It does not yet know what it stands on.
+        return 0
     goal, capture, facing = plan_steps(w, number), vec3d(senses.capture), quat4d(senses.facing)
     change = 4.0 if reaction.swing and not reaction.is_tidying else -1.2
     reaction.alertness = clamped(reaction.alertness + change * w.frame_seconds[0] / k.second, 0.0, 1.0)
@@ -204,7 +206,8 @@ def keep_balance(w: Arrays, number: int, _: int) -> int:
     share, left, right = support_for(w, number, mixed(capture, goal, -gain), 1.0)
     target, normal = goal, UP
     if reaction.swing:
-        share, (_share, left, right) = 2.0 - reaction.swing, support_for(w, number, capture, 1.0)
+        share, left = 2.0 - reaction.swing, on_sole(w, number, 2 - reaction.swing, capture, 1.0)
+        right = left
         target, normal = step_target(w, number)
     lean = scaled(flat(sub(vec3d(senses.centre), mixed(left, right, share))), 1.0 / max(senses.height, 0.4 * k.metre))
     force = scaled(

@@ -11,6 +11,8 @@ from rigsim.kernels.data.reflexes import (
     CARRIED,
     DOWN,
     FELL,
+    FROM_FALL,
+    FROM_STUMBLE,
     GET_UP,
     IDLE,
     RISING,
@@ -24,7 +26,7 @@ from rigsim.kernels.reflexes.course import lag_of, stumble_of, take_up_course
 from rigsim.kernels.reflexes.get_up import duration_of
 from rigsim.kernels.reflexes.limbs import present_target
 from rigsim.kernels.reflexes.shaping import UP
-from rigsim.kernels.reflexes.stepping import TIDY_STEPS
+from rigsim.kernels.reflexes.stepping import TIDY_STEPS, may_step
 
 
 @scalar_kernel
@@ -47,20 +49,23 @@ def _usual_phase(w: Arrays, number: int) -> int:
     figure = w.figures[number]
     if figure.is_limp:
         return IDLE
-    return CARRIED if figure.is_led else STANDING if figure.has & BALANCE else IDLE
+    return CARRIED if figure.is_led else STANDING if figure.has & BALANCE or figure.is_planted else IDLE
 
 
 @scalar_kernel
 def _is_falling(w: Arrays, number: int, phase: int) -> bool:
     """A figure that only holds a pose, or plays a clip, is judged against that. It may be sitting on purpose."""
     figure, senses, k = w.figures[number], w.senses[0], w.tunings[number]
-    if senses.velocity[2] - senses.clip_velocity[2] < -k.fall_speed or w.reactions[number].daze > k.knockout:
+    sinking = min(senses.clip_velocity[2] - w.clocks[number].climb, 0.0) - senses.velocity[2]
+    if sinking > k.fall_speed or w.reactions[number].daze > k.knockout:
         return True
     excess, up = length_of(vec3d(senses.excess)), rotate(quat4d(senses.attitude), UP)
     if phase == CARRIED:
-        return bool(length_of(lag_of(w)) > k.lost_distance or dot(up, rotate(quat4d(senses.clip_attitude), UP)) < 0.7)
+        leash = k.lost_distance + k.lost_time * length_of(vec3d(senses.clip_velocity))
+        return bool(length_of(lag_of(w)) > leash or dot(up, rotate(quat4d(senses.clip_attitude), UP)) < 0.65)
     if phase == STANDING:
-        return bool(senses.height < 0.55 * figure.hip_height or up[2] < 0.35 or excess > k.lost_reach)
+        reach = k.lost_reach if may_step(w, number) else k.topple
+        return bool(senses.height < 0.55 * figure.hip_height or up[2] < 0.35 or excess > reach)
     is_toppling = senses.clip_height > 0.8 * figure.hip_height and excess > k.topple
     return bool(is_toppling or up[2] < rotate(quat4d(senses.posed), UP)[2] - 0.4)
 
@@ -70,7 +75,7 @@ def _fall(w: Arrays, number: int) -> None:
     reaction, senses, k = w.reactions[number], w.senses[0], w.tunings[number]
     _enter(w, number, DOWN, k.brace_time)
     reaction.events |= 0 if reaction.is_down else FELL
-    reaction.is_down, reaction.is_recovering, reaction.daze = 1, 0, 0.0
+    reaction.is_down, reaction.recovering, reaction.daze = 1, 0, 0.0
     if senses.height < 0.4 * w.figures[number].hip_height and length_of(vec3d(senses.velocity)) < k.landed_speed:
         reaction.landed = k.hold + k.lowering + k.relaxing  # It is lying already.
 
@@ -79,18 +84,18 @@ def _fall(w: Arrays, number: int) -> None:
 def _rise(w: Arrays, number: int) -> None:
     reaction = w.reactions[number]
     _enter(w, number, RISING, w.tunings[number].rise_fade)
-    reaction.events, reaction.is_down, reaction.is_recovering = reaction.events | BEGAN_TO_RISE, 0, 2
+    reaction.events, reaction.is_down, reaction.recovering = reaction.events | BEGAN_TO_RISE, 0, FROM_FALL
 
 
 @scalar_kernel
 def _go_on(w: Arrays, number: int) -> None:
     """Go back to what it was doing."""
     reaction, phase = w.reactions[number], _usual_phase(w, number)
-    if reaction.is_recovering or (w.figures[number].has & ASSISTED and phase == CARRIED and reaction.has_felt):
+    if reaction.recovering or (w.figures[number].has & ASSISTED and phase == CARRIED and reaction.has_felt):
         take_up_course(w, number)
-    reaction.events |= STOOD if reaction.is_recovering == 2 else 0
-    fade = w.tunings[number].resuming if reaction.is_recovering or reaction.phase == STANDING else 0.0
-    reaction.is_down = reaction.is_recovering = 0
+    reaction.events |= STOOD if reaction.recovering == FROM_FALL else 0
+    fade = w.tunings[number].resuming if reaction.phase in (STANDING, DOWN) else 0.0
+    reaction.is_down = reaction.recovering = 0
     if phase != reaction.phase:
         _enter(w, number, phase, 0.5 * w.tunings[number].resuming if phase == STANDING else fade)
 
@@ -113,9 +118,8 @@ def _while_down(w: Arrays, number: int) -> None:
 @scalar_kernel
 def _while_upright(w: Arrays, number: int) -> None:
     figure, reaction, k, usual = w.figures[number], w.reactions[number], w.tunings[number], _usual_phase(w, number)
-    if reaction.is_recovering:  # Balance has it until it is steady; without help to come, until it is still.
-        steady = k.steady if usual != IDLE else 4.0 * k.steady
-        if reaction.quiet > steady and (usual != IDLE or not reaction.tidy_steps):
+    if reaction.recovering:  # Balance has it until it is steady; and if it may not step after that, until it is done.
+        if reaction.quiet > k.steady and (figure.is_led or figure.has & BALANCE or not reaction.tidy_steps):
             _go_on(w, number)
     elif reaction.phase != usual:
         _go_on(w, number)
@@ -128,7 +132,7 @@ def _while_upright(w: Arrays, number: int) -> None:
         _fall(w, number)
     elif is_stumbling and reaction.daze > k.stumble_daze:
         _enter(w, number, STANDING, 0.0)
-        reaction.is_recovering, reaction.alertness = 1, 0.5
+        reaction.recovering, reaction.alertness = FROM_STUMBLE, 0.5
 
 
 @scalar_kernel
@@ -140,13 +144,13 @@ def choose_phase(w: Arrays, number: int) -> None:
         if reaction.phase != RISING:
             _rise(w, number)
     elif w.playbacks[number].follows:
-        reaction.is_recovering = 0
+        reaction.recovering = 0
         _while_upright(w, number)
     elif figure.is_limp and reaction.phase != DOWN:
         if figure.has & (BRACE | GET_UP):
             _fall(w, number)
         elif reaction.phase != IDLE:
-            reaction.is_recovering = 0
+            reaction.recovering = 0
             _enter(w, number, IDLE, 0.0)
     elif reaction.phase == DOWN:
         if is_roused and not _is_falling(w, number, STANDING if figure.has_legs else CARRIED):

@@ -10,7 +10,18 @@ import numpy as np
 
 from rigsim.kernels.data import reflexes as names
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.reflexes import BRACE, CARRIED, DOWN, GET_UP, HIT, IDLE, LEG, RISING, STANDING
+from rigsim.kernels.data.reflexes import (
+    BRACE,
+    CARRIED,
+    DOWN,
+    FROM_FALL,
+    GET_UP,
+    HIT,
+    IDLE,
+    LEG,
+    RISING,
+    STANDING,
+)
 from rigsim.kernels.data.tables import DYNAMIC
 from rigsim.kernels.dynamics.scalar_rotations import blended, put_quat, quat4d
 from rigsim.kernels.dynamics.scalar_vectors import ORIGIN, length_of, put, scaled, sub, vec3d
@@ -59,7 +70,7 @@ def _activity(w: Arrays, number: int) -> int:
     reaction, k = w.reactions[number], w.tunings[number]
     if reaction.phase == DOWN:
         return names.LYING if reaction.landed > k.hold else names.FALLING
-    if reaction.is_recovering == 2:
+    if reaction.recovering == FROM_FALL:
         return names.GETTING_UP
     if reaction.phase == STANDING:
         return names.STEPPING if reaction.swing else names.BALANCING
@@ -72,7 +83,7 @@ def _is_settled(w: Arrays, number: int) -> bool:
     reaction, k = w.reactions[number], w.tunings[number]
     if reaction.phase == DOWN:
         return bool(reaction.landed > k.hold + k.lowering + k.relaxing and not w.figures[number].has & GET_UP)
-    is_busy = reaction.is_recovering or reaction.daze > 0.0 or reaction.clock < reaction.fade
+    is_busy = reaction.recovering or reaction.daze > 0.0 or reaction.clock < reaction.fade
     return not (is_busy or (reaction.phase == STANDING and (reaction.tidy_steps or reaction.alertness > 0.0)))
 
 
@@ -83,14 +94,14 @@ def _react(w: Arrays, number: int) -> None:
     sense(w, number)
     choose_phase(w, number)
     if reaction.phase == DOWN and not w.figures[number].has & BRACE:
-        for joint in range(playback.first_joint, playback.last_joint):
+        for joint in range(playback.first_joint, 0 if w.figures[number].is_limp else playback.last_joint):
             put_quat(w.drives[joint].rotation, quat4d(w.reflex_targets[joint].rotation))
             w.drives[joint].strength = 0.0
     elif reaction.phase != IDLE:
         call(w.behaviours[reaction.phase], w, number, 0)
     if reaction.is_engaged:
         _fade(w, number)
-    if reaction.phase >= DOWN or reaction.is_recovering:
+    if reaction.phase >= DOWN or reaction.recovering:
         clock.drag = 1.0
     elif clock.drag > 0.0:
         clock.drag = max(clock.drag - w.frame_seconds[0] / k.resuming, 0.0)

@@ -68,27 +68,47 @@ def sense_clip(w: Arrays, number: int) -> None:
 
 @scalar_kernel
 def _sense_foot(w: Arrays, number: int, side: int) -> None:
+    """`clearances` gets the height of the sole's lower end, in the floor's plane under its middle."""
     figure, senses, k = w.figures[number], w.senses[0], w.tunings[number]
     heel, toe, depth = figure.soles[side, 0], figure.soles[side, 1], figure.soles[side, 3]
-    ankle, attitude = (
-        place_of(w, figure.legs[side, ANKLE]),
-        attitude_of(w, w.joint_figures[figure.legs[side, ANKLE]].child),
-    )
+    ankle = place_of(w, figure.legs[side, ANKLE])
+    attitude = attitude_of(w, w.joint_figures[figure.legs[side, ANKLE]].child)
     ahead = unit(cross(rotate(attitude, LEFT), UP))
     sole = along(ankle, ahead, heel + (toe - heel) * k.sole_middle)
     floor, normal = find_floor(w, number, sole, 0.25 * k.metre, 0.6 * k.metre)
     lowest = np.inf
     for end in (heel, toe):
         lowest = min(lowest, dot(sub(add(ankle, rotate(attitude, (end, 0.0, -depth))), flat(sole)), normal) / normal[2])
-    if w.reactions[number].is_touching[side] and lowest - floor > 0.03 * k.metre:
-        floor, normal, senses.is_raised = lowest, UP, 1
     put_row(senses.hips, side, place_of(w, figure.legs[side, HIP]))
     put_row(senses.ankles, side, ankle)
     put_row(senses.soles, side, flat(sole))
     put_row(senses.aheads, side, ahead)
     put_row(senses.normals, side, normal)
-    senses.floors[side] = max(floor, lowest - 0.6 * k.metre)
-    senses.clearances[side] = lowest - senses.floors[side]
+    senses.floors[side], senses.clearances[side] = max(floor, lowest - 0.6 * k.metre), lowest
+
+
+@scalar_kernel
+def _sense_feet(w: Arrays, number: int) -> None:
+    """A foot that touches something well above its floor is on an edge, or on a body that is taken to be level."""
+    reaction, senses, level = w.reactions[number], w.senses[0], np.inf
+    for side in range(2):
+        _sense_foot(w, number, side)
+        if (
+            reaction.is_touching[side]
+            and senses.clearances[side] - senses.floors[side] > 0.03 * w.tunings[number].metre
+        ):
+            level = min(level, senses.clearances[side])
+            senses.floors[side] = senses.clearances[side]
+            put_row(senses.normals, side, UP)
+    if reaction.is_grounded:
+        reaction.is_raised = 0
+    elif level < np.inf:
+        reaction.is_raised, reaction.raised_level = 1, level
+    for side in range(2):
+        if reaction.is_raised and senses.floors[side] < reaction.raised_level:
+            senses.floors[side] = min(reaction.raised_level, senses.clearances[side])
+            put_row(senses.normals, side, UP)
+        senses.clearances[side] -= senses.floors[side]
 
 
 @scalar_kernel
@@ -109,9 +129,16 @@ def on_sole(w: Arrays, number: int, side: int, point: Vec3d, boldness: float) ->
 @scalar_kernel
 def support_for(w: Arrays, number: int, point: Vec3d, boldness: float) -> tuple[float, Vec3d, Vec3d]:
     """Return the nearest that both feet can press to a point: the right one's share, and where each presses."""
-    left, right = on_sole(w, number, 0, point, boldness), on_sole(w, number, 1, point, boldness)
-    span = sub(right, left)
-    return clamped(dot(sub(point, left), span) / (dot(span, span) + 1e-12), 0.0, 1.0), left, right
+    left, right, share = row_of(w.senses[0].soles, 0), row_of(w.senses[0].soles, 1), 0.5
+    for rounds_left in range(3, -1, -1):  # Each moves both feet's points by what is still missing.
+        span = sub(right, left)
+        share = clamped(dot(sub(point, left), span) / (dot(span, span) + 1e-12), 0.0, 1.0)
+        missing = sub(point, mixed(left, right, share))
+        if not rounds_left or (rounds_left < 3 and dot(missing, missing) < 1e-10):
+            break
+        left = on_sole(w, number, 0, add(left, missing), boldness)
+        right = on_sole(w, number, 1, add(right, missing), boldness)
+    return share, left, right
 
 
 @scalar_kernel
@@ -150,10 +177,9 @@ def sense(w: Arrays, number: int) -> None:
     put_quat(senses.attitude, attitude_of(w, playback.root))
     sense_clip(w, number)
     senses.gravity = max(-np.float64(w.scene_parameters[cluster.scene_id].gravity[2]), 1e-3)
-    senses.height, senses.is_raised = figure.hip_height, 0
+    senses.height = figure.hip_height
     if figure.has_legs:
-        _sense_foot(w, number, 0)
-        _sense_foot(w, number, 1)
+        _sense_feet(w, number)
         stance = 0.5 if not reaction.swing else 2.0 - reaction.swing
         senses.height = centre[2] - senses.floors[0] - (senses.floors[1] - senses.floors[0]) * stance
     height = max(senses.height, 0.4 * k.metre)

@@ -7,7 +7,7 @@ of pressure as e^(ω·t), and the other foot must land near where that leads.
 from __future__ import annotations
 
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.reflexes import STEPPED
+from rigsim.kernels.data.reflexes import BALANCE, FROM_FALL, STEPPED
 from rigsim.kernels.dynamics.scalar_rotations import quat4d, rotate, unrotate
 from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, along, length_of, put, row_of, sub, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
@@ -18,10 +18,15 @@ TIDY_STEPS = 2
 
 
 @scalar_kernel
+def may_step(w: Arrays, number: int) -> bool:
+    return bool(w.figures[number].has & BALANCE or w.reactions[number].recovering)
+
+
+@scalar_kernel
 def helped(w: Arrays, number: int) -> float:
     """Return the share of the help that a character which has just got up still has."""
     reaction = w.reactions[number]
-    return 1.0 - eased(reaction.clock / w.tunings[number].weaning) if reaction.is_recovering == 2 else 0.0
+    return 1.0 - eased(reaction.clock / w.tunings[number].weaning) if reaction.recovering == FROM_FALL else 0.0
 
 
 @scalar_kernel
@@ -88,7 +93,7 @@ def plan_steps(w: Arrays, number: int) -> Vec3d:
     is_outside = length_of(beyond_support(w, number, 0.0)) > 0.003 * k.metre
     reaction.quiet = 0.0 if reaction.swing or is_outside else reaction.quiet + seconds
     reaction.dithering = reaction.dithering + seconds if is_outside and not reaction.swing else 0.0
-    if reaction.swing:
+    if reaction.swing or not may_step(w, number):
         return goal
     aid, capture = helped(w, number), vec3d(senses.capture)
     is_urgent = excess > k.trigger + k.helped_trigger * aid and reaction.step_clock >= k.pause
@@ -112,7 +117,7 @@ def step_target(w: Arrays, number: int) -> tuple[Vec3d, Vec3d]:
     side, stance = reaction.swing - 1, senses.floors[2 - reaction.swing]
     x, y, _ = _landing(w, number, side, max(reaction.step_time - reaction.step_clock, 0.0))[0]
     floor, normal = find_floor(w, number, (x, y, stance), 0.35 * k.metre, 0.45 * k.metre)
-    if floor < stance - k.metre or (senses.is_raised and floor < stance):
+    if floor < stance - k.metre or (reaction.is_raised and floor < stance):
         floor = stance
     middle = rotate(quat4d(senses.facing), AHEAD)
     middle = along(middle, normal, -(middle[0] * normal[0] + middle[1] * normal[1]))

@@ -91,6 +91,23 @@ def _look_down(w: Arrays, number: int, side: int, ankle: Vec3d, foot: Quat4d, on
 
 
 @scalar_kernel
+def _aimed_from(w: Arrays, number: int, dip: float, swinging: float) -> Pose:
+    """Return the root's pose that a leg is solved from.
+
+    From where the root should be, a standing leg pushes it there. From where it is, a swinging foot keeps its path.
+    """
+    senses, body, k, seconds = w.senses[0], w.bodies[w.playbacks[number].root], w.tunings[number], w.frame_seconds[0]
+    wanted, standing = along(vec3d(senses.clip_root), UP, -dip), 1.0 - swinging
+    moving = sub(vec3d(body.velocity), vec3d(w.reactions[number].support_velocity))
+    error = sub(along(vec3d(senses.root), moving, seconds), wanted)
+    sinking = senses.velocity[2] - senses.clip_velocity[2]
+    height = error[2] * (k.swing_height * swinging - k.push * standing) - sinking * k.push_damping * standing
+    place = along(along(wanted, flat(error), k.stance_truth * standing + k.swing_truth * swinging), UP, height)
+    attitude = turned(quat4d(senses.attitude), scaled(vec3d(body.spin), seconds))
+    return place, blended(quat4d(senses.clip_attitude), attitude, k.stance_turn * standing + k.swing_turn * swinging)
+
+
+@scalar_kernel
 def _tread(w: Arrays, number: int, side: int, dip: float) -> None:
     figure, reaction, senses, k = w.figures[number], w.reactions[number], w.senses[0], w.tunings[number]
     legs, seconds, root = figure.legs, w.frame_seconds[0], (vec3d(senses.clip_root), quat4d(senses.clip_attitude))
@@ -106,10 +123,7 @@ def _tread(w: Arrays, number: int, side: int, dip: float) -> None:
     reaction.swinging[side] += (swinging - reaction.swinging[side]) * min(k.swing_rate * seconds, 1.0)
     swinging = reaction.swinging[side]
     if figure.has & ASSISTED:
-        body, truth = w.bodies[w.playbacks[number].root], k.stance_truth + (k.swing_truth - k.stance_truth) * swinging
-        place = along(vec3d(senses.root), sub(vec3d(body.velocity), vec3d(reaction.support_velocity)), seconds)
-        attitude = turned(quat4d(senses.attitude), scaled(vec3d(body.spin), seconds))
-        root = mixed(along(root[0], UP, -dip), place, truth), blended(root[1], attitude, truth)
+        root = _aimed_from(w, number, dip, swinging)
         ankle = along(ankle, along(capped(scaled(stumble_of(w), k.catch), 0.3 * k.metre), UP, k.clearance), swinging)
         foot = times(foot, turned((0.0, 0.0, 0.0, 1.0), scaled(LEFT, -k.swing_toe * swinging)))
     place, onward = mixed(row_of(senses.ankles, side), ankle, swinging), scaled(velocity, k.foresight * swinging)

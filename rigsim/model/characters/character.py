@@ -169,8 +169,10 @@ def _check_joints(rig: Rig, clip: Clip, path: KeyPath) -> Iterator[Fault]:
 def _check_get_up(rig: Rig, clip: Clip, side: str) -> Iterator[Fault]:
     path, turns = ("get_up_clips", side), [key.rotation for key in clip.keys if key.rotation] or [IDENTITY]
     yield from _check_joints(rig, clip, path)
-    if rotate(turns[0], X)[2] * (1 if side == "back" else -1) < 0.3:
-        yield Fault(path, f"does not begin with the root on its {side}. Give a clip that starts lying down that way.")
+    if rotate(turns[0], Z)[2] > 0.9:
+        yield Fault(path, "begins with the root upright. Give a clip that starts lying down.")
+    elif rotate(turns[0], X)[2] * (1 if side == "back" else -1) < -0.3:
+        yield Fault(path, f"begins lying on its {'front' if side == 'back' else 'back'}. Give it as that.")
     elif rotate(turns[-1], Z)[2] < 0.7:
         yield Fault(path, "does not end with the root upright. Give a clip that ends standing.")
 

@@ -94,7 +94,7 @@ def add_clip(state: WorldState, name: str, clip: dict[str, Any]) -> None:
 def play(state: WorldState, name: str, clip: str, start: float, speed: float, blend: float = DEFAULT_BLEND) -> None:
     character = state.packed.characters[name]
     turned, root = _heading_in_lap(state, character), state.arrays.root_aims[character.number]
-    character.control.clip, character.control.speed = clip, speed
+    character.control.clip, character.control.speed, character.control.is_planted = clip, speed, False
     clock = state.arrays.clocks[character.number]
     clock.time, clock.source = clip_time(_tracks(state, character), start), FROM_CLIP
     if turned != (to_turn := _heading_in_lap(state, character)):
@@ -115,7 +115,8 @@ def set_mode(state: WorldState, name: str, mode: str, blend: float | None = None
     if mode == character.control.mode:
         return
     character.control.mode = mode
-    character.control.is_rising &= mode == "normal"
+    if mode == "ragdoll":
+        character.control.is_rising = character.control.is_planted = False
     blend = (DEFAULT_BLEND if mode == "normal" else 0.0) if blend is None else blend
     _rewrite_slots(state, character)
     write_strengths(state.arrays, character, blend * state.scene.rate)
@@ -146,7 +147,7 @@ def recover(state: WorldState, name: str) -> None:
     time, facing, held = float(clock.time), about_z(character.definition.rotation), [prop.instance for prop in props]
     level, is_on_floor = standing_level(state, character, held)
     x, y, _ = _placement(state, character, facing)
-    character.control.mode, character.control.is_rising = "normal", False
+    character.control.mode, character.control.is_rising, character.control.is_planted = "normal", False, False
     state.forget_reaction(character)
     _rewrite_slots(state, character)
     movable = [body.motion != "static" for body in character.template.definitions]

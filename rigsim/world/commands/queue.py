@@ -31,7 +31,7 @@ HANDLERS: dict[str, Callable[..., None]] = {
     "set_joint": topology.set_joint,
 }
 """Each is called as `handler(state, target, **values)`. Recordings and snapshots hold the kinds, so none may change."""
-_DIRECTIONS = ("root", "mode", "strength", "recover", "reflexes", "assist", "get_up")
+_DIRECTIONS = ("play", "root", "mode", "strength", "recover", "reflexes", "assist", "get_up")
 """Those that change what a character's reflexes are told."""
 _ARRIVALS, _DEPARTURES = ("add", "add_joint"), ("remove", "remove_joint")
 

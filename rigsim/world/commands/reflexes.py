@@ -33,7 +33,8 @@ def get_up(state: WorldState, name: str) -> None:
 
 def _begin_to_rise(state: WorldState, character: CharacterInstance) -> None:
     """A root that would follow stays free until it stands."""
-    character.control.is_rising = True
+    control = character.control
+    control.is_rising, control.is_planted = True, len(state.packed.library.clips[control.clip].keys) == 1
     set_mode(state, character.name, "normal")
     if character.control.root == "follow":
         blend_in(state, character, 0.0)
@@ -80,10 +81,11 @@ def _take_events(state: WorldState) -> list[dict[str, Any]]:
                     events[-1]["body"] = character.foot(int(reaction.stepped))
         if happened & names.BEGAN_TO_RISE:
             _begin_to_rise(state, character)
-        elif happened & (names.STOOD | names.FELL) and control.is_rising:
+        elif happened & (names.STOOD | names.FELL) and (control.is_rising or control.is_planted):
             if happened & names.FELL and control.root == "follow":
                 set_mode(state, character.name, "ragdoll")
             control.is_rising = False
+            control.is_planted &= bool(happened & names.STOOD) and control.root == "free"
             if control.follows:
                 w.joint_aims["aim"][character.joints] = w.reflex_targets["rotation"][character.joints]
                 blend_in(state, character, _HANDING_BACK)

@@ -28,6 +28,8 @@ class CharacterControl:
     """The caps that have been given."""
     is_rising: bool = False
     """From when it begins to get up until it stands, or falls again."""
+    is_planted: bool = False
+    """Whether it has got up into a pose that it holds. Stiffness alone would seldom keep it standing."""
 
     @classmethod
     def starting(cls, name: str, character: Character, clip: str) -> CharacterControl:

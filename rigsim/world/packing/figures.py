@@ -98,7 +98,7 @@ def _add_creature(figure: Figure, template: RigTemplate, rig: Rig, root_height: 
     whole, depths = figure.whole[0], _depths(rig)
     floor = -max(depths.values(), default=0.0)
     size = max(g.norm(g.sub(body.position, rig.bodies[rig.root].position)) for body in rig.bodies.values())
-    whole.hip_height = max(root_height - floor, 0.5 * size) or HIP_HEIGHT
+    whole.hip_height = max(root_height - floor, size) or HIP_HEIGHT
     for name, depth in depths.items():
         if -depth < floor + _FOOT * whole.hip_height:
             figure.bodies[template.index[name]].foot = 1

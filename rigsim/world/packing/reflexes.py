@@ -61,7 +61,7 @@ def _is_humanoid(rig: Rig) -> bool:
 def reflexes_of(character: CharacterInstance, has_scenery: bool) -> int:
     """Return what a character has, as the bits of `FIGURE.has`."""
     control = character.control
-    has = sum(_BITS[name] for name in control.reflexes) | names.RISES * control.is_rising
+    has = sum(_BITS[name] for name in control.reflexes) | names.RISES * (control.is_rising or control.is_planted)
     if control.root == "assisted":
         return has | names.ASSISTED
     return has | names.TREADS * (control.root == "follow" and has_scenery and _is_humanoid(character.rig))
@@ -113,6 +113,7 @@ def write_reflexes(w: Arrays, character: CharacterInstance, library: ClipLibrary
     figure.has, figure.is_limp, figure.is_led = has, control.mode == "ragdoll", control.root != "free"
     figure.legs, figure.arms = figure.legs + character.first_joint, figure.arms + character.first_joint
     figure.balls = np.where(figure.balls < 0, -1, figure.balls + character.first_joint)
+    figure.is_planted = control.is_planted
     figure.chest += character.first_body
     joints["child"] += character.first_body
     joints["parent"] += character.first_body

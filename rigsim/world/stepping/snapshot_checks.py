@@ -36,7 +36,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     },
     "reactions.stepped": (0, 1),
     "reactions.side": (0, reflexes.FIGURE["get_ups"].shape[0] - 1),
-    **dict.fromkeys(("reactions.swing", "reactions.is_recovering"), (0, 2)),
+    **dict.fromkeys(("reactions.swing", "reactions.recovering"), (0, 2)),
     **{f"reactions.{name}": (0, 1e15) for name in ("clock", "fade", "get_up_time", "step_clock", "step_time")},
     "reactions.phase": (reflexes.IDLE, reflexes.RISING),
     "reactions.activity": (0, len(reflexes.ACTIVITIES) - 1),
@@ -81,10 +81,11 @@ def check_controls(state: WorldState) -> None:
             clip = state.packed.library.clips[control.clip]
             for strength in control.strengths.values():
                 Cue(frame=0, character=name, clip=clip, strength=strength, **keys)
-            given = {"reflexes": control.reflexes, "assist": control.assist, "get_up": control.is_rising}
+            rises = control.is_rising or control.is_planted
+            given = {"reflexes": control.reflexes, "assist": control.assist, "get_up": rises}
             cue = Cue(frame=0, character=name, root=control.root, **given)
             is_exact = cue.to_document().items() >= {key: value for key, value in given.items() if value}.items()
-            require(is_exact and type(control.is_rising) is bool, f"{name} has reflexes that no command could give")
+            require(is_exact and type(rises) is bool, f"{name} has reflexes that no command could give")
             for fault in (*check_direction(character.rig, cue), *check_in_scene(state.scene, cue)):
                 raise ValueError(f"{dotted((name, *fault.path))}: {fault.message}")
 
