@@ -88,12 +88,14 @@ class Balance(Objective):
         level = [
             pushed(own, 45 * n + uniform(-8, 8), most * uniform(0.85, 1.03)) for n, most in enumerate(self._HARDEST)
         ]
-        level += [pushed(own, uniform(100, 260), uniform(40, 68)) for _ in range(2)]
+        level += [pushed(own, uniform(*ways), uniform(50, 82)) for ways in ((60, 120), (80, 100))]
         level += [pushed(self.any_rig(), self.angle(), uniform(8, 60)) for _ in range(5)]
         level += [pushed(self.any_rig(), self.angle(), uniform(0.1, 4)) for _ in range(2)]
+        floors = [(own, 10.5, way, 32) for way in (0, 60, 120, 180, 240, 300)]
+        floors += [(own, 15, way, 10) for way in (120, 180)] + [(self.any_rig(), 11, self.angle(), 25)]
         sloped = [
-            pushed(rig, self.angle(), uniform(20, 42), slope=uniform(9, 12), downhill=60 * n + uniform(0, 60))
-            for n, rig in zip((0, 1, 2, 3, 2, 3, 4, 5), 6 * [own] + [self.any_rig(), self.any_rig()], strict=True)
+            pushed(rig, self.angle(), impulse * uniform(0.8, 1.2), slope=slope, downhill=way + uniform(-30, 30))
+            for rig, slope, way, impulse in floors
         ]
         results = np.hstack([self.each(self._run, scenes, constants) for scenes in (level, sloped)])
         stood = results[..., 1].mean(axis=0)

@@ -11,7 +11,7 @@ from math import sqrt
 
 from rigsim.kernels.data.animation import records
 
-MASS, HIP_HEIGHT = 75.0, 0.93
+MASS, HIP_HEIGHT, HEIGHT = 75.0, 0.93, 1.8
 MAX_FORCE, MAX_TORQUE = 300.0, 200.0
 
 CONSTANTS: dict[str, tuple[float, str]] = {
@@ -132,22 +132,23 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     # Getting up
     "stillness": (0.1, "s"),  # of lying, before it begins
     "still_speed": (0.2, "m/s"),
-    "rise_fade": (0.3, "s"),  # from the pose that it lies in to the clip
+    "rise_fade": (0.45, "s"),  # from the pose that it lies in to the clip
+    "rein": (0.27, ""),  # rad: the most that a target leads its joint
     "onset": (0.3, "s"),  # of the help
     "raised_from": (0.39, ""),  # the share of its height at which the body begins to be brought over its feet
     "raised_range": (0.06, ""),
     "footed_from": (0.42, ""),  # and the cosine of the root's tilt
     "footed_range": (0.29, ""),
     "base_margin": (0.29, ""),  # the least share of the weight that is aimed at each leg
+    "lagging": (0.85, ""),  # the cosine of the root's tilt from the clip, below which the clip slows
     "astray": (0.23, "m"),  # from the centre of mass to the feet, beyond which the clip slows
     "standing_fade": (0.1, "s"),
     "helped_trigger": (0.15, "m"),  # added to `trigger` while it is helped
     "weaning": (1.0, "s"),  # over which the help fades, once balance has it
     "lift_stiffness": (2400.0, "N/m"),
-    "lift_damping": (7.92, "N·s/m"),
-    "centring": (1020.0, "N/m"),  # of the centre of mass, over the feet
-    "centring_damping": (383.0, "N·s/m"),
-    "rise_stiffness": (328.0, "N·m"),
+    "centring": (1800.0, "N/m"),  # of the centre of mass, over the feet
+    "centring_damping": (500.0, "N·s/m"),
+    "rise_stiffness": (550.0, "N·m"),
     "rise_damping": (40.1, "N·m·s"),
     # The figure's own units, for the few numbers that need no name
     "metre": (1.0, "m"),

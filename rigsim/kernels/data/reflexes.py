@@ -47,6 +47,7 @@ FIGURE = records(
     get_ups="(4,3)i4",  # from front and back, then mirrored: the first key, one after the last, and the first track
     mass="f8",
     hip_height="f8",  # in the rest pose; without legs, the root's
+    height="f8",  # of the whole; for a creature, in the humanoid's proportion to that
     half_stance="f8",  # from the middle to a hip
     max_force="f8",
     max_torque="f8",

@@ -57,6 +57,8 @@ from rigsim.kernels.reflexes.shaping import AHEAD, DOWNWARDS, LEFT, UP, capped, 
 from rigsim.kernels.reflexes.springs import help_up
 from rigsim.kernels.reflexes.stepping import helped, plan_steps, step_target, swing_path
 
+_MOST_LEAN = 0.2
+"""rad, towards a hill."""
 _FRICTION = 0.55
 """The most that a foot is asked to push sideways, for each unit of weight."""
 
@@ -217,7 +219,7 @@ def keep_balance(w: Arrays, number: int, _: int) -> int:
     aid, posed = helped(w, number), quat4d(senses.posed)
     error = scaled(capped(unrotate(facing, vec3d(senses.excess)), 0.4 * k.metre), 1.0 - aid)
     tilt = (-k.lean_y * error[1], k.lean_x * error[0] + k.stoop * reaction.alertness, 0.0)
-    tilt = along(tilt, LEFT, k.slope_lean * max(-unrotate(facing, row_of(senses.normals, 0))[0], 0.0))
+    tilt = along(tilt, LEFT, clamped(-k.slope_lean * unrotate(facing, row_of(senses.normals, 0))[0], 0.0, _MOST_LEAN))
     pelvis = times(facing, turned(times(inverse(heading_of(posed)), posed), tilt))
     if aid > 0.0:
         help_up(w, number, aid, pelvis, ORIGIN, 0.0, 1.0)

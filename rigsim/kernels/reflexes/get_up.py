@@ -36,8 +36,8 @@ from rigsim.kernels.reflexes.springs import help_up, way_to_base
 
 _TRIES = 40
 """The moments of each clip that are compared with the body."""
-_LATENESS, _ARMS = 0.4, 0.03
-"""What counts against a moment: its share of the clip, and each radian by which the arms differ."""
+_HEIGHT, _LATENESS, _ARMS = 2.0, 0.7, 0.03
+"""What counts against a moment: each metre of the root's height, its share of the clip, and each radian of the arms."""
 
 
 @scalar_kernel
@@ -88,11 +88,25 @@ def _align(w: Arrays, number: int) -> None:
     for attempt in range(4 * (_TRIES + 1)):
         side, share = attempt % 4, (attempt // 4) / _TRIES
         track, since_key, height, keyed = _moment(w, number, side, share * duration_of(w, number, side))
-        misfit = abs(height - senses.root[2] + floor) / metre - 0.5 * dot(unrotate(keyed, UP), unrotate(attitude, UP))
+        misfit = _HEIGHT * abs(height - senses.root[2] + floor) / metre - 0.5 * dot(
+            unrotate(keyed, UP), unrotate(attitude, UP)
+        )
         misfit += _LATENESS * share + _ARMS * _arms_from(w, number, track, since_key)
         if misfit < best:
             best, reaction.side, reaction.get_up_time = misfit, side, share * duration_of(w, number, side)
             put_quat(reaction.heading, heading_of(times(attitude, inverse(keyed))))
+
+
+@scalar_kernel
+def _tempo(w: Arrays, number: int, wanted: Quat4d, footed: float) -> float:
+    """The clip waits for a body that lags it, and stays low until the body is over its feet."""
+    reaction, k = w.reactions[number], w.tunings[number]
+    cosine = dot(unrotate(quat4d(w.senses[0].attitude), UP), unrotate(wanted, UP))
+    lagging = eased((k.lagging - cosine) / 0.25)
+    astray = footed * eased((length_of(way_to_base(w, number)) - k.astray) / k.astray)
+    is_lost = cosine < (0.5 if footed > 0.5 else 0.0)
+    reaction.astray = reaction.astray + w.frame_seconds[0] * (0.5 + footed) if is_lost else 0.0
+    return 1.0 - 0.75 * max(lagging, astray)
 
 
 @scalar_kernel
@@ -102,30 +116,25 @@ def get_up(w: Arrays, number: int, _: int) -> int:
     if reaction.clock == 0.0:
         _align(w, number)
     track, since_key, height, keyed = _moment(w, number, reaction.side, reaction.get_up_time)
-    raised = eased((height / figure.hip_height - k.raised_from) / k.raised_range)
-    footed = raised * eased((rotate(keyed, UP)[2] - k.footed_from) / k.footed_range)
-    astray = length_of(way_to_base(w, number))
-    tempo = 1.0 - 0.8 * footed * eased((astray - k.astray) / k.astray)  # It stays low until it is over its feet.
+    footed = eased((height / figure.hip_height - k.raised_from) / k.raised_range)
+    footed *= eased((rotate(keyed, UP)[2] - k.footed_from) / k.footed_range)
+    floor, normal = _floor_under_root(w, number)
+    floor += (max(0.5 * (senses.floors[0] + senses.floors[1]), floor - 0.4 * k.metre) - floor) * footed
+    turn = times(blended(shortest_arc(UP, normal), UNTURNED, footed), quat4d(reaction.heading))
+    tempo = _tempo(w, number, times(turn, keyed), footed)
+
     for joint in range(playback.first_joint, playback.last_joint):
         drive, row = w.drives[joint], track + joint - playback.first_joint
         put_quat(drive.rotation, rotation_at(w, row, since_key))
         put(drive.spin, scaled(vec3d(w.tracks[row].spin), tempo))
         drive.strength = w.joint_figures[joint].strength
-
-    floor, normal = _floor_under_root(w, number)
-    floor += (max(0.5 * (senses.floors[0] + senses.floors[1]), floor - 0.4 * k.metre) - floor) * footed
-    turn = times(blended(shortest_arc(UP, normal), UNTURNED, footed), quat4d(reaction.heading))
     for side in range(2):  # The soles stay along the floor while the body comes upright.
         joint = figure.legs[side, ANKLE]
         slope = scaled(turn_of(shortest_arc(UP, row_of(senses.normals, side))), footed)
         add_bend(w, joint, unrotate(attitude_of(w, w.joint_figures[joint].parent), slope))
 
-    root = w.tracks[track + playback.last_joint - playback.first_joint]
     reaction.get_up_time = min(reaction.get_up_time + seconds * tempo, duration_of(w, number, reaction.side))
-    climb = (_moment(w, number, reaction.side, reaction.get_up_time)[2] - height) / seconds
-    lift = k.lift_stiffness * (floor + height - senses.root[2]) + k.lift_damping * (climb - senses.velocity[2])
-    is_astray = footed > 0.5 and dot(rotate(quat4d(senses.attitude), UP), rotate(times(turn, keyed), UP)) < 0.4
-    reaction.astray = reaction.astray + seconds if is_astray else 0.0
-    share, spin = eased(reaction.clock / k.onset), rotate(turn, scaled(vec3d(root.spin), tempo))
-    help_up(w, number, share, times(turn, keyed), spin, max(lift, 0.0), footed)
+    lift = max(k.lift_stiffness * (floor + height - senses.root[2]), 0.0)
+    spin = rotate(turn, scaled(vec3d(w.tracks[track + playback.last_joint - playback.first_joint].spin), tempo))
+    help_up(w, number, eased(reaction.clock / k.onset), times(turn, keyed), spin, lift, footed)
     return 0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rigsim.kernels.data import reflexes as names
-from rigsim.kernels.data.reflex_tuning import HIP_HEIGHT
+from rigsim.kernels.data.reflex_tuning import HEIGHT, HIP_HEIGHT
 from rigsim.maths import tuples as g
 from rigsim.maths.arrays import Array
 from rigsim.maths.memo import memoised
@@ -78,6 +78,7 @@ def _add_humanoid(figure: Figure, template: RigTemplate, rig: Rig, places: dict[
     floor = -max(depths[bodies[0]] for bodies in feet)
     whole.has_legs, whole.legs = 1, [[rows[name] for name in leg] for leg in LEGS]
     whole.hip_height = max(0.5 * (places["hip_l"][2] + places["hip_r"][2]) - floor, 1e-3)
+    whole.height = max(reach for body in rig.bodies.values() for reach in reaches(body, g.Z)) - floor
     whole.half_stance = 0.5 * (places["hip_l"][1] - places["hip_r"][1])
     whole.balls = [rows.get(f"ball_{side}", -1) for side in "lr"]
     for side, leg in enumerate(LEGS):
@@ -99,6 +100,7 @@ def _add_creature(figure: Figure, template: RigTemplate, rig: Rig, root_height: 
     floor = -max(depths.values(), default=0.0)
     size = max(g.norm(g.sub(body.position, rig.bodies[rig.root].position)) for body in rig.bodies.values())
     whole.hip_height = max(root_height - floor, size) or HIP_HEIGHT
+    whole.height = whole.hip_height * HEIGHT / HIP_HEIGHT
     for name, depth in depths.items():
         if -depth < floor + _FOOT * whole.hip_height:
             figure.bodies[template.index[name]].foot = 1

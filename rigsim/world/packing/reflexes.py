@@ -9,7 +9,7 @@ import numpy as np
 
 from rigsim.kernels.data import reflexes as names
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.reflex_tuning import HIP_HEIGHT, MAX_FORCE, MAX_TORQUE, scale_of, tuning_for
+from rigsim.kernels.data.reflex_tuning import HEIGHT, HIP_HEIGHT, MASS, MAX_FORCE, MAX_TORQUE, tuning_for
 from rigsim.maths import tuples as g
 from rigsim.maths.memo import memoised
 from rigsim.model import Clip, Key, Rig, load_clip
@@ -77,8 +77,9 @@ def can_go_on(w: Arrays, number: int) -> bool:
 def caps_of(character: CharacterInstance) -> dict[str, float]:
     """Return the most help that a character's root is given."""
     figure = figure_of(character.template, character.rig).whole[0]
-    force, torque = (scale_of(unit, float(figure.mass), float(figure.hip_height)) for unit in ("N", "N·m"))
-    return {"max_force": MAX_FORCE * force, "max_torque": MAX_TORQUE * torque} | character.control.assist
+    weight, size = float(figure.mass) / MASS, float(figure.height) / HEIGHT
+    usual = {"max_force": MAX_FORCE * weight, "max_torque": MAX_TORQUE * weight * size}
+    return {name: float(f"{cap:.4g}") for name, cap in usual.items()} | character.control.assist
 
 
 def activity_name(activity: int, mode: str) -> str:
