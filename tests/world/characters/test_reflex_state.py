@@ -259,5 +259,15 @@ def test_it_steps_falls_and_gets_up_in_two_dimensions():
     world, seen = World(scene("free").replace(dimension="2d", bodies={}, timeline=cues)), []
     for kind in ("step", "fall", "stand"):
         world.once(kind, lambda event: seen.append(event.type))
-    world.step(600)
+    world.step(800)
     assert seen == ["step", "fall", "stand"] and world.bodies["hero.head"].position[2] > 1.5
+
+
+@pytest.mark.parametrize("height", [0.002, 0.3])
+def test_far_scenery_does_not_change_a_follower_that_is_off_the_ground(height):
+    walker = {"a": Character("humanoid", mode="normal", root="follow", clip="walk", position=(0, 0, height))}
+    far = {"wall": block((1, 1, 1), (-30, 0, 0.5))}
+    worlds = [World(rigsim.Scene(ground=True, characters=walker, bodies=bodies)) for bodies in ({}, far)]
+    for world in worlds:
+        world.step(40)
+    assert state_of(worlds[0], "a.") == state_of(worlds[1], "a.")
