@@ -180,8 +180,8 @@ def control(**keys):
     [
         *(setting(column, value) for column in ("phase", "activity", "side", "swing", "stepped") for value in (-1, 99)),
         setting("get_up_time", -1),
-        control(reflexes=["brace"], is_rising=False),
-        control(reflexes=["balance"], is_rising=False),
+        control(reflexes=["brace"], is_rising=False, is_planted=False),
+        control(reflexes=["balance"], is_rising=False, is_planted=False),
         control(reflexes=["get_up", "get_up"]),
         control(reflexes=["fly"]),
         control(assist={"max_force": -1}),
