@@ -73,6 +73,11 @@ def main():
     walking = crowd(256, mode="normal", clip="walk", root="follow")
     limp, walks = seconds_each([rigsim.World(crowd(256)), rigsim.World(walking)])
     print(f"a crowd following a clip      {walks / limp:6.2f} x")
+    reflexes = {"mode": "normal", "reflexes": ["balance", "brace", "get_up"]}
+    scenes = crowd(256, mode="normal"), crowd(256, **reflexes), crowd(256, clip="walk", root="assisted", **reflexes)
+    holds, balances, assisted, follows = seconds_each([rigsim.World(scene) for scene in (*scenes, walking)])
+    print(f"reflexes, against a held pose {balances / holds:6.2f} x")
+    print(f"assisted, against following   {assisted / follows:6.2f} x")
     print(f"hashes of a crowd             {recording_ratio(256, 'hashes', 300):6.2f} x")
     print(f"every word of one character   {median(recording_ratio(1, 'full', 300) for _ in range(9)):6.2f} x")
     print(f"rigsim run drop, cached       {command_seconds(cold=False):6.2f} s")

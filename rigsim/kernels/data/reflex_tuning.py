@@ -84,10 +84,10 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "shift": (0.0364, "m"),  # how near to the other foot the capture point must first come
     "tidy_time": (0.299, "s"),
     # An assisted root
-    "stiffness": (9000.0, "N/m"),
-    "damping": (900.0, "N·s/m"),
-    "turn_stiffness": (1500.0, "N·m"),
-    "turn_damping": (40.0, "N·m·s"),
+    "stiffness": (11400.0, "N/m"),
+    "damping": (1250.0, "N·s/m"),
+    "turn_stiffness": (2300.0, "N·m"),
+    "turn_damping": (62.5, "N·m·s"),
     "slack": (0.6, ""),  # the share of the help that a daze removes
     "flinch": (30.0, ""),  # by how much a daze divides the strength of the upper body
     "drift": (1.5, "1/s"),  # at which the path moves over to a character that is dazed, or held back
@@ -95,23 +95,23 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "lost_distance": (0.4, "m"),
     "lost_time": (0.05, "s"),  # and further by what the clip travels in this
     "handover": (0.3, "m"),  # with balance: the capture point's error at which that takes over
-    "clearance": (0.04, "m"),  # added under a swinging foot
-    "swing_speed": (0.7, "m/s"),  # above which a foot of the clip begins to count as swinging
-    "swing_range": (1.2, "m/s"),
-    "swing_rate": (25.0, "1/s"),
-    "swing_truth": (0.8, ""),  # how far a swinging leg is aimed from where the pelvis is, and not where it should be
-    "swing_height": (0.8, ""),  # the same for its height
-    "swing_turn": (0.8, ""),  # and for its attitude
-    "stance_truth": (0.0, ""),
-    "stance_turn": (0.0, ""),
-    "push": (0.2, ""),  # how much further a standing leg stretches, for the root's sag
-    "push_damping": (0.02, "s"),
-    "catch": (0.5, ""),  # the share of the capture point's error by which a swinging foot is moved
-    "swing_toe": (0.0, ""),  # rad
-    "foresight": (0.12, "s"),  # how far ahead a swinging foot looks for the floor
-    "tread_rate": (25.0, "1/s"),  # at which it follows what it finds
-    "settle": (0.0, "m"),  # how far below the clip the root is aimed
-    "dip": (0.3, ""),  # and lower still, by this share of the height between its feet
+    "clearance": (0.0274, "m"),  # added under a swinging foot
+    "swing_speed": (1.06, "m/s"),  # above which a foot of the clip begins to count as swinging
+    "swing_range": (0.686, "m/s"),
+    "swing_rate": (43.3, "1/s"),
+    "swing_truth": (0.337, ""),  # how far a swinging leg is aimed from where the pelvis is, and not where it should be
+    "swing_height": (0.549, ""),  # the same for its height
+    "swing_turn": (0.179, ""),  # and for its attitude
+    "stance_truth": (0.321, ""),
+    "stance_turn": (0.3, ""),
+    "push": (-0.436, ""),  # how much further a standing leg stretches, for the root's sag
+    "push_damping": (0.0154, "s"),
+    "catch": (0.0393, ""),  # the share of the capture point's error by which a swinging foot is moved
+    "swing_toe": (0.000265, ""),  # rad
+    "foresight": (0.101, "s"),  # how far ahead a swinging foot looks for the floor
+    "tread_rate": (33.7, "1/s"),  # at which it follows what it finds
+    "settle": (0.00967, "m"),  # how far below the clip the root is aimed
+    "dip": (0.325, ""),  # and lower still, by this share of the height between its feet
     "stumble_daze": (0.3, ""),  # the least at which it does
     "steady": (0.12, "s"),  # of balance, before it goes on
     "resuming": (0.5, "s"),  # for its clip to come back up to speed

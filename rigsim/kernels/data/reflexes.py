@@ -60,8 +60,11 @@ BODY_FIGURE = records(mass="f8", to_attitude=_ROTATION, foot="i4", owner="i4")
 
 `owner` is the character's number plus one, or 0 for a body whose contacts nobody feels."""
 
-TOUCH = records(feet="2f8", on_floor="f8", elsewhere="f8", support=_VECTOR)
-"""The impulses of one character's contacts. `support` sums those on its feet times the velocity of what they touch."""
+TOUCH = records(feet="2f8", on_floor="f8", elsewhere="f8", support=_VECTOR, has_drives="i4")
+"""The impulses of one character's contacts. `support` sums those on its feet times the velocity of what they touch.
+
+`has_drives` says that it sleeps, and its rows of `drives` need no writing.
+"""
 
 JOINT_FIGURE = records(
     into=_ROTATION,  # from rig space to B's angular frame

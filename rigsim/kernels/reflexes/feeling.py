@@ -34,21 +34,21 @@ def _feel_contact(w: Arrays, body: int, other: int, impulse: float) -> None:
 
 @scalar_kernel
 def feel(w: Arrays, _: int, __: int) -> int:
-    """A steady push is no hit, so only a rise in the contacts' impulse counts."""
+    """A steady push is no hit, so only a rise in the contacts' impulse counts. One that slept feels nothing new."""
     for felt in w.touches:
         felt.elsewhere = felt.on_floor = felt.feet[0] = felt.feet[1] = 0.0
         put(felt.support, ORIGIN)
     for cluster in w.clusters:
-        for place in range(cluster.first_cached, cluster.first_cached + cluster.cached):
+        for place in range(cluster.first_cached, cluster.first_cached + (cluster.cached if cluster.substeps else 0)):
             contact = w.cache[place]
             a, b = w.shapes[contact.shape_a].body, w.shapes[contact.shape_b].body
             if w.body_topology[a].cluster != w.body_topology[b].cluster:
                 _feel_contact(w, a, b, np.float64(contact.total))
                 _feel_contact(w, b, a, np.float64(contact.total))
     for number in range(len(w.reactions)):
-        reaction, felt = w.reactions[number], w.touches[number]
-        if w.figures[number].has:
-            put(reaction.momentum, momentum_of(w, w.clusters[w.playbacks[number].cluster]))
+        reaction, felt, cluster = w.reactions[number], w.touches[number], w.clusters[w.playbacks[number].cluster]
+        if cluster.substeps and w.figures[number].has:
+            put(reaction.momentum, momentum_of(w, cluster))
             reaction.hit, reaction.pressure = max(felt.elsewhere - reaction.pressure, 0.0), felt.elsewhere
             reaction.is_touching[0], reaction.is_touching[1], reaction.has_felt = felt.feet[0] > 0, felt.feet[1] > 0, 1
             reaction.is_grounded = felt.on_floor > 0.0

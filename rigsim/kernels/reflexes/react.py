@@ -125,18 +125,20 @@ def _react(w: Arrays, number: int) -> None:
 @scalar_kernel
 def react(w: Arrays, first: int, last: int) -> int:
     """Set this frame's drives and help, and return how many characters have events."""
-    for joint in range(len(w.drives)):
+    for joint in range(w.playbacks[last - 1].last_joint if last else 0, len(w.drives)):  # the scene's own
         w.drives[joint] = w.drive_targets[joint]
     eventful = 0
     for number in range(first, last):
-        reaction, playback = w.reactions[number], w.playbacks[number]
+        reaction, playback, felt = w.reactions[number], w.playbacks[number], w.touches[number]
         cluster, reaction.events = w.clusters[playback.cluster], 0
-        w.springs[playback.cluster].kind = 0
-        if not w.figures[number].has or cluster.motion != DYNAMIC:
+        is_dormant = cluster.asleep and reaction.is_settled and reaction.phase != CARRIED and not w.clocks[number].busy
+        if is_dormant and felt.has_drives:
             continue
-        if cluster.asleep and reaction.is_settled and reaction.phase != CARRIED:
-            for joint in range(playback.first_joint, playback.last_joint if reaction.phase != IDLE else 0):
-                w.drives[joint] = w.reflex_targets[joint]
+        felt.has_drives, w.springs[playback.cluster].kind = is_dormant, 0
+        targets = w.reflex_targets if is_dormant and reaction.phase != IDLE else w.drive_targets
+        for joint in range(playback.first_joint, playback.last_joint):
+            w.drives[joint] = targets[joint]
+        if is_dormant or not w.figures[number].has or cluster.motion != DYNAMIC:
             continue
         _react(w, number)
         if not w.springs[playback.cluster].kind:

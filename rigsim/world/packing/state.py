@@ -142,6 +142,8 @@ class WorldState:
         self._has_scenery_jumped = True
         self._is_animating = bool(self.arrays.clocks["busy"].any() or self.arrays.playbacks["follows"].any())
         self._reflexes = self._reflexes if len(self.arrays.springs) else 0
+        if self._reflexes:
+            self.arrays.touches["has_drives"] = 0
         self._load_reflexes(int(np.bitwise_or.reduce(self.arrays.figures["has"])))
 
     def write_reflexes(self, character: CharacterInstance) -> None:
