@@ -114,10 +114,10 @@ class Assisted(Objective):
             "turn_damping": (15, 150),
         },
         **{"clearance": (0.01, 0.07), "swing_speed": (0.2, 1.5), "swing_range": (0.5, 2.5), "swing_rate": (10, 60)},
-        **{"swing_truth": (0, 1), "stance_truth": (-0.3, 0.7), "catch": (0, 1.2), "swing_toe": (-0.1, 0.3)},
-        **{"swing_height": (0, 1.2), "swing_turn": (0, 1.2), "stance_turn": (-0.8, 0.6)},
+        **{"swing_truth": (0, 1), "stance_truth": (-0.3, 0.7), "catch": (0.1, 1), "swing_toe": (-0.1, 0.3)},
+        **{"swing_height": (0, 1.2), "swing_turn": (0.4, 1.1), "stance_turn": (-0.8, 0.6)},
         **{"push": (-0.6, 1.2), "push_damping": (-0.03, 0.12)},
-        **{"foresight": (0.03, 0.3), "tread_rate": (10, 60), "settle": (-0.01, 0.02), "dip": (0, 0.6)},
+        **{"foresight": (0.03, 0.3), "tread_rate": (10, 60), "settle": (-0.005, 0.01), "dip": (0, 0.6)},
     }
 
     def scores(self, constants: Array) -> Array:
@@ -129,6 +129,10 @@ class Assisted(Objective):
         level = [led(own, "walk"), *(led(rig, clip) for clip in walks for rig in (own, self.any_rig()))]
         runs = [led(self.any_rig(), clip, speed * uniform(0.8, 1.1)) for clip, speed in self.clips.items() if speed]
         hit = [led(own, "walk", 0, shove(own, self.angle(), uniform(30, 75), int(uniform(40, 110)))) for _ in range(4)]
+        hit += [scene(rig, shove(rig, self.angle(), 35), root="assisted") for rig in (own, self.any_rig())]
+        for rises in (False, True, True):  # It sets off from a standstill, as it is told to or after getting up.
+            cue = rigsim.Cue(frame=5, character="a", clip="walk", clip_start=uniform(0, 1.1), get_up=rises)
+            hit.append(scene(own, cue, root="assisted"))
         stairs = [
             led(own, "walk").replace(bodies={"stairs": flight(uniform(0.8, 1.5), rise)}) for rise in (0.15, -0.15)
         ]
@@ -138,7 +142,7 @@ class Assisted(Objective):
             [self.each(following, scenes, constants) for scenes in (level + runs + hit + stairs, sloped)]
         )
         distance, angle, help_used, jitter, fell = np.moveaxis(results, -1, 0)
-        weights = np.array([1.0] * len(level) + [0.1] * len(runs + hit + stairs) + [0.3] * len(sloped))
+        weights = np.array([3.0] + [1.0] * (len(level) - 1) + [0.1] * len(runs + hit + stairs) + [0.3] * len(sloped))
         self.remark = (
             f"{distance.mean(axis=0).round(3)} m, {angle.mean(axis=0).round(1)}°, {fell.mean(axis=0).round(1)} fell"
         )

@@ -19,10 +19,10 @@ def standing(crowd: Crowd) -> Array:
 
 
 @lru_cache(maxsize=64)
-def _course(character: rigsim.Character, frames: int) -> tuple[Array, Array]:
+def _course(character: rigsim.Character, cues: tuple[rigsim.Cue, ...], frames: int) -> tuple[Array, Array]:
     """Return where a root that follows has its centre of mass, and its mass frame."""
     carried = character.replace(root="follow", reflexes=(), position=(0, 0, 0))
-    crowd = Crowd([rigsim.Scene(characters={"a": carried})])
+    crowd = Crowd([rigsim.Scene(characters={"a": carried}, timeline=[cue for cue in cues if cue.clip])])
     states = np.array([crowd.w.bodies[crowd.roots[0]].copy() for _ in crowd.frames(frames)])
     return states["position"], states["rotation"]
 
@@ -34,7 +34,7 @@ def following(crowd: Crowd, frames: int = 255) -> Array:
     On slopes and stairs only the distance along the level counts.
     """
     scenes, w = crowd.copies.scenes, crowd.w
-    known = {id(each): _course(each.characters["a"], frames) for each in scenes}
+    known = {id(each): _course(each.characters["a"], each.timeline, frames) for each in scenes}
     positions, rotations = (np.stack([known[id(each)][part] for each in scenes], axis=1) for part in range(2))
     squares, lasted, before = np.zeros((4, len(scenes))), np.zeros(len(scenes)), w.bodies["spin"][crowd.roots]
     counted = np.array([(1, 1, not each.bodies) for each in scenes])

@@ -23,66 +23,66 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "fall_speed": (3.5, "m/s"),  # downwards, at which it knows that it is falling
     "topple": (0.15, "m"),  # with no balance, it is falling once the capture point is this far beyond its feet
     # Standing
-    "stand_gain": (3.68, ""),  # the centre of pressure is at the capture point, plus this times its error
-    "alert_gain": (2.42, ""),  # the same, after a step
-    "spin_share": (1.32, ""),  # how much angular momentum counts in the capture point
-    "sole_middle": (0.457, ""),  # from the heel, as a share of the sole's length
-    "sole_length": (0.83, ""),  # how far from there the centre of pressure may be asked to go, likewise
-    "sure_length": (0.452, ""),  # and how far it truly can
-    "sole_width": (1.99, ""),  # the same, as a share of half the width
-    "rest_ahead": (-0.0314, "m"),  # of the middle of the soles, where the centre of mass comes to rest
-    "yaw_hold": (0.672, ""),  # how firmly an ankle keeps its shin from turning about the upright
-    "standing_flinch": (0.766, ""),  # like `flinch`
-    "descend": (2.99, ""),  # how early in a step down it lowers its hips
-    "crouch": (-0.0888, "m"),  # while alert
-    "sink": (-0.297, ""),  # of the drop that the landing needs, the share taken during the swing
-    "late_sink": (1.84, ""),  # and towards its end
-    "sink_onset": (0.483, ""),  # the share of the swing at which the one gives way to the other
-    "groping": (0.327, "m"),  # lower still, for each swing's time that the foot is overdue
-    "seeking": (0.0029, ""),  # and by this times the gap under a foot that should be down
-    "rising": (0.546, "m/s"),  # the fastest that it straightens up
-    "lean_x": (-1.21, "1/m"),  # of the pelvis, for the capture point's distance beyond the support
-    "lean_y": (-0.814, "1/m"),
-    "bend_x": (-0.0358, "1/m"),  # of each joint of the spine, likewise
-    "bend_y": (0.799, "1/m"),
-    "stoop": (0.2, ""),  # rad, while alert
-    "slope_lean": (1.19, ""),  # rad towards the hill, for the sine of its slope
-    "level": (0.375, ""),  # of the pelvis's tilt, the share that the hips are asked to remove
-    "firmness": (1.65, ""),  # a leg holds the hips' height fully once it bears the weight over this
-    "knee_slack": (0.00296, ""),  # the share of a leg's length that is not used
-    "heave": (0.9, ""),  # on one leg, the share of the weight that is pushed
-    "give": (0.125, ""),  # the share of sinking that is not damped
+    "stand_gain": (3.88, ""),  # the centre of pressure is at the capture point, plus this times its error
+    "alert_gain": (0.683, ""),  # the same, after a step
+    "spin_share": (1.17, ""),  # how much angular momentum counts in the capture point
+    "sole_middle": (0.49, ""),  # from the heel, as a share of the sole's length
+    "sole_length": (0.792, ""),  # how far from there the centre of pressure may be asked to go, likewise
+    "sure_length": (0.477, ""),  # and how far it truly can
+    "sole_width": (2.0, ""),  # the same, as a share of half the width
+    "rest_ahead": (-0.0273, "m"),  # of the middle of the soles, where the centre of mass comes to rest
+    "yaw_hold": (0.583, ""),  # how firmly an ankle keeps its shin from turning about the upright
+    "standing_flinch": (0.786, ""),  # like `flinch`
+    "descend": (2.98, ""),  # how early in a step down it lowers its hips
+    "crouch": (-0.075, "m"),  # while alert
+    "sink": (-0.047, ""),  # of the drop that the landing needs, the share taken during the swing
+    "late_sink": (1.93, ""),  # and towards its end
+    "sink_onset": (0.522, ""),  # the share of the swing at which the one gives way to the other
+    "groping": (0.283, "m"),  # lower still, for each swing's time that the foot is overdue
+    "seeking": (0.0265, ""),  # and by this times the gap under a foot that should be down
+    "rising": (0.537, "m/s"),  # the fastest that it straightens up
+    "lean_x": (-0.876, "1/m"),  # of the pelvis, for the capture point's distance beyond the support
+    "lean_y": (-0.61, "1/m"),
+    "bend_x": (-0.022, "1/m"),  # of each joint of the spine, likewise
+    "bend_y": (1.02, "1/m"),
+    "stoop": (0.154, ""),  # rad, while alert
+    "slope_lean": (1.09, ""),  # rad towards the hill, for the sine of its slope
+    "level": (0.467, ""),  # of the pelvis's tilt, the share that the hips are asked to remove
+    "firmness": (0.931, ""),  # a leg holds the hips' height fully once it bears the weight over this
+    "knee_slack": (0.00299, ""),  # the share of a leg's length that is not used
+    "heave": (0.863, ""),  # on one leg, the share of the weight that is pushed
+    "give": (-0.0619, ""),  # the share of sinking that is not damped
     "arms_out": (0.58, ""),  # rad, while alert
     "arms_forward": (0.3, ""),
-    "arms_x": (-1.72, "1/m"),  # more of that, for the capture point's distance
+    "arms_x": (-1.2, "1/m"),  # more of that, for the capture point's distance
     "elbows": (0.66, ""),
     "lost_reach": (0.9, "m"),  # balance is given up once the capture point is this far beyond the support
     # Stepping
-    "trigger": (0.00408, "m"),  # it steps once the capture point is this far beyond the support
-    "dither": (0.212, "s"),  # or has been beyond the true soles for this long
-    "step_boldness": (0.739, ""),  # how far the larger soles count in planning a step
-    "swing_time": (0.26, "s"),
-    "hurry": (0.132, "s/m"),  # off that, for the capture point's distance
+    "trigger": (0.013, "m"),  # it steps once the capture point is this far beyond the support
+    "dither": (0.227, "s"),  # or has been beyond the true soles for this long
+    "step_boldness": (0.626, ""),  # how far the larger soles count in planning a step
+    "swing_time": (0.274, "s"),
+    "hurry": (0.195, "s/m"),  # off that, for the capture point's distance
     "least_swing": (0.18, "s"),
-    "pause": (0.0288, "s"),  # between steps
-    "lift": (0.0513, "m"),
-    "press": (0.0103, "m"),  # how far below the floor the foot is aimed
-    "arrive": (1.01, ""),  # the share of the swing at which the foot is over its target
-    "toe_up": (0.0172, ""),  # rad
-    "beyond_x": (-0.25, ""),  # overstep, as a share of the capture point's distance
-    "beyond_back": (-0.226, ""),
-    "downhill_x": (-0.137, "m"),  # and further downhill by this, times the sine of the slope
-    "downhill_back": (-0.102, "m"),
-    "downhill_y": (-0.00741, "m"),
-    "beyond_y": (-0.202, ""),
-    "outward": (0.0653, "m"),
-    "gap": (0.12, "m"),  # the least between the feet, sideways
-    "reach": (0.362, "m"),  # the most from the hip
-    "long_step": (0.178, ""),  # in choosing a foot, the cost of a step's length
-    "same_foot": (0.24, "m"),  # and of using one foot twice
-    "patience": (0.0604, "s"),  # of balance, before it brings its feet together
-    "shift": (0.0364, "m"),  # how near to the other foot the capture point must first come
-    "tidy_time": (0.299, "s"),
+    "pause": (0.0334, "s"),  # between steps
+    "lift": (0.0469, "m"),
+    "press": (0.00516, "m"),  # how far below the floor the foot is aimed
+    "arrive": (0.991, ""),  # the share of the swing at which the foot is over its target
+    "toe_up": (0.0308, ""),  # rad
+    "beyond_x": (-0.275, ""),  # overstep, as a share of the capture point's distance
+    "beyond_back": (-0.259, ""),
+    "downhill_x": (-0.0223, "m"),  # and further downhill by this, times the sine of the slope
+    "downhill_back": (-0.0936, "m"),
+    "downhill_y": (-0.0628, "m"),
+    "beyond_y": (-0.175, ""),
+    "outward": (0.0834, "m"),
+    "gap": (0.138, "m"),  # the least between the feet, sideways
+    "reach": (0.379, "m"),  # the most from the hip
+    "long_step": (0.265, ""),  # in choosing a foot, the cost of a step's length
+    "same_foot": (0.169, "m"),  # and of using one foot twice
+    "patience": (0.0508, "s"),  # of balance, before it brings its feet together
+    "shift": (0.0595, "m"),  # how near to the other foot the capture point must first come
+    "tidy_time": (0.293, "s"),
     # An assisted root
     "stiffness": (11400.0, "N/m"),
     "damping": (1250.0, "N·s/m"),
@@ -95,22 +95,22 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "lost_distance": (0.4, "m"),
     "lost_time": (0.05, "s"),  # and further by what the clip travels in this
     "handover": (0.3, "m"),  # with balance: the capture point's error at which that takes over
-    "clearance": (0.0274, "m"),  # added under a swinging foot
+    "clearance": (0.035, "m"),  # added under a swinging foot
     "swing_speed": (1.06, "m/s"),  # above which a foot of the clip begins to count as swinging
     "swing_range": (0.686, "m/s"),
     "swing_rate": (43.3, "1/s"),
-    "swing_truth": (0.337, ""),  # how far a swinging leg is aimed from where the pelvis is, and not where it should be
+    "swing_truth": (0.6, ""),  # how far a swinging leg is aimed from where the pelvis is, and not where it should be
     "swing_height": (0.549, ""),  # the same for its height
-    "swing_turn": (0.179, ""),  # and for its attitude
-    "stance_truth": (0.321, ""),
-    "stance_turn": (0.3, ""),
-    "push": (-0.436, ""),  # how much further a standing leg stretches, for the root's sag
+    "swing_turn": (0.7, ""),  # and for its attitude
+    "stance_truth": (0.15, ""),
+    "stance_turn": (0.1, ""),
+    "push": (-0.2, ""),  # how much further a standing leg stretches, for the root's sag
     "push_damping": (0.0154, "s"),
-    "catch": (0.0393, ""),  # the share of the capture point's error by which a swinging foot is moved
+    "catch": (0.35, ""),  # the share of the capture point's error by which a swinging foot is moved
     "swing_toe": (0.000265, ""),  # rad
     "foresight": (0.101, "s"),  # how far ahead a swinging foot looks for the floor
     "tread_rate": (33.7, "1/s"),  # at which it follows what it finds
-    "settle": (0.00967, "m"),  # how far below the clip the root is aimed
+    "settle": (0.002, "m"),  # how far below the clip the root is aimed
     "dip": (0.325, ""),  # and lower still, by this share of the height between its feet
     "stumble_daze": (0.3, ""),  # the least at which it does
     "steady": (0.12, "s"),  # of balance, before it goes on
@@ -135,21 +135,21 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "rise_fade": (0.45, "s"),  # from the pose that it lies in to the clip
     "rein": (0.27, ""),  # rad: the most that a target leads its joint
     "onset": (0.3, "s"),  # of the help
-    "raised_from": (0.39, ""),  # the share of its height at which the body begins to be brought over its feet
+    "raised_from": (0.38, ""),  # the share of its height at which the body begins to be brought over its feet
     "raised_range": (0.06, ""),
     "footed_from": (0.42, ""),  # and the cosine of the root's tilt
-    "footed_range": (0.29, ""),
-    "base_margin": (0.29, ""),  # the least share of the weight that is aimed at each leg
-    "lagging": (0.85, ""),  # the cosine of the root's tilt from the clip, below which the clip slows
-    "astray": (0.23, "m"),  # from the centre of mass to the feet, beyond which the clip slows
+    "footed_range": (0.21, ""),
+    "base_margin": (0.25, ""),  # the least share of the weight that is aimed at each leg
+    "lagging": (0.87, ""),  # the cosine of the root's tilt from the clip, below which the clip slows
+    "astray": (0.22, "m"),  # from the centre of mass to the feet, beyond which the clip slows
     "standing_fade": (0.1, "s"),
     "helped_trigger": (0.15, "m"),  # added to `trigger` while it is helped
     "weaning": (1.0, "s"),  # over which the help fades, once balance has it
-    "lift_stiffness": (2400.0, "N/m"),
-    "centring": (1800.0, "N/m"),  # of the centre of mass, over the feet
-    "centring_damping": (500.0, "N·s/m"),
-    "rise_stiffness": (550.0, "N·m"),
-    "rise_damping": (40.1, "N·m·s"),
+    "lift_stiffness": (1850.0, "N/m"),
+    "centring": (1140.0, "N/m"),  # of the centre of mass, over the feet
+    "centring_damping": (370.0, "N·s/m"),
+    "rise_stiffness": (294.0, "N·m"),
+    "rise_damping": (46.2, "N·m·s"),
     # The figure's own units, for the few numbers that need no name
     "metre": (1.0, "m"),
     "second": (1.0, "s"),

@@ -122,6 +122,7 @@ REACTION = records(
     floors="2f8",  # under each foot
     slopes=_VECTORS,
     bends="(6,3)f8",  # what was added to the legs' targets
+    striding="f8",  # 1 while a foot swings, and fading after
     veer="f8",  # the angle by which it has yet to turn back, after getting up
     # Down, and getting up
     way=_VECTOR,

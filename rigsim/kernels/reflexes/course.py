@@ -6,6 +6,7 @@ import numpy as np
 
 from rigsim.kernels.data.animation import ALOFT, ON_FLOOR
 from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.reflexes import HIP, KNEE
 from rigsim.kernels.dynamics.scalar_rotations import (
     Quat4d,
     from_turn,
@@ -19,14 +20,17 @@ from rigsim.kernels.dynamics.scalar_rotations import (
     turn_between,
     turned,
 )
-from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, along, length_of, put, scaled, sub, vec3d
+from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, along, length_of, put, row_of, scaled, sub, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
+from rigsim.kernels.reflexes.clips import angle_from, track_at
 from rigsim.kernels.reflexes.limbs import flinch
 from rigsim.kernels.reflexes.senses import find_floor, sense_clip
-from rigsim.kernels.reflexes.shaping import UP, clamped, flat
+from rigsim.kernels.reflexes.shaping import UP, clamped, flat, mixed
 from rigsim.kernels.reflexes.springs import help_root
 from rigsim.kernels.spatial.footing import follow_floor
 from rigsim.kernels.spatial.root_path import place_of
+
+_STRIDE, _STRIDE_TRIES = 1.2, 36
 
 
 @scalar_kernel
@@ -44,11 +48,34 @@ def stumble_of(w: Arrays) -> Vec3d:
 
 
 @scalar_kernel
+def travelling(w: Arrays, number: int) -> float:
+    """Return 0 while the clip keeps both feet planted, and 1 while it walks."""
+    return float(min(w.reactions[number].striding * 2.0, 1.0))
+
+
+@scalar_kernel
 def _turn_course(w: Arrays, number: int, turn: Quat4d) -> None:
     """Turn the clip about the upright through its root."""
     anchor, facing, pivot = w.clocks[number].anchor, w.root_aims[number].facing, vec3d(w.senses[0].clip_root)
     put(anchor, add(pivot, rotate(turn, sub(vec3d(anchor), pivot))))
     put_quat(facing, normalized(times(turn, quat4d(facing))))
+
+
+@scalar_kernel
+def match_stride(w: Arrays, number: int) -> None:
+    """Move a clip on, by about a stride at most, to the moment at which its legs are most like the body's."""
+    playback, clock, legs = w.playbacks[number], w.clocks[number], w.figures[number].legs
+    duration, start, best = w.keys[playback.last_key - 1].time, clock.time, np.inf
+    for attempt in range(_STRIDE_TRIES if duration > 0.0 and playback.travels else 0):
+        time = start + attempt * min(_STRIDE * w.tunings[number].second, duration) / _STRIDE_TRIES
+        time = time - duration if playback.loops and time >= duration else min(time, duration)
+        track, since_key = track_at(w, number, time)
+        misfit = 0.0
+        for side in range(2):
+            misfit += angle_from(w, number, legs[side, HIP], track, since_key)
+            misfit += 0.15 * angle_from(w, number, legs[side, KNEE], track, since_key)
+        if misfit < best:
+            best, clock.time = misfit, time
 
 
 @scalar_kernel
@@ -105,11 +132,19 @@ def veer_back(w: Arrays, number: int) -> None:
 
 @scalar_kernel
 def pull_along(w: Arrays, number: int, dip: float) -> None:
-    """Pull the root to the clip, or so far below it. The clip gives way to a character that cannot keep up."""
+    """Pull the root to the clip, or so far below it.
+
+    A clip that travels gives way to a character that cannot keep up. One that stands goes where the feet are.
+    """
     reaction, senses, k, anchor = w.reactions[number], w.senses[0], w.tunings[number], w.clocks[number].anchor
     lag, daze, seconds = lag_of(w), min(reaction.daze, 1.0), w.frame_seconds[0]
     yielding = max(min(4.0 * daze, 1.0), 1.0 - k.leeway / max(length_of(flat(lag)), k.leeway))
-    put(anchor, along(vec3d(anchor), flat(lag), -min(k.drift * seconds, 1.0) * yielding))
+    astray = scaled(lag, -yielding)
+    if w.figures[number].has_legs:
+        feet = mixed(row_of(senses.ankles, 0), row_of(senses.ankles, 1), 0.5)
+        posed = add(vec3d(senses.clip_root), mixed(row_of(reaction.footfalls, 0), row_of(reaction.footfalls, 1), 0.5))
+        astray = mixed(sub(feet, posed), astray, travelling(w, number))
+    put(anchor, along(vec3d(anchor), flat(astray), min(k.drift * seconds, 1.0)))
     put(anchor, along(vec3d(anchor), flat(vec3d(reaction.support_velocity)), seconds))
     spin = vec3d(senses.clip_spin)
     springs = help_root(

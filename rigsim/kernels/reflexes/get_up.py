@@ -22,17 +22,17 @@ from rigsim.kernels.dynamics.scalar_rotations import (
     rotate,
     shortest_arc,
     times,
-    turn_between,
     turn_of,
     unrotate,
 )
 from rigsim.kernels.dynamics.scalar_vectors import Vec3d, dot, length_of, put, row_of, scaled, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
-from rigsim.kernels.reflexes.clips import key_at, rotation_at
-from rigsim.kernels.reflexes.limbs import add_bend, attitude_of, present_target
+from rigsim.kernels.reflexes.clips import angle_from, rotation_at
+from rigsim.kernels.reflexes.limbs import add_bend, attitude_of
 from rigsim.kernels.reflexes.senses import find_floor
 from rigsim.kernels.reflexes.shaping import UP, eased
 from rigsim.kernels.reflexes.springs import help_up, way_to_base
+from rigsim.kernels.spatial.root_path import key_at
 
 _TRIES = 40
 """The moments of each clip that are compared with the body."""
@@ -65,17 +65,6 @@ def _floor_under_root(w: Arrays, number: int) -> tuple[float, Vec3d]:
 
 
 @scalar_kernel
-def _arms_from(w: Arrays, number: int, track: int, since_key: float) -> float:
-    """Return the sum of the angles from the shoulders and elbows to a moment of a clip."""
-    total = 0.0
-    for index in range(4):
-        joint = w.figures[number].arms[index // 2, index % 2]
-        keyed = rotation_at(w, track + joint - w.playbacks[number].first_joint, since_key)
-        total += length_of(turn_between(present_target(w, joint), keyed))
-    return total
-
-
-@scalar_kernel
 def _align(w: Arrays, number: int) -> None:
     reaction, senses, playback, metre = w.reactions[number], w.senses[0], w.playbacks[number], w.tunings[number].metre
     floor, normal = find_floor(w, number, vec3d(senses.root), 0.0, 2.0 * metre)
@@ -91,7 +80,9 @@ def _align(w: Arrays, number: int) -> None:
         misfit = _HEIGHT * abs(height - senses.root[2] + floor) / metre - 0.5 * dot(
             unrotate(keyed, UP), unrotate(attitude, UP)
         )
-        misfit += _LATENESS * share + _ARMS * _arms_from(w, number, track, since_key)
+        misfit += _LATENESS * share
+        for index in range(4):
+            misfit += _ARMS * angle_from(w, number, w.figures[number].arms[index // 2, index % 2], track, since_key)
         if misfit < best:
             best, reaction.side, reaction.get_up_time = misfit, side, share * duration_of(w, number, side)
             put_quat(reaction.heading, heading_of(times(attitude, inverse(keyed))))

@@ -22,7 +22,7 @@ from rigsim.kernels.data.reflexes import (
 from rigsim.kernels.dynamics.scalar_rotations import put_quat, quat4d, rotate
 from rigsim.kernels.dynamics.scalar_vectors import ORIGIN, dot, length_of, put, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
-from rigsim.kernels.reflexes.course import lag_of, stumble_of, take_up_course
+from rigsim.kernels.reflexes.course import lag_of, match_stride, stumble_of, take_up_course
 from rigsim.kernels.reflexes.get_up import duration_of
 from rigsim.kernels.reflexes.limbs import present_target
 from rigsim.kernels.reflexes.shaping import UP
@@ -91,6 +91,8 @@ def _rise(w: Arrays, number: int) -> None:
 def _go_on(w: Arrays, number: int) -> None:
     """Go back to what it was doing."""
     reaction, phase = w.reactions[number], _usual_phase(w, number)
+    if reaction.recovering and phase == CARRIED:
+        match_stride(w, number)
     if reaction.recovering or (w.figures[number].has & ASSISTED and phase == CARRIED and reaction.has_felt):
         take_up_course(w, number)
     reaction.events |= STOOD if reaction.recovering == FROM_FALL else 0

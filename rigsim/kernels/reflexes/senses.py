@@ -25,11 +25,12 @@ from rigsim.kernels.dynamics.scalar_vectors import (
     vec3d,
 )
 from rigsim.kernels.jit.decorators import scalar_kernel
-from rigsim.kernels.reflexes.clips import key_at, rotation_at
+from rigsim.kernels.reflexes.clips import rotation_at, track_at
 from rigsim.kernels.reflexes.limbs import attitude_of, centre_of, place_of
 from rigsim.kernels.reflexes.shaping import AHEAD, DOWNWARDS, LEFT, UP, clamped, flat, mixed
 from rigsim.kernels.spatial.footing import sole_level
 from rigsim.kernels.spatial.queries import floor_beneath
+from rigsim.kernels.spatial.root_path import key_of, offset_of
 
 _STEEPEST = 0.6
 """The least Z of the normal of a floor that a sole is laid along."""
@@ -48,15 +49,11 @@ def find_floor(w: Arrays, number: int, point: Vec3d, above: float, below: float)
 @scalar_kernel
 def sense_clip(w: Arrays, number: int) -> None:
     playback, clock, root, senses = w.playbacks[number], w.clocks[number], w.root_aims[number], w.senses[0]
-    index, joints = (
-        key_at(w, playback.first_key, playback.last_key, clock.time),
-        playback.last_joint - playback.first_joint,
-    )
-    key, track = w.keys[index], playback.first_track + (index - playback.first_key + 1) * (joints + 1) - 1
+    track, since_key = track_at(w, number, clock.time)
+    track, key = track + playback.last_joint - playback.first_joint, w.keys[key_of(w, number)]
     facing, speed = quat4d(root.facing), playback.speed * (1.0 - clock.drag)
-    put_quat(senses.posed, rotation_at(w, track, clock.time - key.time))
-    attitude = times(facing, quat4d(senses.posed))
-    offset = add(along(vec3d(key.offset), vec3d(key.velocity), clock.time - key.time), vec3d(playback.origin))
+    put_quat(senses.posed, rotation_at(w, track, since_key))
+    attitude, offset = times(facing, quat4d(senses.posed)), add(offset_of(w, number), vec3d(playback.origin))
     arm, spin = rotate(attitude, vec3d(root.arm)), rotate(facing, scaled(vec3d(w.tracks[track].spin), speed))
     put(senses.clip_root, add(add(vec3d(clock.anchor), rotate(facing, offset)), arm))
     put(senses.clip_velocity, add(rotate(facing, scaled(vec3d(key.velocity), speed)), cross(spin, arm)))

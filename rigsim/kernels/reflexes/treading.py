@@ -37,7 +37,7 @@ from rigsim.kernels.dynamics.scalar_vectors import (
     vec3d,
 )
 from rigsim.kernels.jit.decorators import scalar_kernel
-from rigsim.kernels.reflexes.course import stumble_of
+from rigsim.kernels.reflexes.course import stumble_of, travelling
 from rigsim.kernels.reflexes.limbs import Bends, bend_for, bones_of, corner, longest_leg, pitched, target_for
 from rigsim.kernels.reflexes.senses import find_floor
 from rigsim.kernels.reflexes.shaping import LEFT, UP, capped, clamped, flat, mixed
@@ -97,7 +97,7 @@ def _aimed_from(w: Arrays, number: int, dip: float, swinging: float) -> Pose:
     From where the root should be, a standing leg pushes it there. From where it is, a swinging foot keeps its path.
     """
     senses, body, k, seconds = w.senses[0], w.bodies[w.playbacks[number].root], w.tunings[number], w.frame_seconds[0]
-    wanted, standing = along(vec3d(senses.clip_root), UP, -dip), 1.0 - swinging
+    wanted, standing = along(vec3d(senses.clip_root), UP, -dip), (1.0 - swinging) * travelling(w, number)
     moving = sub(vec3d(body.velocity), vec3d(w.reactions[number].support_velocity))
     error = sub(along(vec3d(senses.root), moving, seconds), wanted)
     sinking = senses.velocity[2] - senses.clip_velocity[2]
@@ -151,4 +151,6 @@ def dip_of(w: Arrays, number: int) -> float:
 def tread(w: Arrays, number: int, dip: float) -> None:
     for side in range(2):
         _tread(w, number, side, dip)
-    w.reactions[number].is_treading = 1
+    reaction, fading = w.reactions[number], w.frame_seconds[0] / w.tunings[number].second
+    reaction.striding = max(reaction.striding - fading, reaction.swinging[0], reaction.swinging[1])
+    reaction.is_treading = 1

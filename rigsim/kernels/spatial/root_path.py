@@ -18,14 +18,19 @@ def turned(rotation: Any, v: Vec3d) -> Vec3d:
 
 
 @scalar_kernel
-def key_of(w: Arrays, number: int) -> int:
-    """Return the last key that a character's clock has passed."""
-    playback, time = w.playbacks[number], w.clocks[number].time
-    index, beyond = np.int64(playback.first_key), np.int64(playback.last_key)
+def key_at(w: Arrays, first_key: int, last_key: int, time: float) -> int:
+    """Return the last key of a run that is not after a time."""
+    index, beyond = np.int64(first_key), np.int64(last_key)
     while beyond - index > 1:
         middle = (index + beyond) // 2
         index, beyond = (middle, beyond) if w.keys[middle].time <= time else (index, middle)
     return int(index)
+
+
+@scalar_kernel
+def key_of(w: Arrays, number: int) -> int:
+    """Return the last key that a character's clock has passed."""
+    return key_at(w, w.playbacks[number].first_key, w.playbacks[number].last_key, w.clocks[number].time)
 
 
 @scalar_kernel

@@ -14,7 +14,9 @@ from rigsim import Body, Box, Character, Cue, DefinitionError, Scene, World
 ALL = ("balance", "brace", "get_up")
 ROUND = range(0, 360, 45)
 WALKER = {"root": "assisted", "clip": "walk"}
-STIFF_KNEE = {"knee_l": {"angular": {"swing": "limited_hinge", "swing_limit": ["-2deg", "5deg"]}}}
+STIFF_KNEE = {
+    "knee_l": {"angular_source": "authored", "angular": {"swing": "limited_hinge", "swing_limit": ["-2deg", "5deg"]}}
+}
 
 
 class Run:
@@ -46,7 +48,8 @@ class Run:
 
     def stands(self):
         """Upright and still, on its feet alone."""
-        parts = {end for contact in self.world.contacts for end in (contact.body_a, contact.body_b) if end[:2] == "a."}
+        ends = [[end for end in (each.body_a, each.body_b) if end[:2] == "a."] for each in self.world.contacts]
+        parts = [own[0] for own in ends if len(own) == 1]
         speeds = [np.linalg.norm(body.velocity) for body in self.hero.bodies.values()]
         is_upright = rotate(self.hero.bodies["chest"].rotation, (0, 0, 1))[2] > 0.95
         is_alone = all(part[2:-2] in ("foot", "toe") for part in parts) and not self.hero.assist_force.any()
@@ -125,7 +128,7 @@ def test_the_upper_body_keeps_its_pose_and_the_legs_its_height():
 
 def test_a_wide_diagonal_stance_needs_no_step():
     legs = {"hip_l": {"y": "20deg", "z": "-10deg"}, "hip_r": {"y": "-8deg", "z": "10deg"}, "knee_l": "14deg"}
-    pose = {"offset": [0, 0, -0.04], "joints": legs | {"knee_r": "10deg", "ankle_l": "6deg", "ankle_r": "-18deg"}}
+    pose = {"offset": [0, 0, -0.034], "joints": legs | {"knee_r": "10deg", "ankle_l": "6deg", "ankle_r": "-18deg"}}
     run = Run(reflexes=["balance"], pose=pose).step(180)
     assert run.stands() and not run.events
 
@@ -197,9 +200,10 @@ def test_an_assisted_root_walks_the_level(bodies, start, end):
 
 @pytest.mark.parametrize("root", ["follow", "assisted"])
 def test_each_foot_finds_its_own_floor(root):
-    run = Run(root=root, pose="crouch", bodies={"kerb": block((2, 1, 0.12), (0, 0.55, 0.06))}).step(120)
-    heights = [run.hero.bodies[foot].position[2] for foot in ("foot_l", "foot_r")]
-    assert heights == pytest.approx([0.2, 0.08], abs=0.015)
+    run = Run(root=root, bodies={"kerb": block((2, 1, 0.03), (0, 0.53, -0.015), "kinematic", velocity=(0, 0, 0.05))})
+    run.step(72).world.bodies["kerb"].set_state(velocity=(0, 0, 0))
+    heights = [run.step(60).hero.bodies[toe].position[2] for toe in ("toe_l", "toe_r")]
+    assert heights == pytest.approx([0.09, 0.03], abs=0.01) and np.degrees(run.hero.measure().swing[15, 0]) > 25
 
 
 def test_it_falls_off_a_high_ledge():
@@ -264,7 +268,7 @@ def test_it_gets_up_on_a_slope(downhill):
 
 @pytest.mark.parametrize("pitch", [90, -90])
 def test_get_up_starts_at_once_and_needs_no_reflex(pitch):
-    run = Run(mode="ragdoll", position=(0, 0, 0.14), rotation=turn((0, 1, 0), pitch)).step(90)
+    run = Run(mode="ragdoll", position=(0, 0, 0.21), rotation=turn((0, 1, 0), pitch)).step(90)
     assert run.hero.activity == "limp"
     run.hero.get_up()
     assert (run.step(1).hero.activity, run.hero.mode) == ("getting_up", "normal")
@@ -298,7 +302,7 @@ def test_a_clip_of_the_user_s_is_aligned_to_the_body():
 
     own = rigsim.load_clip("get_up_back")
     clips = {"back": own.replace(keys=[moved(key) for key in own.keys])}
-    run = Run(mode="ragdoll", position=(0, 0, 0.14), rotation=turn((0, 1, 0), -90), reflexes=ALL, get_up_clips=clips)
+    run = Run(mode="ragdoll", position=(0, 0, 0.21), rotation=turn((0, 1, 0), -90), reflexes=ALL, get_up_clips=clips)
     assert not run.step(330).told("stand")
     assert run.step(330).stands() and np.linalg.norm(run.hero.bodies["pelvis"].position[:2] - (-1, 0)) < 1
 
