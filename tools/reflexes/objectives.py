@@ -40,27 +40,18 @@ class Balance(Objective):
     """Standing hard shoves, coming to rest soon, in few steps and with the trunk upright; and not stepping unpushed."""
 
     RANGES: ClassVar = {
-        **{"stand_gain": (0.5, 4), "alert_gain": (0.5, 5), "spin_share": (0.5, 1.8), "rest_ahead": (-0.04, 0.02)},
-        **{"sole_middle": (0.25, 0.6), "sole_length": (0.3, 0.85), "sole_width": (0.5, 2), "yaw_hold": (0, 1)},
-        **{"crouch": (-0.09, 0.06), "sink": (-0.9, 0.6), "descend": (0, 3), "level": (0.2, 1), "stoop": (0, 0.2)},
-        **{"lean_x": (-2.0, 0.5), "lean_y": (-1.2, 1), "bend_x": (-0.5, 1.2), "bend_y": (-0.5, 1.2), "arms_x": (-2, 2)},
-        **{"heave": (0.75, 1.2), "give": (-0.8, 0.8), "standing_flinch": (0.7, 5), "trigger": (0.003, 0.05)},
-        **{"swing_time": (0.26, 0.42), "hurry": (0, 0.5), "least_swing": (0.17, 0.27), "pause": (0, 0.08)},
-        **{"lift": (0.04, 0.12), "press": (0, 0.05), "arrive": (0.7, 1.2), "toe_up": (-0.15, 0.3)},
-        **{"beyond_x": (-0.5, 0.3), "beyond_y": (-0.5, 0.3), "outward": (0.02, 0.16), "gap": (0.12, 0.22)},
-        **{"beyond_back": (-0.5, 0.3), "slope_lean": (0, 1.6)},
-        **{"downhill_x": (-0.5, 0.7), "downhill_back": (-0.4, 1), "downhill_y": (-0.5, 0.6)},
-        **{"late_sink": (0, 2), "sink_onset": (0.1, 1), "groping": (0, 0.5)},
-        **{
-            "sure_length": (0.3, 0.5),
-            "dither": (0.05, 0.5),
-            "step_boldness": (0, 1.3),
-            "seeking": (0, 4),
-            "rising": (0.05, 1),
-        },
-        **{"firmness": (0.5, 5), "knee_slack": (0.0005, 0.006)},
-        **{"reach": (0.35, 0.65), "long_step": (0, 0.6), "same_foot": (0, 0.25)},
-        **{"patience": (0.05, 0.35), "shift": (0.005, 0.08), "tidy_time": (0.28, 0.45)},
+        **{"stand_gain": (1, 4.5), "alert_gain": (0.5, 4), "spin_share": (0.8, 1.6), "rest_ahead": (-0.04, 0.01)},
+        **{"sole_middle": (0.35, 0.6), "sole_length": (0.5, 0.9), "sure_length": (0.4, 0.5), "sole_width": (1, 2.4)},
+        **{"yaw_hold": (0.2, 1), "crouch": (-0.09, 0.03), "level": (0.2, 0.8), "stoop": (0, 0.2), "give": (-0.6, 0.6)},
+        **{"sink": (-0.6, 0.6), "late_sink": (0.5, 2.5), "sink_onset": (0.2, 0.9), "descend": (0, 4)},
+        **{"groping": (0, 0.5), "rising": (0.1, 1), "firmness": (0.5, 3), "knee_slack": (0.001, 0.005)},
+        **{"lean_x": (-1.8, 0.3), "lean_y": (-1.2, 0.5), "bend_y": (0, 1.2), "arms_x": (-2, 1), "heave": (0.75, 1.1)},
+        **{"slope_lean": (0, 1.6), "hike": (0, 1.4), "standing_flinch": (0.7, 4), "step_boldness": (0, 1.3)},
+        **{"trigger": (0.003, 0.04), "dither": (0.1, 0.6), "pause": (0, 0.08), "same_foot": (0, 0.3)},
+        **{"swing_time": (0.26, 0.38), "hurry": (0, 0.5), "least_swing": (0.17, 0.26), "long_step": (0, 0.6)},
+        **{"lift": (0.04, 0.1), "press": (0, 0.03), "arrive": (0.8, 1.15), "toe_up": (-0.1, 0.2), "gap": (0.12, 0.2)},
+        **{"beyond_x": (-0.45, 0.1), "beyond_y": (-0.4, 0.2), "outward": (0.02, 0.14), "reach": (0.3, 0.55)},
+        **{"patience": (0.05, 0.3), "shift": (0.005, 0.09), "tidy_time": (0.28, 0.42)},
     }
     _HARDEST = (92, 85, 92, 75, 72)
     """From forwards to backwards."""
@@ -92,7 +83,7 @@ class Balance(Objective):
         level += [pushed(self.any_rig(), self.angle(), uniform(8, 60)) for _ in range(5)]
         level += [pushed(self.any_rig(), self.angle(), uniform(0.1, 4)) for _ in range(2)]
         floors = [(own, 10.5, way, 32) for way in (0, 60, 120, 180, 240, 300)]
-        floors += [(own, 15, way, 10) for way in (120, 180)] + [(self.any_rig(), 11, self.angle(), 25)]
+        floors += [(own, 15, way, 20) for way in (90, 130, 180)] + [(self.any_rig(), 11, self.angle(), 25)]
         sloped = [
             pushed(rig, self.angle(), impulse * uniform(0.8, 1.2), slope=slope, downhill=way + uniform(-30, 30))
             for rig, slope, way, impulse in floors

@@ -39,14 +39,13 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "late_sink": (1.93, ""),  # and towards its end
     "sink_onset": (0.522, ""),  # the share of the swing at which the one gives way to the other
     "groping": (0.283, "m"),  # lower still, for each swing's time that the foot is overdue
-    "seeking": (0.0265, ""),  # and by this times the gap under a foot that should be down
     "rising": (0.537, "m/s"),  # the fastest that it straightens up
     "lean_x": (-0.876, "1/m"),  # of the pelvis, for the capture point's distance beyond the support
     "lean_y": (-0.61, "1/m"),
-    "bend_x": (-0.022, "1/m"),  # of each joint of the spine, likewise
-    "bend_y": (1.02, "1/m"),
+    "bend_y": (1.02, "1/m"),  # of each joint of the spine, likewise
     "stoop": (0.154, ""),  # rad, while alert
     "slope_lean": (1.09, ""),  # rad towards the hill, for the sine of its slope
+    "hike": (0.7, ""),  # and of the upper hip, across one
     "level": (0.467, ""),  # of the pelvis's tilt, the share that the hips are asked to remove
     "firmness": (0.931, ""),  # a leg holds the hips' height fully once it bears the weight over this
     "knee_slack": (0.00299, ""),  # the share of a leg's length that is not used
@@ -70,10 +69,6 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "arrive": (0.991, ""),  # the share of the swing at which the foot is over its target
     "toe_up": (0.0308, ""),  # rad
     "beyond_x": (-0.275, ""),  # overstep, as a share of the capture point's distance
-    "beyond_back": (-0.259, ""),
-    "downhill_x": (-0.0223, "m"),  # and further downhill by this, times the sine of the slope
-    "downhill_back": (-0.0936, "m"),
-    "downhill_y": (-0.0628, "m"),
     "beyond_y": (-0.175, ""),
     "outward": (0.0834, "m"),
     "gap": (0.138, "m"),  # the least between the feet, sideways
@@ -89,7 +84,7 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "turn_stiffness": (2300.0, "N·m"),
     "turn_damping": (62.5, "N·m·s"),
     "slack": (0.6, ""),  # the share of the help that a daze removes
-    "flinch": (30.0, ""),  # by how much a daze divides the strength of the upper body
+    "flinch": (12.0, ""),  # by how much a daze divides the strength of the upper body
     "drift": (1.5, "1/s"),  # at which the path moves over to a character that is dazed, or held back
     "leeway": (0.1, "m"),  # how far back that is
     "lost_distance": (0.4, "m"),
@@ -134,6 +129,7 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "still_speed": (0.2, "m/s"),
     "rise_fade": (0.45, "s"),  # from the pose that it lies in to the clip
     "rein": (0.27, ""),  # rad: the most that a target leads its joint
+    "limb_speed": (5.0, "m/s"),  # at which a limb's drive only brakes it
     "onset": (0.3, "s"),  # of the help
     "raised_from": (0.38, ""),  # the share of its height at which the body begins to be brought over its feet
     "raised_range": (0.06, ""),

@@ -10,14 +10,13 @@ from __future__ import annotations
 import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.reflexes import ANKLE, ELBOW, HIP, SHOULDER, SPINE
+from rigsim.kernels.data.reflexes import ANKLE, HIP
 from rigsim.kernels.dynamics.scalar_rotations import (
     Quat4d,
     blended,
     from_turn,
     heading_of,
     inverse,
-    put_quat,
     quat4d,
     rotate,
     shortest_arc,
@@ -41,13 +40,11 @@ from rigsim.kernels.dynamics.scalar_vectors import (
 from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.kernels.reflexes.limbs import (
     Bends,
-    add_bend,
     aim,
     attitude_of,
     bones_of,
     centre_of,
     corner,
-    flinch,
     longest_leg,
     pitched,
     place_of,
@@ -56,9 +53,8 @@ from rigsim.kernels.reflexes.senses import on_sole, support_for
 from rigsim.kernels.reflexes.shaping import AHEAD, DOWNWARDS, LEFT, UP, capped, clamped, eased, flat, mixed, outward
 from rigsim.kernels.reflexes.springs import help_up
 from rigsim.kernels.reflexes.stepping import helped, plan_steps, step_target, swing_path
+from rigsim.kernels.reflexes.trunk import carry_trunk
 
-_MOST_LEAN = 0.2
-"""rad, towards a hill."""
 _FRICTION = 0.55
 """The most that a foot is asked to push sideways, for each unit of weight."""
 
@@ -172,27 +168,10 @@ def _hip_height(w: Arrays, number: int, share: float, target: Vec3d) -> float:
             height -= descent * min(k.descend * phase, 1.0) + max(drop - descent, 0.0) * sink
             height -= k.groping * max(phase - 1.0, 0.0)
         elif not reaction.swing:
-            height -= drop + k.seeking * clamped(senses.clearances[side], 0.0, 0.05 * k.metre)
+            height -= drop
     hips = 0.5 * (senses.hips[0, 2] + senses.hips[1, 2])
     reaction.hip_height = min(height, max(reaction.hip_height + k.rising * w.frame_seconds[0], hips))
     return float(reaction.hip_height)
-
-
-@scalar_kernel
-def _upper_body(w: Arrays, number: int, error: Vec3d) -> None:
-    """Add to the pose or clip: the spine bends with what the feet cannot catch, and the arms come up."""
-    figure, playback, k = w.figures[number], w.playbacks[number], w.tunings[number]
-    alert = eased(w.reactions[number].alertness)
-    if alert > 0.0 or error[0] != 0.0:
-        bend = scaled((-k.bend_y * error[1], max(k.bend_x * error[0], -0.05), 0.0), 3.0 / max(figure.spine_joints, 1))
-        for joint in range(playback.first_joint, playback.last_joint):
-            if w.joint_figures[joint].part == SPINE:
-                add_bend(w, joint, bend)
-        for side in range(2 if figure.has_arms else 0):
-            forward = k.arms_forward + k.arms_x * error[0]
-            add_bend(w, figure.arms[side, SHOULDER], scaled((outward(side) * k.arms_out, -forward, 0.0), alert))
-            elbow = w.drives[figure.arms[side, ELBOW]].rotation
-            put_quat(elbow, turned(quat4d(elbow), scaled(LEFT, k.elbows * alert)))
 
 
 @scalar_kernel
@@ -200,7 +179,7 @@ def keep_balance(w: Arrays, number: int, _: int) -> int:
     figure, reaction, senses, k = w.figures[number], w.reactions[number], w.senses[0], w.tunings[number]
     if not reaction.has_felt:  # It does not yet know what it stands on.
         return 0
-    goal, capture, facing = plan_steps(w, number), vec3d(senses.capture), quat4d(senses.facing)
+    goal, capture = plan_steps(w, number), vec3d(senses.capture)
     change = 4.0 if reaction.swing and not reaction.is_tidying else -1.2
     reaction.alertness = clamped(reaction.alertness + change * w.frame_seconds[0] / k.second, 0.0, 1.0)
 
@@ -209,18 +188,12 @@ def keep_balance(w: Arrays, number: int, _: int) -> int:
     target, normal = goal, UP
     if reaction.swing:
         share, left = 2.0 - reaction.swing, on_sole(w, number, 2 - reaction.swing, capture, 1.0)
-        right = left
-        target, normal = step_target(w, number)
+        right, (target, normal) = left, step_target(w, number)
     lean = scaled(flat(sub(vec3d(senses.centre), mixed(left, right, share))), 1.0 / max(senses.height, 0.4 * k.metre))
-    force = scaled(
-        add(capped(lean, _FRICTION), UP), figure.mass * senses.gravity * (k.heave if reaction.swing else 1.0)
-    )
+    weight = figure.mass * senses.gravity * (k.heave if reaction.swing else 1.0)
+    force = scaled(add(capped(lean, _FRICTION), UP), weight)
 
-    aid, posed = helped(w, number), quat4d(senses.posed)
-    error = scaled(capped(unrotate(facing, vec3d(senses.excess)), 0.4 * k.metre), 1.0 - aid)
-    tilt = (-k.lean_y * error[1], k.lean_x * error[0] + k.stoop * reaction.alertness, 0.0)
-    tilt = along(tilt, LEFT, clamped(-k.slope_lean * unrotate(facing, row_of(senses.normals, 0))[0], 0.0, _MOST_LEAN))
-    pelvis = times(facing, turned(times(inverse(heading_of(posed)), posed), tilt))
+    pelvis, aid = carry_trunk(w, number), helped(w, number)
     if aid > 0.0:
         help_up(w, number, aid, pelvis, ORIGIN, 0.0, 1.0)
     pelvis, height = blended(quat4d(senses.attitude), pelvis, k.level), _hip_height(w, number, share, target)
@@ -230,6 +203,4 @@ def keep_balance(w: Arrays, number: int, _: int) -> int:
         else:
             own = share if side else 1.0 - share
             _bear(w, number, side, height, pelvis, right if side else left, scaled(force, own))
-    _upper_body(w, number, error)
-    flinch(w, number, k.standing_flinch)
     return 0

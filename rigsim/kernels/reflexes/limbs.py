@@ -11,8 +11,17 @@ import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.reflexes import HIP, KNEE, LEG
-from rigsim.kernels.dynamics.scalar_rotations import Quat4d, inverse, put_quat, quat4d, rotate, times, turned
-from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, length_of, put, vec3d
+from rigsim.kernels.dynamics.scalar_rotations import (
+    Quat4d,
+    inverse,
+    put_quat,
+    quat4d,
+    rotate,
+    times,
+    turn_between,
+    turned,
+)
+from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, length_of, put, scaled, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.kernels.reflexes.shaping import clamped
 
@@ -102,3 +111,17 @@ def flinch(w: Arrays, number: int, weakening: float) -> None:
     for joint in range(playback.first_joint, playback.last_joint if daze > 0.0 else 0):
         if w.joint_figures[joint].part != LEG:
             w.drives[joint].strength = np.float64(w.drives[joint].strength) / (1.0 + weakening * daze * daze)
+
+
+@scalar_kernel
+def rein_in(w: Arrays, number: int) -> None:
+    """Keep each target near its joint, and brake a fast limb. One that was pinned would lash out as it came free."""
+    k = w.tunings[number]
+    for joint in range(w.playbacks[number].first_joint, w.playbacks[number].last_joint):
+        present, drive, child = present_target(w, joint), w.drives[joint], w.bodies[w.joint_figures[joint].child]
+        lead = turn_between(present, quat4d(drive.rotation))
+        speed = length_of(vec3d(child.velocity)) + 0.25 * k.metre * length_of(vec3d(child.spin))
+        share = min(k.rein / (length_of(lead) + 1e-30), 1.0) * clamped(2.5 - 2.5 * speed / k.limb_speed, 0.0, 1.0)
+        if share < 1.0:
+            put_quat(drive.rotation, turned(present, scaled(lead, share)))
+            put(drive.spin, scaled(vec3d(drive.spin), share))

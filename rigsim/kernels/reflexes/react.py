@@ -23,14 +23,14 @@ from rigsim.kernels.data.reflexes import (
     STANDING,
 )
 from rigsim.kernels.data.tables import DYNAMIC
-from rigsim.kernels.dynamics.scalar_rotations import blended, put_quat, quat4d, turn_between, turned
+from rigsim.kernels.dynamics.scalar_rotations import blended, put_quat, quat4d
 from rigsim.kernels.dynamics.scalar_vectors import ORIGIN, length_of, put, scaled, sub, vec3d
 from rigsim.kernels.jit.decorators import call, scalar_kernel
 from rigsim.kernels.reflexes.feeling import momentum_of
-from rigsim.kernels.reflexes.limbs import present_target
+from rigsim.kernels.reflexes.limbs import rein_in
 from rigsim.kernels.reflexes.phases import choose_phase
 from rigsim.kernels.reflexes.senses import sense
-from rigsim.kernels.reflexes.shaping import capped, eased
+from rigsim.kernels.reflexes.shaping import eased
 
 
 @scalar_kernel
@@ -64,17 +64,6 @@ def _fade(w: Arrays, number: int) -> None:
     for joint in range(playback.first_joint, playback.last_joint):
         w.reflex_targets[joint] = w.drives[joint]
     reaction.clock = later
-
-
-@scalar_kernel
-def _rein_in(w: Arrays, number: int) -> None:
-    """Keep each target near its joint, so that a limb that was pinned does not lash out when it comes free."""
-    for joint in range(w.playbacks[number].first_joint, w.playbacks[number].last_joint):
-        present, drive = present_target(w, joint), w.drives[joint]
-        lead = turn_between(present, quat4d(drive.rotation))
-        if length_of(lead) > w.tunings[number].rein:
-            put_quat(drive.rotation, turned(present, capped(lead, w.tunings[number].rein)))
-            put(drive.spin, scaled(vec3d(drive.spin), w.tunings[number].rein / length_of(lead)))
 
 
 @scalar_kernel
@@ -114,7 +103,7 @@ def _react(w: Arrays, number: int) -> None:
     if reaction.is_engaged:
         _fade(w, number)
     if reaction.phase == RISING:
-        _rein_in(w, number)
+        rein_in(w, number)
     if reaction.phase >= DOWN or reaction.recovering:
         clock.drag = 1.0
     elif clock.drag > 0.0:

@@ -36,10 +36,7 @@ def _landing(w: Arrays, number: int, side: int, seconds: float) -> tuple[Vec3d, 
     stance, capture, facing = row_of(senses.soles, 1 - side), vec3d(senses.capture), quat4d(senses.facing)
     pressure, grown = on_sole(w, number, 1 - side, capture, k.step_boldness), growth(min(senses.omega * seconds, 3.0))
     x, y, _ = unrotate(facing, sub(mixed(pressure, capture, grown), stance))
-    slope_x, slope_y, _ = unrotate(facing, row_of(senses.normals, 1 - side))
-    beyond_x = k.beyond_x if x > 0.0 else k.beyond_back
-    x += x * beyond_x + (k.downhill_x * slope_x if slope_x > 0.0 else k.downhill_back * slope_x)
-    wanted = (x, y * (1.0 + k.beyond_y) + out * k.outward + k.downhill_y * slope_y, 0.0)
+    wanted = (x * (1.0 + k.beyond_x), y * (1.0 + k.beyond_y) + out * k.outward, 0.0)
     centre = mixed(pressure, flat(vec3d(senses.centre)), 1.0 / grown)
     centre = along(centre, sub(capture, pressure), 0.5 * (grown - 1.0 / grown))
     hip = along(unrotate(facing, sub(centre, stance)), LEFT, out * w.figures[number].half_stance)
