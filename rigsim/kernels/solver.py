@@ -28,7 +28,9 @@ from rigsim.kernels.islands import plan_frame
 from rigsim.kernels.jit.loader import runner
 from rigsim.kernels.lanes.core import WIDTH
 from rigsim.kernels.paces import PACES_PER_COUNT
+from rigsim.kernels.reflexes.feeling import feel
 from rigsim.kernels.reflexes.loading import HELPED, load_behaviours
+from rigsim.kernels.reflexes.react import react
 
 KINDS: dict[int, Kind] = {
     constraint.PINNED: Pinned(),
@@ -73,7 +75,7 @@ class Solver:
         w.allocate(open_groups=PACES_PER_COUNT * (max(w.options[0].substeps, w.options[0].max_substeps) + 1))
         w.allocate(body_bounds=len(w.bodies), authored=len(w.bodies), joint_reports=len(w.joint_ends))
         w.sweep[:] = np.arange(clusters)
-        self._has_surfaces = "surfaces" in w.held
+        self._has_surfaces, self._reflexes = "surfaces" in w.held, 0
         self._workers = [w] + [Arrays() for _ in range(threads - 1)]
         self._group_bodies = min(GROUP_BODIES, -(-len(w.bodies) // threads) - 1) if threads > 1 else GROUP_BODIES
         for worker in self._workers:
@@ -98,16 +100,23 @@ class Solver:
                 w.kinds[number, : len(addresses)] = addresses
         self.share()
 
-    def load_reflexes(self, had: int) -> None:
-        """Make ready for characters that have these bits of `FIGURE.has` between them."""
+    def load_reflexes(self, has: int) -> None:
+        """Make ready for a character that has these bits of `FIGURE.has`."""
         w = self.arrays
-        if not len(w.springs):
+        if not has & ~self._reflexes:
+            return
+        if not self._reflexes:
             w.allocate(drives=len(w.drives), springs=len(w.clusters), touches=len(w.figures), senses=1)
             w.allocate(behaviours=RISING + 1)
-        load_behaviours(w, had)
-        if had & HELPED:
+        self._reflexes |= has
+        load_behaviours(w, has)
+        if has & HELPED:
             w.behaviours[ASSIST_KIND] = number_of_kind(w, _ASSISTING)
         self.load_kernels()
+
+    def react(self) -> bool:
+        """Run the reflexes, between animation and `step`, and say whether any has an event."""
+        return bool(self._reflexes) and runner(react)(self.arrays, 0, len(self.arrays.figures)) > 0
 
     def share(self) -> None:
         """Show every worker the shared arrays, after one was replaced."""
@@ -169,6 +178,8 @@ class Solver:
             self._step_in_threads(min(len(workers), groups))
         while groups and (outcome := self._step(w, 0, -groups)) > step.NOT_FINITE:
             self._grow(w, outcome)
+        if self._reflexes:
+            runner(feel)(w, 0, 0)
         return not groups or outcome == step.DONE
 
     def _step_in_threads(self, count: int) -> None:

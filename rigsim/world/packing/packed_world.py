@@ -229,7 +229,9 @@ class PackedWorld:
     def _pack_characters(self) -> None:
         w = self.arrays
         w.allocate(**dict.fromkeys(("playbacks", "clocks", "root_aims"), len(self.characters)))
-        w.allocate(**dict.fromkeys(("figures", "tunings", "reactions", "helps"), len(self.characters)), springs=0)
+        w.allocate(
+            **dict.fromkeys(("figures", "tunings", "reactions", "helps"), len(self.characters)), springs=0, touches=0
+        )
         w.allocate(body_figures=len(w.bodies), joint_figures=len(w.joint_ends), reflex_targets=len(w.joint_ends))
         w.drives = w.drive_targets
         self.has_scenery = any(each.template.motion != tables.DYNAMIC for each in self.packed_instances[1:])

@@ -22,8 +22,6 @@ from rigsim.kernels.dynamics.integration import find_authored_frames
 from rigsim.kernels.jit.loader import runner, standard_float_mode
 from rigsim.kernels.lanes.vectors import Quat, Vec3
 from rigsim.kernels.pulls import find_pulls
-from rigsim.kernels.reflexes.feeling import feel
-from rigsim.kernels.reflexes.react import react
 from rigsim.kernels.rest import measure_speeds
 from rigsim.kernels.solver import Solver
 from rigsim.kernels.spatial.scenery import fit_scenery, list_scenery
@@ -50,8 +48,8 @@ class WorldState:
         """The characters that came to a wall in the last frame, each with the body that it met."""
         self.is_breaker_stale = True
         self._is_connected, self._is_animating = True, False
-        self._reflexes, self.has_events = 0, False
-        """What the characters have between them; and whether any reacted to something in the last frame."""
+        self.has_events = False
+        """Whether any character reacted to something in the last frame."""
         self.reflex_events: list[dict[str, Any]] = []
         self.find_animated()
 
@@ -66,10 +64,8 @@ class WorldState:
             self.fit_scenery()
         report = runner(animate_characters)(self.arrays, 0, len(self.packed.characters)) if self._is_animating else 0
         self._is_animating, self.stopped = bool(report & BUSY), self._take_stopped() if report & MET_WALL else []
-        self.has_events = bool(self._reflexes) and self._react()
+        self.has_events = self.solver.react()
         finite = self.solver.step()
-        if self._reflexes:
-            runner(feel)(self.arrays, 0, 0)
         self.frame += 1
         return finite
 
@@ -141,27 +137,17 @@ class WorldState:
         """Follow a change of the state as a whole."""
         self._has_scenery_jumped = True
         self._is_animating = bool(self.arrays.clocks["busy"].any() or self.arrays.playbacks["follows"].any())
-        self._reflexes = self._reflexes if len(self.arrays.springs) else 0
-        if self._reflexes:
-            self.arrays.touches["has_drives"] = 0
-        self._load_reflexes(int(np.bitwise_or.reduce(self.arrays.figures["has"])))
+        self.solver.load_reflexes(int(np.bitwise_or.reduce(self.arrays.figures["has"])))
+        self.arrays.touches["has_drives"] = 0
 
     def write_reflexes(self, character: CharacterInstance) -> None:
         self.packed.write_reflexes(character)
-        self._load_reflexes(int(self.arrays.figures[character.number].has))
+        self.solver.load_reflexes(int(self.arrays.figures[character.number].has))
 
     def forget_reaction(self, character: CharacterInstance) -> None:
         w, number = self.arrays, character.number
         w.reactions[number] = w.helps[number] = w.reflex_targets[character.joints] = w.clocks[number].drag = 0
         self.animate(character)
-
-    def _load_reflexes(self, had: int) -> None:
-        if had & ~self._reflexes:
-            self._reflexes |= had
-            self.solver.load_reflexes(self._reflexes)
-
-    def _react(self) -> bool:
-        return runner(react)(self.arrays, 0, len(self.packed.characters)) > 0
 
     def _take_stopped(self) -> list[tuple[str, str]]:
         walls, names = self.arrays.clocks["wall"], list(self.packed.characters)
