@@ -23,66 +23,66 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "fall_speed": (3.5, "m/s"),  # downwards, at which it knows that it is falling
     "topple": (0.15, "m"),  # with no balance, it is falling once the capture point is this far beyond its feet
     # Standing
-    "stand_gain": (3.88, ""),  # the centre of pressure is at the capture point, plus this times its error
-    "alert_gain": (0.683, ""),  # the same, after a step
-    "spin_share": (1.17, ""),  # how much angular momentum counts in the capture point
-    "sole_middle": (0.49, ""),  # from the heel, as a share of the sole's length
-    "sole_length": (0.792, ""),  # how far from there the centre of pressure may be asked to go, likewise
-    "sure_length": (0.477, ""),  # and how far it truly can
-    "sole_width": (2.0, ""),  # the same, as a share of half the width
-    "rest_ahead": (-0.0273, "m"),  # of the middle of the soles, where the centre of mass comes to rest
-    "yaw_hold": (0.583, ""),  # how firmly an ankle keeps its shin from turning about the upright
-    "standing_flinch": (0.786, ""),  # like `flinch`
-    "descend": (2.98, ""),  # how early in a step down it lowers its hips
-    "crouch": (-0.075, "m"),  # while alert
-    "sink": (-0.047, ""),  # of the drop that the landing needs, the share taken during the swing
-    "late_sink": (1.93, ""),  # and towards its end
-    "sink_onset": (0.522, ""),  # the share of the swing at which the one gives way to the other
-    "groping": (0.283, "m"),  # lower still, for each swing's time that the foot is overdue
-    "rising": (0.537, "m/s"),  # the fastest that it straightens up
-    "lean_x": (-0.876, "1/m"),  # of the pelvis, for the capture point's distance beyond the support
-    "lean_y": (-0.61, "1/m"),
-    "bend_y": (1.02, "1/m"),  # of each joint of the spine, likewise
-    "stoop": (0.154, ""),  # rad, while alert
-    "slope_lean": (1.09, ""),  # rad towards the hill, for the sine of its slope
-    "hike": (0.7, ""),  # and of the upper hip, across one
-    "level": (0.467, ""),  # of the pelvis's tilt, the share that the hips are asked to remove
-    "firmness": (0.931, ""),  # a leg holds the hips' height fully once it bears the weight over this
-    "knee_slack": (0.00299, ""),  # the share of a leg's length that is not used
-    "heave": (0.863, ""),  # on one leg, the share of the weight that is pushed
-    "give": (-0.0619, ""),  # the share of sinking that is not damped
+    "stand_gain": (1.69, ""),  # the centre of pressure is at the capture point, plus this times its error
+    "alert_gain": (0.682, ""),  # the same, after a step
+    "spin_share": (1.29, ""),  # how much angular momentum counts in the capture point
+    "sole_middle": (0.435, ""),  # from the heel, as a share of the sole's length
+    "sole_length": (0.87, ""),  # how far from there the centre of pressure may be asked to go, likewise
+    "sure_length": (0.464, ""),  # and how far it truly can
+    "sole_width": (2.31, ""),  # the same, as a share of half the width
+    "rest_ahead": (-0.0171, "m"),  # of the middle of the soles, where the centre of mass comes to rest
+    "yaw_hold": (0.701, ""),  # how firmly an ankle keeps its shin from turning about the upright
+    "standing_flinch": (1.28, ""),  # like `flinch`
+    "descend": (0.881, ""),  # how early in a step down it lowers its hips
+    "crouch": (-0.0435, "m"),  # while alert
+    "sink": (-0.354, ""),  # of the drop that the landing needs, the share taken during the swing
+    "late_sink": (2.5, ""),  # and towards its end
+    "sink_onset": (0.486, ""),  # the share of the swing at which the one gives way to the other
+    "groping": (0.218, "m"),  # lower still, for each swing's time that the foot is overdue
+    "rising": (0.961, "m/s"),  # the fastest that it straightens up
+    "lean_x": (-0.583, "1/m"),  # of the pelvis, for the capture point's distance beyond the support
+    "lean_y": (-1.19, "1/m"),
+    "bend_y": (1.11, "1/m"),  # of each joint of the spine, likewise
+    "stoop": (0.179, ""),  # rad, while alert
+    "slope_lean": (0.972, ""),  # rad towards the hill, for the sine of its slope
+    "hike": (0.957, ""),  # and of the upper hip, across one
+    "level": (0.41, ""),  # of the pelvis's tilt, the share that the hips are asked to remove
+    "firmness": (2.35, ""),  # a leg holds the hips' height fully once it bears the weight over this
+    "knee_slack": (0.00288, ""),  # the share of a leg's length that is not used
+    "heave": (0.835, ""),  # on one leg, the share of the weight that is pushed
+    "give": (0.0646, ""),  # the share of sinking that is not damped
     "arms_out": (0.58, ""),  # rad, while alert
     "arms_forward": (0.3, ""),
-    "arms_x": (-1.2, "1/m"),  # more of that, for the capture point's distance
+    "arms_x": (-1.83, "1/m"),  # more of that, for the capture point's distance
     "elbows": (0.66, ""),
     "lost_reach": (0.9, "m"),  # balance is given up once the capture point is this far beyond the support
     # Stepping
-    "trigger": (0.013, "m"),  # it steps once the capture point is this far beyond the support
-    "dither": (0.227, "s"),  # or has been beyond the true soles for this long
-    "step_boldness": (0.626, ""),  # how far the larger soles count in planning a step
-    "swing_time": (0.274, "s"),
-    "hurry": (0.195, "s/m"),  # off that, for the capture point's distance
-    "least_swing": (0.18, "s"),
-    "pause": (0.0334, "s"),  # between steps
-    "lift": (0.0469, "m"),
-    "press": (0.00516, "m"),  # how far below the floor the foot is aimed
-    "arrive": (0.991, ""),  # the share of the swing at which the foot is over its target
-    "toe_up": (0.0308, ""),  # rad
-    "beyond_x": (-0.275, ""),  # overstep, as a share of the capture point's distance
-    "beyond_y": (-0.175, ""),
-    "outward": (0.0834, "m"),
-    "gap": (0.138, "m"),  # the least between the feet, sideways
-    "reach": (0.379, "m"),  # the most from the hip
-    "long_step": (0.265, ""),  # in choosing a foot, the cost of a step's length
-    "same_foot": (0.169, "m"),  # and of using one foot twice
-    "patience": (0.0508, "s"),  # of balance, before it brings its feet together
-    "shift": (0.0595, "m"),  # how near to the other foot the capture point must first come
-    "tidy_time": (0.293, "s"),
+    "trigger": (0.0268, "m"),  # it steps once the capture point is this far beyond the support
+    "dither": (0.1, "s"),  # or has been beyond the true soles for this long
+    "step_boldness": (0.941, ""),  # how far the larger soles count in planning a step
+    "swing_time": (0.269, "s"),
+    "hurry": (0.388, "s/m"),  # off that, for the capture point's distance
+    "least_swing": (0.196, "s"),
+    "pause": (0.0117, "s"),  # between steps
+    "lift": (0.0461, "m"),
+    "press": (0.00671, "m"),  # how far below the floor the foot is aimed
+    "arrive": (1.01, ""),  # the share of the swing at which the foot is over its target
+    "toe_up": (-0.0152, ""),  # rad
+    "beyond_x": (-0.284, ""),  # overstep, as a share of the capture point's distance
+    "beyond_y": (-0.186, ""),
+    "outward": (0.0816, "m"),
+    "gap": (0.134, "m"),  # the least between the feet, sideways
+    "reach": (0.442, "m"),  # the most from the hip
+    "long_step": (0.133, ""),  # in choosing a foot, the cost of a step's length
+    "same_foot": (0.298, "m"),  # and of using one foot twice
+    "patience": (0.0541, "s"),  # of balance, before it brings its feet together
+    "shift": (0.0893, "m"),  # how near to the other foot the capture point must first come
+    "tidy_time": (0.281, "s"),
     # An assisted root
-    "stiffness": (11400.0, "N/m"),
-    "damping": (1250.0, "N·s/m"),
-    "turn_stiffness": (2300.0, "N·m"),
-    "turn_damping": (62.5, "N·m·s"),
+    "stiffness": (4430.0, "N/m"),
+    "damping": (383.0, "N·s/m"),
+    "turn_stiffness": (4600.0, "N·m"),
+    "turn_damping": (116.0, "N·m·s"),
     "slack": (0.6, ""),  # the share of the help that a daze removes
     "flinch": (12.0, ""),  # by how much a daze divides the strength of the upper body
     "drift": (1.5, "1/s"),  # at which the path moves over to a character that is dazed, or held back
@@ -90,23 +90,23 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "lost_distance": (0.4, "m"),
     "lost_time": (0.05, "s"),  # and further by what the clip travels in this
     "handover": (0.3, "m"),  # with balance: the capture point's error at which that takes over
-    "clearance": (0.035, "m"),  # added under a swinging foot
-    "swing_speed": (1.06, "m/s"),  # above which a foot of the clip begins to count as swinging
-    "swing_range": (0.686, "m/s"),
-    "swing_rate": (43.3, "1/s"),
-    "swing_truth": (0.6, ""),  # how far a swinging leg is aimed from where the pelvis is, and not where it should be
-    "swing_height": (0.549, ""),  # the same for its height
-    "swing_turn": (0.7, ""),  # and for its attitude
-    "stance_truth": (0.15, ""),
-    "stance_turn": (0.1, ""),
-    "push": (-0.2, ""),  # how much further a standing leg stretches, for the root's sag
-    "push_damping": (0.0154, "s"),
-    "catch": (0.35, ""),  # the share of the capture point's error by which a swinging foot is moved
-    "swing_toe": (0.000265, ""),  # rad
-    "foresight": (0.101, "s"),  # how far ahead a swinging foot looks for the floor
-    "tread_rate": (33.7, "1/s"),  # at which it follows what it finds
-    "settle": (0.002, "m"),  # how far below the clip the root is aimed
-    "dip": (0.325, ""),  # and lower still, by this share of the height between its feet
+    "clearance": (0.0103, "m"),  # added under a swinging foot
+    "swing_speed": (0.86, "m/s"),  # above which a foot of the clip begins to count as swinging
+    "swing_range": (0.502, "m/s"),
+    "swing_rate": (12.1, "1/s"),
+    "swing_truth": (0.155, ""),  # how far a swinging leg is aimed from where the pelvis is, and not where it should be
+    "swing_height": (0.736, ""),  # the same for its height
+    "swing_turn": (0.467, ""),  # and for its attitude
+    "stance_truth": (0.157, ""),
+    "stance_turn": (-0.114, ""),
+    "push": (0.0621, ""),  # how much further a standing leg stretches, for the root's sag
+    "push_damping": (0.0057, "s"),
+    "catch": (0.101, ""),  # the share of the capture point's error by which a swinging foot is moved
+    "swing_toe": (0.0761, ""),  # rad
+    "foresight": (0.043, "s"),  # how far ahead a swinging foot looks for the floor
+    "tread_rate": (37.6, "1/s"),  # at which it follows what it finds
+    "settle": (0.00751, "m"),  # how far below the clip the root is aimed
+    "dip": (0.119, ""),  # and lower still, by this share of the height between its feet
     "stumble_daze": (0.3, ""),  # the least at which it does
     "steady": (0.12, "s"),  # of balance, before it goes on
     "resuming": (0.5, "s"),  # for its clip to come back up to speed
