@@ -79,8 +79,8 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "shift": (0.0893, "m"),  # how near to the other foot the capture point must first come
     "tidy_time": (0.281, "s"),
     # An assisted root
-    "stiffness": (4430.0, "N/m"),
-    "damping": (383.0, "N·s/m"),
+    "stiffness": (6500.0, "N/m"),
+    "damping": (500.0, "N·s/m"),
     "turn_stiffness": (4600.0, "N·m"),
     "turn_damping": (116.0, "N·m·s"),
     "slack": (0.6, ""),  # the share of the help that a daze removes
@@ -90,8 +90,9 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "lost_distance": (0.4, "m"),
     "lost_time": (0.05, "s"),  # and further by what the clip travels in this
     "handover": (0.3, "m"),  # with balance: the capture point's error at which that takes over
-    "clearance": (0.0103, "m"),  # added under a swinging foot
-    "swing_speed": (0.86, "m/s"),  # above which a foot of the clip begins to count as swinging
+    "clearance": (0.02, "m"),  # added under a swinging foot
+    "swing_speed": (0.5, "m/s"),  # above which a foot of the clip begins to count as swinging
+    "swing_share": (0.3, ""),  # of the root's speed, which is added to that
     "swing_range": (0.502, "m/s"),
     "swing_rate": (12.1, "1/s"),
     "swing_truth": (0.155, ""),  # how far a swinging leg is aimed from where the pelvis is, and not where it should be
@@ -99,9 +100,16 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "swing_turn": (0.467, ""),  # and for its attitude
     "stance_truth": (0.157, ""),
     "stance_turn": (-0.114, ""),
-    "push": (0.0621, ""),  # how much further a standing leg stretches, for the root's sag
-    "push_damping": (0.0057, "s"),
-    "catch": (0.101, ""),  # the share of the capture point's error by which a swinging foot is moved
+    "push": (0.3, ""),  # how much further a standing leg stretches, for the root's sag
+    "push_damping": (0.02, "s"),
+    "grip": (0.5, ""),  # the share of a planted foot's sliding in the clip that is taken out
+    "release": (12.0, "1/s"),  # at which a swinging foot gives that back
+    "uplift": (1.5, ""),  # how much more the root's height counts than its place
+    "haste": (8.0, "1/m"),  # of a clip in flight, for the root's distance below it
+    "sag": (0.03, "m"),  # beyond this
+    "waiting": (12.0, "1/m"),  # and the same for one that waits, while the root is above it
+    "soar": (0.0, "m"),
+    "catch": (0.2, ""),  # the share of the capture point's error by which a swinging foot is moved
     "swing_toe": (0.0761, ""),  # rad
     "foresight": (0.043, "s"),  # how far ahead a swinging foot looks for the floor
     "tread_rate": (37.6, "1/s"),  # at which it follows what it finds

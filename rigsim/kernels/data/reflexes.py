@@ -116,9 +116,10 @@ REACTION = records(
     dithering="f8",  # for how long the capture point has been beyond the true soles
     hip_height="f8",  # that it aims at
     # Along a clip
-    is_treading="i4",  # whether the next five are from the last frame
+    is_treading="i4",  # whether the next six are from the last frame
     footfalls=_VECTORS,  # where the clip had each ankle, from the root
     swinging="2f8",
+    holds=_VECTORS,  # how far each planted foot is held back from sliding with the clip
     floors="2f8",  # under each foot
     slopes=_VECTORS,
     bends="(6,3)f8",  # what was added to the legs' targets

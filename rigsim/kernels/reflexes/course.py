@@ -28,7 +28,7 @@ from rigsim.kernels.reflexes.senses import find_floor, sense_clip
 from rigsim.kernels.reflexes.shaping import UP, clamped, flat, mixed
 from rigsim.kernels.reflexes.springs import help_root
 from rigsim.kernels.spatial.footing import follow_floor
-from rigsim.kernels.spatial.root_path import place_of
+from rigsim.kernels.spatial.root_path import advance_clock, place_of
 
 _STRIDE, _STRIDE_TRIES = 1.2, 36
 
@@ -118,6 +118,23 @@ def keep_to_floor(w: Arrays, number: int) -> None:
 
 
 @scalar_kernel
+def time_landing(w: Arrays, number: int) -> None:
+    """Few runs are keyed as a body flies. So the clip, but not the course, hurries or waits for the body to land."""
+    reaction, k, anchor, below = w.reactions[number], w.tunings[number], w.clocks[number].anchor, lag_of(w)[2]
+    haste = min(reaction.swinging[0], reaction.swinging[1]) * clamped(k.haste * (below - k.sag), 0.0, 1.5)
+    if (
+        reaction.striding > 0.0
+        and w.senses[0].velocity[2] < 0.0
+        and not (reaction.is_touching[0] or reaction.is_touching[1])
+    ):
+        haste -= clamped(k.waiting * (-below - k.soar), 0.0, 0.85)
+    if haste != 0.0:
+        before = place_of(w, number)
+        advance_clock(w, number, haste * w.frame_seconds[0])
+        put(anchor, add(vec3d(anchor), flat(sub(before, place_of(w, number)))))
+
+
+@scalar_kernel
 def veer_back(w: Arrays, number: int) -> None:
     """Only a clip that travels turns back, since feet that stand still cannot."""
     reaction, senses = w.reactions[number], w.senses[0]
@@ -150,7 +167,7 @@ def pull_along(w: Arrays, number: int, dip: float) -> None:
     springs = help_root(
         w, number, 1.0 - k.slack * daze, turned(quat4d(senses.clip_attitude), scaled(spin, -seconds)), spin
     )
-    put(springs.to_go, along(lag, UP, -dip))
+    put(springs.to_go, along(flat(lag), UP, (lag[2] - dip) * k.uplift))
     put(springs.velocity, add(vec3d(senses.clip_velocity), vec3d(reaction.support_velocity)))
     springs.stiffness, springs.damping = k.stiffness, k.damping
     springs.turn_stiffness, springs.turn_damping = k.turn_stiffness, k.turn_damping

@@ -119,15 +119,30 @@ def _tread(w: Arrays, number: int, side: int, dip: float) -> None:
     moved = sub(sub(ankle, root[0]), row_of(reaction.footfalls, side)) if reaction.is_treading else ORIGIN
     velocity = capped(flat(along(vec3d(senses.clip_velocity), moved, w.frame_rate[0])), 8.0 * k.metre / k.second)
     put_row(reaction.footfalls, side, sub(ankle, root[0]))
-    swinging = clamped((length_of(velocity) - k.swing_speed) / k.swing_range, 0.0, 1.0)
+    onward = flat(vec3d(senses.clip_velocity))
+    backwards = max(-dot(velocity, onward), 0.0) / max(length_of(onward), 0.3 * k.metre / k.second)
+    speed = (
+        length_of(velocity) - 2.0 * backwards - k.swing_share * length_of(onward)
+    )  # A foot that slips back is planted.
+    swinging = clamped((speed - k.swing_speed) / k.swing_range, 0.0, 1.0)
     reaction.swinging[side] += (swinging - reaction.swinging[side]) * min(k.swing_rate * seconds, 1.0)
     swinging = reaction.swinging[side]
     if figure.has & ASSISTED:
-        root = _aimed_from(w, number, dip, swinging)
+        root, held = (
+            _aimed_from(w, number, dip, swinging),
+            row_of(reaction.holds, side) if reaction.is_treading else ORIGIN,
+        )
+        held = along(
+            scaled(held, 1.0 - min((1.0 / k.second + k.release * swinging) * seconds, 1.0)),
+            velocity,
+            -k.grip * (1.0 - swinging) * seconds,
+        )
+        put_row(reaction.holds, side, capped(held, 0.25 * k.metre))
+        ankle = add(ankle, row_of(reaction.holds, side))
         ankle = along(ankle, along(capped(scaled(stumble_of(w), k.catch), 0.3 * k.metre), UP, k.clearance), swinging)
         foot = times(foot, turned((0.0, 0.0, 0.0, 1.0), scaled(LEFT, -k.swing_toe * swinging)))
-    place, onward = mixed(row_of(senses.ankles, side), ankle, swinging), scaled(velocity, k.foresight * swinging)
-    rise, slope = _look_down(w, number, side, place, foot, onward)
+    place, ahead = mixed(row_of(senses.ankles, side), ankle, swinging), scaled(velocity, k.foresight * swinging)
+    rise, slope = _look_down(w, number, side, place, foot, ahead)
     is_level = not figure.has & ASSISTED and abs(rise) + length_of(slope) * k.metre < _LEVEL
     bent = _reach(w, number, side, root, bends, along(ankle, UP, rise), turned(foot, slope))
     for index in range(3):
