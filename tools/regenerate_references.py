@@ -17,8 +17,9 @@ RUNS: dict[str, tuple[int, Level]] = {
     "bungee": (300, "hashes"),
     "custom": (300, "hashes"),
     "stairs": (300, "hashes"),
+    "stagger": (660, "hashes"),
 }
-"""The first two have only capsules and general joints. The rest add boxes, row joints, a mesh and a hull."""
+"""The first two have only capsules and general joints. The rest add boxes, row joints, a mesh, a hull and reflexes."""
 
 
 def unannounced_change(path: Path) -> rigsim.Comparison | None:

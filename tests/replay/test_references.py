@@ -26,7 +26,15 @@ def test_every_bit_is_as_committed(name, level, frames):
 
 @pytest.mark.parametrize(
     ("name", "frames"),
-    [("skate", 420), ("gears", 300), ("pulley", 300), ("bungee", 300), ("custom", 300), ("stairs", 300)],
+    [
+        ("skate", 420),
+        ("gears", 300),
+        ("pulley", 300),
+        ("bungee", 300),
+        ("custom", 300),
+        ("stairs", 300),
+        ("stagger", 660),
+    ],
 )
 def test_other_shapes_and_row_joints_keep_their_bits(name, frames):
     found = rigsim.replay_recording(FOLDER / f"{name}.rigrec")

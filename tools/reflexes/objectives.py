@@ -99,7 +99,7 @@ class Assisted(Objective):
 
     RANGES: ClassVar = {
         **{
-            "stiffness": (3000, 20000),
+            "stiffness": (8000, 20000),
             "damping": (300, 2500),
             "turn_stiffness": (600, 7000),
             "turn_damping": (15, 250),
@@ -108,8 +108,8 @@ class Assisted(Objective):
         **{"swing_truth": (0, 1), "stance_truth": (-0.3, 0.7), "catch": (0.1, 1), "swing_toe": (-0.1, 0.3)},
         **{"swing_height": (0, 1.2), "swing_turn": (0.4, 1.1), "stance_turn": (-0.8, 0.6)},
         **{"push": (-0.6, 1.2), "push_damping": (-0.03, 0.12)},
-        **{"swing_share": (0, 0.8), "grip": (0, 1), "release": (4, 30), "uplift": (0.7, 5)},
-        **{"haste": (0, 30), "sag": (-0.02, 0.12), "waiting": (0, 40), "soar": (-0.06, 0.1), "drift": (0.8, 5)},
+        **{"swing_share": (0, 0.8), "grip": (0, 1), "release": (4, 30)},
+        **{"run_stiffness": (2000, 12000), "waiting": (0, 40), "soar": (-0.06, 0.1), "drift": (0.8, 5)},
         **{"foresight": (0.03, 0.3), "tread_rate": (10, 60), "settle": (-0.005, 0.01), "dip": (0, 0.6)},
     }
 
@@ -136,7 +136,7 @@ class Assisted(Objective):
             [self.each(following, scenes, constants) for scenes in (level + runs + hit + stairs, sloped)]
         )
         distance, angle, help_used, jitter, fell = np.moveaxis(results, -1, 0)
-        weights = np.array([3.0] + [1.0] * (len(level) - 1) + [0.1] * len(runs + hit + stairs) + [0.3] * len(sloped))
+        weights = np.array([6.0] + [1.0] * (len(level) - 1) + [0.1] * len(runs + hit + stairs) + [0.3] * len(sloped))
         self.remark = f"the walk is {distance[:, 0].mean():.3f} m off; {(fell > 0).mean():.0%} fall"
         costs = (
             weights * (np.minimum(distance, 0.3) / 0.03 + angle / 4)

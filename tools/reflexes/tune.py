@@ -39,7 +39,7 @@ def main(reflex: str, seconds: str, *files: str) -> None:
     start = np.array([value for value, _ in reflex_tuning.CONSTANTS.values()])
     low, high = np.transpose(list(objective.RANGES.values()))
     first = np.clip((start[columns] - low) / (high - low), 0.01, 0.99)
-    search = cma.CMAEvolutionStrategy(first, 0.08, {"popsize": CANDIDATES, "bounds": [0, 1], "verbose": -9})
+    search = cma.CMAEvolutionStrategy(first, 0.06, {"popsize": CANDIDATES, "bounds": [0, 1], "verbose": -9})
     end, means = time.monotonic() + float(seconds), []
     while time.monotonic() < end:
         asked, constants = search.ask(), np.tile(start, (CANDIDATES, 1))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.reflexes import ASSISTED
 from rigsim.kernels.jit.decorators import scalar_kernel
-from rigsim.kernels.reflexes.course import keep_to_floor, pull_along, time_landing, veer_back
+from rigsim.kernels.reflexes.course import keep_to_floor, pull_along, veer_back, wait_for_landing
 from rigsim.kernels.reflexes.treading import dip_of, tread
 
 
@@ -19,5 +19,5 @@ def carry(w: Arrays, number: int, _: int) -> int:
         tread(w, number, dip)
     if figure.has & ASSISTED:
         pull_along(w, number, dip)
-        time_landing(w, number)
+        wait_for_landing(w, number)
     return 0

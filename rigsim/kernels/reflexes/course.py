@@ -25,10 +25,10 @@ from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.kernels.reflexes.clips import angle_from, track_at
 from rigsim.kernels.reflexes.limbs import flinch
 from rigsim.kernels.reflexes.senses import find_floor, sense_clip
-from rigsim.kernels.reflexes.shaping import UP, clamped, flat, mixed
+from rigsim.kernels.reflexes.shaping import UP, clamped, eased, flat, mixed
 from rigsim.kernels.reflexes.springs import help_root
 from rigsim.kernels.spatial.footing import follow_floor
-from rigsim.kernels.spatial.root_path import advance_clock, place_of
+from rigsim.kernels.spatial.root_path import place_of
 
 _STRIDE, _STRIDE_TRIES = 1.2, 36
 
@@ -118,19 +118,14 @@ def keep_to_floor(w: Arrays, number: int) -> None:
 
 
 @scalar_kernel
-def time_landing(w: Arrays, number: int) -> None:
-    """Few runs are keyed as a body flies. So the clip, but not the course, hurries or waits for the body to land."""
-    reaction, k, anchor, below = w.reactions[number], w.tunings[number], w.clocks[number].anchor, lag_of(w)[2]
-    haste = min(reaction.swinging[0], reaction.swinging[1]) * clamped(k.haste * (below - k.sag), 0.0, 1.5)
-    if (
-        reaction.striding > 0.0
-        and w.senses[0].velocity[2] < 0.0
-        and not (reaction.is_touching[0] or reaction.is_touching[1])
-    ):
-        haste -= clamped(k.waiting * (-below - k.soar), 0.0, 0.85)
-    if haste != 0.0:
+def wait_for_landing(w: Arrays, number: int) -> None:
+    """Few runs are keyed as a body flies. So the clip, but not the course, waits for a body that is still in the air."""
+    reaction, k, anchor = w.reactions[number], w.tunings[number], w.clocks[number].anchor
+    is_aloft = reaction.striding > 0.0 and not (reaction.is_touching[0] or reaction.is_touching[1])
+    delay = min(k.waiting * (-lag_of(w)[2] - k.soar), 0.85)
+    if is_aloft and w.senses[0].velocity[2] < 0.0 and delay > 0.0:
         before = place_of(w, number)
-        advance_clock(w, number, haste * w.frame_seconds[0])
+        w.clocks[number].time = max(w.clocks[number].time - delay * w.frame_seconds[0] * w.playbacks[number].speed, 0.0)
         put(anchor, add(vec3d(anchor), flat(sub(before, place_of(w, number)))))
 
 
@@ -167,8 +162,9 @@ def pull_along(w: Arrays, number: int, dip: float) -> None:
     springs = help_root(
         w, number, 1.0 - k.slack * daze, turned(quat4d(senses.clip_attitude), scaled(spin, -seconds)), spin
     )
-    put(springs.to_go, along(flat(lag), UP, (lag[2] - dip) * k.uplift))
+    put(springs.to_go, along(lag, UP, -dip))
     put(springs.velocity, add(vec3d(senses.clip_velocity), vec3d(reaction.support_velocity)))
-    springs.stiffness, springs.damping = k.stiffness, k.damping
+    running = eased(length_of(flat(vec3d(senses.clip_velocity))) * k.second / (2.0 * k.metre) - 0.8)
+    springs.stiffness, springs.damping = k.stiffness + (k.run_stiffness - k.stiffness) * running, k.damping
     springs.turn_stiffness, springs.turn_damping = k.turn_stiffness, k.turn_damping
     flinch(w, number, k.flinch)

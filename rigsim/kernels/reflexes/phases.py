@@ -40,7 +40,7 @@ def _enter(w: Arrays, number: int, phase: int, fade: float) -> None:
             put_quat(w.reflex_targets[joint].rotation, present_target(w, joint))
     reaction.phase, reaction.is_engaged, reaction.clock, reaction.fade = phase, 1, 0.0, fade
     reaction.quiet = reaction.landed = reaction.astray = reaction.dithering = 0.0
-    reaction.hip_height = w.senses[0].hips[0, 2]
+    reaction.hip_height = w.senses[0].hips[0, 2] if w.figures[number].has_legs else 0.0
     reaction.swing = reaction.is_tidying = reaction.is_treading = 0
 
 
