@@ -160,7 +160,7 @@ def _animate(w: Arrays, number: int, seconds: float) -> None:
         found |= _ramp_joints(w, first, playback.last_joint - 1, 0.0 if aimed else 1.0)
     ramping, pulls = found & ((1 << WIDTH) - 1) > 0, found >> WIDTH > 0
     clock.busy, clock.rebase = moving or aimed or ramping, 0
-    if ramping or (aimed and pulls) or (moving and playback.follows):
+    if ramping or (aimed and pulls and clock.drag < 1.0) or (moving and playback.follows):
         w.clusters[playback.cluster].asleep = w.clusters[playback.cluster].still_frames = 0
     if clock.source == GIVEN:
         clock.source = GIVEN_BEFORE

@@ -86,6 +86,7 @@ class Arrays:
     springs = ArrayField(assist.Springs.dtype, Owner.CLUSTER, Use.SCRATCH)
     senses = ArrayField(reflexes.SENSES, Owner.WORLD, Use.SCRATCH)
     touches = ArrayField(reflexes.TOUCH, Owner.CHARACTER, Use.SCRATCH)
+    members = ArrayField(reflexes.MEMBER, Owner.BODY, Use.FIXED)
     behaviours = ArrayField(np.int64, Owner.WORLD, Use.FIXED)
 
     # The plan of one frame, and answers to questions.

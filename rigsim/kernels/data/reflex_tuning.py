@@ -19,7 +19,8 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "least_hit": (5.0, "N·s"),  # that is told as an event
     "stun": (60.0, "N·s"),  # a hit of this size dazes it fully
     "regain": (0.8, "s"),  # from fully dazed to well
-    "knockout": (1.8, ""),  # the daze at which it gives up at once, and saves its head
+    "knockout": (108.0, "N·s"),  # at which it gives up at once, and saves its head
+    "shock_time": (0.1, "s"),  # within which hits add up to that
     "fall_speed": (3.5, "m/s"),  # downwards, at which it knows that it is falling
     "topple": (0.15, "m"),  # with no balance, it is falling once the capture point is this far beyond its feet
     # Standing
@@ -79,43 +80,44 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "shift": (0.0893, "m"),  # how near to the other foot the capture point must first come
     "tidy_time": (0.281, "s"),
     # An assisted root
-    "stiffness": (11000.0, "N/m"),
-    "run_stiffness": (5500.0, "N/m"),  # from 3.6 m/s
-    "damping": (592.0, "N·s/m"),
-    "turn_stiffness": (4780.0, "N·m"),
-    "turn_damping": (192.0, "N·m·s"),
+    "stiffness": (11900.0, "N/m"),
+    "run_stiffness": (5420.0, "N/m"),  # from 3.6 m/s
+    "damping": (744.0, "N·s/m"),
+    "turn_stiffness": (4680.0, "N·m"),
+    "turn_damping": (195.0, "N·m·s"),
     "slack": (0.6, ""),  # the share of the help that a daze removes
     "flinch": (12.0, ""),  # by how much a daze divides the strength of the upper body
-    "drift": (0.892, "1/s"),  # at which the path moves over to a character that is dazed, or held back
+    "drift": (0.804, "1/s"),  # at which the path moves over to a character that is dazed, or held back
     "leeway": (0.1, "m"),  # how far back that is
     "lost_distance": (0.4, "m"),
     "lost_time": (0.05, "s"),  # and further by what the clip travels in this
     "handover": (0.3, "m"),  # with balance: the capture point's error at which that takes over
-    "clearance": (0.0104, "m"),  # added under a swinging foot
-    "swing_speed": (0.694, "m/s"),  # above which a foot of the clip begins to count as swinging
-    "swing_share": (0.348, ""),  # of the root's speed, which is added to that
-    "swing_range": (0.694, "m/s"),
-    "swing_rate": (10.7, "1/s"),
+    "clearance": (0.0101, "m"),  # added under a swinging foot
+    "swing_speed": (0.704, "m/s"),  # above which a foot of the clip begins to count as swinging
+    "swing_share": (0.343, ""),  # of the root's speed, which is added to that
+    "swing_range": (0.796, "m/s"),
+    "swing_rate": (11.2, "1/s"),
     "swing_truth": (
-        0.000992,
+        0.0043,
         "",
     ),  # how far a swinging leg is aimed from where the pelvis is, and not where it should be
-    "swing_height": (0.571, ""),  # the same for its height
-    "swing_turn": (0.501, ""),  # and for its attitude
-    "stance_truth": (0.238, ""),
-    "stance_turn": (-0.192, ""),
-    "push": (0.0125, ""),  # how much further a standing leg stretches, for the root's sag
-    "push_damping": (0.0107, "s"),
-    "grip": (0.13, ""),  # the share of a planted foot's sliding in the clip that is taken out
-    "release": (15.7, "1/s"),  # at which a swinging foot gives that back
-    "waiting": (11.3, "1/m"),  # how much a clip slows, for the height of a root in flight above it
-    "soar": (0.0607, "m"),  # beyond this
-    "catch": (0.122, ""),  # the share of the capture point's error by which a swinging foot is moved
-    "swing_toe": (0.0841, ""),  # rad
-    "foresight": (0.0849, "s"),  # how far ahead a swinging foot looks for the floor
-    "tread_rate": (52.0, "1/s"),  # at which it follows what it finds
-    "settle": (0.004, "m"),  # how far below the clip the root is aimed
-    "dip": (0.305, ""),  # and lower still, by this share of the height between its feet
+    "swing_height": (0.435, ""),  # the same for its height
+    "swing_turn": (0.508, ""),  # and for its attitude
+    "stance_truth": (0.266, ""),
+    "stance_turn": (-0.177, ""),
+    "push": (-0.0514, ""),  # how much further a standing leg stretches, for the root's sag
+    "push_damping": (0.00294, "s"),
+    "grip": (0.109, ""),  # the share of a planted foot's sliding in the clip that is taken out
+    "release": (14.9, "1/s"),  # at which a swinging foot gives that back
+    "waiting": (10.5, "1/m"),  # how much a clip slows, for the height of a root in flight above it
+    "soar": (0.0452, "m"),  # beyond this
+    "catch": (0.113, ""),  # the share of the capture point's error by which a swinging foot is moved
+    "limp": (0.04, "m"),  # under the foot of a stiff leg, as it swings round
+    "swing_toe": (0.0642, ""),  # rad
+    "foresight": (0.0861, "s"),  # how far ahead a swinging foot looks for the floor
+    "tread_rate": (49.0, "1/s"),  # at which it follows what it finds
+    "settle": (0.00498, "m"),  # how far below the clip the root is aimed
+    "dip": (0.331, ""),  # and lower still, by this share of the height between its feet
     "stumble_daze": (0.3, ""),  # the least at which it does
     "steady": (0.12, "s"),  # of balance, before it goes on
     "resuming": (0.5, "s"),  # for its clip to come back up to speed

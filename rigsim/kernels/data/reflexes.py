@@ -36,6 +36,7 @@ FIGURE = records(
     is_limp="i4",  # in ragdoll mode
     is_led="i4",  # whether its root follows or is assisted, when it is upright
     is_planted="i4",  # whether it goes on balancing, though with no steps, because it has got up
+    has_own_clips="i4",  # to get up by
     has_legs="i4",  # those of a humanoid
     has_arms="i4",
     spine_joints="i4",
@@ -60,8 +61,14 @@ BODY_FIGURE = records(mass="f8", to_attitude=_ROTATION, foot="i4", owner="i4")
 
 `owner` is the character's number plus one, or 0 for a body whose contacts nobody feels."""
 
-TOUCH = records(feet="2f8", on_floor="f8", elsewhere="f8", support=_VECTOR, has_drives="i4")
-"""The impulses of one character's contacts. `support` sums those on its feet times the velocity of what they touch.
+MEMBER = records(mass="f8", part="i4", next="i4")
+"""A body that goes with a character. `part` is itself, or for a prop what it is welded to; and 0 for any other body.
+
+`next` chains them from the root, and ends with 0.
+"""
+
+TOUCH = records(feet="2f8", on_floor="f8", borne="f8", elsewhere="f8", support=_VECTOR, has_drives="i4")
+"""The impulses of one character's contacts. `support` sums those that bear it times the velocity of what they touch.
 
 `has_drives` says that it sleeps, and its rows of `drives` need no writing.
 """
@@ -103,6 +110,7 @@ REACTION = records(
     support_velocity=_VECTOR,
     is_raised="i4",  # whether it stands on something that is no floor, such as a crate
     raised_level="f8",
+    shock="f8",  # N·s: the hits of the last moment, which fade fast
     daze="f8",
     # Balance
     swing="i4",  # the foot in the air, plus one
@@ -130,6 +138,7 @@ REACTION = records(
     landed="f8",  # seconds since it came down
     lowest="f8",  # the least height that the floor is taken to have
     astray="f8",  # for how long the root has been far from the clip's attitude
+    tries="i4",  # to get up, since it was last hit or stood for a while
     side="i4",
     get_up_time="f8",
     heading=_ROTATION,
@@ -137,6 +146,7 @@ REACTION = records(
 """What a character's reflexes carry from frame to frame."""
 
 SENSES = records(
+    mass="f8",  # with its props, and without what it has lost
     centre=_VECTOR,  # of mass
     velocity=_VECTOR,  # of that, over what it stands on
     capture=_VECTOR,  # the point of the floor at which it could come to rest
@@ -149,8 +159,8 @@ SENSES = records(
     clip_attitude=_ROTATION,
     clip_velocity=_VECTOR,
     clip_spin=_VECTOR,
-    clip_height="f8",  # of the root, in rig space
-    posed=_ROTATION,  # and its attitude there
+    clip_height="f8",  # of the root, over the clip's floor
+    posed=_ROTATION,  # the root's attitude in rig space
     clip_floor="f8",  # under the root, the height in the world of the floor that the clip was made on
     hips=_VECTORS,
     ankles=_VECTORS,

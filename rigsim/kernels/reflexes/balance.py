@@ -48,6 +48,7 @@ from rigsim.kernels.reflexes.limbs import (
     longest_leg,
     pitched,
     place_of,
+    swung_round,
 )
 from rigsim.kernels.reflexes.senses import on_sole, support_for
 from rigsim.kernels.reflexes.shaping import AHEAD, DOWNWARDS, LEFT, UP, capped, clamped, eased, flat, mixed, outward
@@ -98,17 +99,23 @@ def _hip_offset(w: Arrays, number: int, side: int) -> Vec3d:
 
 
 @scalar_kernel
+def _clearing(w: Arrays, number: int, side: int, line: Vec3d) -> Vec3d:
+    return scaled(swung_round(w, number, side, scaled(line, -1.0), line[2]), -1.0)
+
+
+@scalar_kernel
 def _swing(w: Arrays, number: int, side: int, target: Vec3d, normal: Vec3d) -> None:
     """The foot follows a path in the world, from the pelvis as it really moves."""
     senses, root, seconds = w.senses[0], w.bodies[w.playbacks[number].root], w.frame_seconds[0]
     facing, pelvis, offset = quat4d(senses.facing), quat4d(senses.attitude), _hip_offset(w, number, side)
     foot = times(shortest_arc(UP, normal), turned(facing, rotate(facing, scaled(LEFT, -w.tunings[number].toe_up))))
     line = sub(add(vec3d(senses.root), rotate(pelvis, offset)), swing_path(w, number, target, 0.0))
-    now = _leg(w, number, side, pelvis, line, facing, foot)
+    now = _leg(w, number, side, pelvis, _clearing(w, number, side, line), facing, foot)
     pelvis, velocity = turned(pelvis, scaled(vec3d(root.spin), seconds)), vec3d(root.velocity)
     moved = along(vec3d(senses.root), sub(velocity, vec3d(w.reactions[number].support_velocity)), seconds)
     line = sub(add(moved, rotate(pelvis, offset)), swing_path(w, number, target, seconds))
-    _drive_leg(w, number, side, now, _leg(w, number, side, pelvis, line, facing, foot), target, ORIGIN)
+    then = _leg(w, number, side, pelvis, _clearing(w, number, side, line), facing, foot)
+    _drive_leg(w, number, side, now, then, target, ORIGIN)
 
 
 @scalar_kernel
@@ -121,7 +128,7 @@ def _bear(w: Arrays, number: int, side: int, height: float, pelvis: Quat4d, poin
     rise = height + tilt - _ankle_height(w, number, side)
     stretch = min(length_of(along(flat(line), UP, rise)), longest_leg(w, number, side)) / length_of(line) - 1.0
     if w.reactions[number].is_touching[side] and stretch > 0.0:  # A leg that should bear little must not push.
-        stretch *= min(k.firmness * force[2] / (figure.mass * senses.gravity), 1.0)
+        stretch *= min(k.firmness * force[2] / (senses.mass * senses.gravity), 1.0)
     line = scaled(line, 1.0 + stretch)
     velocity = sub(vec3d(w.bodies[w.playbacks[number].root].velocity), vec3d(w.reactions[number].support_velocity))
     moved = along(line, along(flat(velocity), UP, velocity[2] * k.give), seconds)
@@ -153,7 +160,7 @@ def _ankle_height(w: Arrays, number: int, side: int) -> float:
 def _hip_height(w: Arrays, number: int, share: float, target: Vec3d) -> float:
     """Return how high the hips should be: as in the pose, but no higher than the legs reach. They rise slowly."""
     senses, figure, reaction, k = w.senses[0], w.figures[number], w.reactions[number], w.tunings[number]
-    rest = w.playbacks[number].origin[2] + np.float64(w.root_aims[number].arm[2])
+    rest = w.playbacks[number].origin[2] + np.float64(w.root_aims[number].arm[2]) - w.playbacks[number].sole
     lowered = clamped(rest - senses.clip_height, 0.0, 0.3 * k.metre) + k.crouch * reaction.alertness
     height = senses.floors[0] + (senses.floors[1] - senses.floors[0]) * share + figure.hip_height - lowered
     for side in range(2):
@@ -176,7 +183,7 @@ def _hip_height(w: Arrays, number: int, share: float, target: Vec3d) -> float:
 
 @scalar_kernel
 def keep_balance(w: Arrays, number: int, _: int) -> int:
-    figure, reaction, senses, k = w.figures[number], w.reactions[number], w.senses[0], w.tunings[number]
+    reaction, senses, k = w.reactions[number], w.senses[0], w.tunings[number]
     if not reaction.has_felt:  # It does not yet know what it stands on.
         return 0
     goal, capture = plan_steps(w, number), vec3d(senses.capture)
@@ -190,7 +197,7 @@ def keep_balance(w: Arrays, number: int, _: int) -> int:
         share, left = 2.0 - reaction.swing, on_sole(w, number, 2 - reaction.swing, capture, 1.0)
         right, (target, normal) = left, step_target(w, number)
     lean = scaled(flat(sub(vec3d(senses.centre), mixed(left, right, share))), 1.0 / max(senses.height, 0.4 * k.metre))
-    weight = figure.mass * senses.gravity * (k.heave if reaction.swing else 1.0)
+    weight = senses.mass * senses.gravity * (k.heave if reaction.swing else 1.0)
     force = scaled(add(capped(lean, _FRICTION), UP), weight)
 
     pelvis, aid = carry_trunk(w, number), helped(w, number)

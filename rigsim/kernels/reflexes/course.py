@@ -119,7 +119,7 @@ def keep_to_floor(w: Arrays, number: int) -> None:
 
 @scalar_kernel
 def wait_for_landing(w: Arrays, number: int) -> None:
-    """Few runs are keyed as a body flies. So the clip, but not the course, waits for a body that is still in the air."""
+    """Few runs are keyed as a body flies. So the clip, but not the course, waits for a body that is in the air."""
     reaction, k, anchor = w.reactions[number], w.tunings[number], w.clocks[number].anchor
     is_aloft = reaction.striding > 0.0 and not (reaction.is_touching[0] or reaction.is_touching[1])
     delay = min(k.waiting * (-lag_of(w)[2] - k.soar), 0.85)

@@ -2,41 +2,43 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.reflexes import DOWN
 from rigsim.kernels.dynamics.scalar_vectors import ORIGIN, Vec3d, along, put, scaled, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
 
 
 @scalar_kernel
-def momentum_of(w: Arrays, cluster: Any) -> Vec3d:
-    momentum = ORIGIN
-    for body in range(cluster.first_body, cluster.last_body):
-        momentum = along(momentum, vec3d(w.bodies[body].velocity), w.body_figures[body].mass)
+def momentum_of(w: Arrays, number: int) -> Vec3d:
+    momentum, body = ORIGIN, w.playbacks[number].root
+    while body:
+        momentum, body = along(momentum, vec3d(w.bodies[body].velocity), w.members[body].mass), w.members[body].next
     return momentum
 
 
 @scalar_kernel
 def _feel_contact(w: Arrays, body: int, other: int, impulse: float) -> None:
-    own = w.body_figures[body]
-    if own.owner:
+    """Its feet bear it; and once it is down, so does the rest."""
+    own = w.body_figures[w.members[body].part]
+    if own.owner and own.owner != w.body_figures[w.members[other].part].owner:
         felt = w.touches[own.owner - 1]
         if own.foot:
             felt.feet[own.foot - 1] += impulse
             felt.on_floor += 0.0 if w.masses[other].inverse_mass else impulse
-            put(felt.support, along(vec3d(felt.support), vec3d(w.bodies[other].velocity), impulse))
         else:
             felt.elsewhere += impulse
+        if own.foot or w.reactions[own.owner - 1].phase >= DOWN:
+            felt.borne += impulse
+            put(felt.support, along(vec3d(felt.support), vec3d(w.bodies[other].velocity), impulse))
 
 
 @scalar_kernel
 def feel(w: Arrays, _: int, __: int) -> int:
     """A steady push is no hit, so only a rise in the contacts' impulse counts. One that slept feels nothing new."""
     for felt in w.touches:
-        felt.elsewhere = felt.on_floor = felt.feet[0] = felt.feet[1] = 0.0
+        felt.elsewhere = felt.borne = felt.on_floor = felt.feet[0] = felt.feet[1] = 0.0
         put(felt.support, ORIGIN)
     for cluster in w.clusters:
         for place in range(cluster.first_cached, cluster.first_cached + (cluster.cached if cluster.substeps else 0)):
@@ -48,10 +50,10 @@ def feel(w: Arrays, _: int, __: int) -> int:
     for number in range(len(w.reactions)):
         reaction, felt, cluster = w.reactions[number], w.touches[number], w.clusters[w.playbacks[number].cluster]
         if cluster.substeps and w.figures[number].has:
-            put(reaction.momentum, momentum_of(w, cluster))
+            put(reaction.momentum, momentum_of(w, number))
             reaction.hit, reaction.pressure = max(felt.elsewhere - reaction.pressure, 0.0), felt.elsewhere
             reaction.is_touching[0], reaction.is_touching[1], reaction.has_felt = felt.feet[0] > 0, felt.feet[1] > 0, 1
             reaction.is_grounded = felt.on_floor > 0.0
-            if felt.feet[0] + felt.feet[1] > 0.0:
-                put(reaction.support_velocity, scaled(vec3d(felt.support), 1.0 / (felt.feet[0] + felt.feet[1])))
+            if felt.borne > 0.0:
+                put(reaction.support_velocity, scaled(vec3d(felt.support), 1.0 / felt.borne))
     return 0

@@ -34,7 +34,7 @@ from rigsim.kernels.reflexes.shaping import UP, eased
 from rigsim.kernels.reflexes.springs import help_up, way_to_base
 from rigsim.kernels.spatial.root_path import key_at
 
-_TRIES = 40
+_MOMENTS = 40
 """The moments of each clip that are compared with the body."""
 _HEIGHT, _LATENESS, _ARMS = 2.0, 0.7, 0.03
 """What counts against a moment: each metre of the root's height, its share of the clip, and each radian of the arms."""
@@ -47,7 +47,7 @@ def _moment(w: Arrays, number: int, side: int, time: float) -> tuple[int, float,
     index, rows = key_at(w, clips[side, 0], clips[side, 1], time), playback.last_joint - playback.first_joint + 1
     key, track = w.keys[index], clips[side, 2] + (index - clips[side, 0]) * rows
     attitude = rotation_at(w, track + rows - 1, time - key.time)
-    height = playback.origin[2] + key.offset[2] + key.velocity[2] * (time - key.time)
+    height = playback.origin[2] - playback.sole + key.offset[2] + key.velocity[2] * (time - key.time)
     return track, time - key.time, height + rotate(attitude, vec3d(w.root_aims[number].arm))[2], attitude
 
 
@@ -68,18 +68,21 @@ def _floor_under_root(w: Arrays, number: int) -> tuple[float, Vec3d]:
 def _align(w: Arrays, number: int) -> None:
     reaction, senses, playback, metre = w.reactions[number], w.senses[0], w.playbacks[number], w.tunings[number].metre
     floor, normal = find_floor(w, number, vec3d(senses.root), 0.0, 2.0 * metre)
-    cluster, lowest = w.clusters[playback.cluster], np.inf
-    for body in range(cluster.first_body, cluster.last_body):
-        lowest = min(lowest, np.float64(w.bodies[body].position[2]))
+    body, lowest = playback.root, np.inf
+    while body:
+        body, lowest = w.members[body].next, min(lowest, np.float64(w.bodies[body].position[2]))
     reaction.lowest = lowest - 0.04 * metre if lowest - floor > 0.15 * metre else lowest - 10.0 * metre
     floor, normal = _floor_under_root(w, number)
     attitude, best = times(inverse(shortest_arc(UP, normal)), quat4d(senses.attitude)), np.inf
-    for attempt in range(4 * (_TRIES + 1)):
-        side, share = attempt % 4, (attempt // 4) / _TRIES
+    # Its own clips come first. Each try after that leads with the other leg.
+    shunned = reaction.side // 2 if reaction.tries > 1 else 1 if w.figures[number].has_own_clips else -1
+    for attempt in range(4 * (_MOMENTS + 1)):
+        side, share = attempt % 4, (attempt // 4) / _MOMENTS
+        if side // 2 == shunned:
+            continue
         track, since_key, height, keyed = _moment(w, number, side, share * duration_of(w, number, side))
-        misfit = _HEIGHT * abs(height - senses.root[2] + floor) / metre - 0.5 * dot(
-            unrotate(keyed, UP), unrotate(attitude, UP)
-        )
+        misfit = _HEIGHT * abs(height - senses.root[2] + floor) / metre
+        misfit -= 0.5 * dot(unrotate(keyed, UP), unrotate(attitude, UP))
         misfit += _LATENESS * share
         for index in range(4):
             misfit += _ARMS * angle_from(w, number, w.figures[number].arms[index // 2, index % 2], track, since_key)

@@ -13,6 +13,7 @@ from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.reflexes import HIP, KNEE, LEG
 from rigsim.kernels.dynamics.scalar_rotations import (
     Quat4d,
+    from_turn,
     inverse,
     put_quat,
     quat4d,
@@ -21,9 +22,9 @@ from rigsim.kernels.dynamics.scalar_rotations import (
     turn_between,
     turned,
 )
-from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, length_of, put, scaled, vec3d
+from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, along, dot, length_of, put, scaled, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
-from rigsim.kernels.reflexes.shaping import clamped
+from rigsim.kernels.reflexes.shaping import LEFT, UP, clamped, flat, outward
 
 Bends: TypeAlias = tuple[Quat4d, Quat4d, Quat4d]
 """Of a hip, a knee and an ankle."""
@@ -41,6 +42,28 @@ def longest_leg(w: Arrays, number: int, side: int) -> float:
     """Return the most that a leg is stretched to. It is never quite straight, so its knee knows which way to bend."""
     thigh, shin = bones_of(w, number, side)
     return float((1.0 - w.tunings[number].knee_slack) * (length_of(thigh) + length_of(shin)))
+
+
+@scalar_kernel
+def shortest_leg(w: Arrays, number: int, side: int) -> float:
+    """Return how short a leg can be made, by its knee's present limits."""
+    knee, (thigh, shin) = w.figures[number].legs[side, KNEE], bones_of(w, number, side)
+    settings, way = w.joint_settings[knee], rotate(quat4d(w.joint_figures[knee].into), LEFT)[1]
+    most = np.float64(settings.angular_max[1]) if way > 0.0 else -np.float64(settings.angular_min[1])
+    return float(length_of(add(thigh, rotate(from_turn(scaled(LEFT, clamped(most, 0.0, 3.0))), shin))))
+
+
+@scalar_kernel
+def swung_round(w: Arrays, number: int, side: int, line: Vec3d, room: float) -> Vec3d:
+    """Return a way from hip to ankle that a stiff knee can make. It goes outwards rather than over `room` down."""
+    shortest, across = shortest_leg(w, number, side), flat(line)
+    if length_of(line) >= shortest:
+        return line
+    drop = min(np.sqrt(shortest * shortest - dot(across, across)), room)
+    out = rotate(quat4d(w.senses[0].facing), scaled(LEFT, outward(side)))
+    aside = dot(across, out)
+    wider = np.sqrt(aside * aside + max(shortest * shortest - drop * drop - dot(across, across), 0.0))
+    return along(along(across, out, min(wider - abs(aside), 0.3 * shortest)), UP, -drop)
 
 
 @scalar_kernel

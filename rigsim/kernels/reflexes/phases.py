@@ -14,19 +14,22 @@ from rigsim.kernels.data.reflexes import (
     FROM_FALL,
     FROM_STUMBLE,
     GET_UP,
+    HIP,
     IDLE,
     RISING,
     STANDING,
     STOOD,
 )
 from rigsim.kernels.dynamics.scalar_rotations import put_quat, quat4d, rotate
-from rigsim.kernels.dynamics.scalar_vectors import ORIGIN, dot, length_of, put, vec3d
+from rigsim.kernels.dynamics.scalar_vectors import dot, length_of, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.kernels.reflexes.course import lag_of, match_stride, stumble_of, take_up_course
 from rigsim.kernels.reflexes.get_up import duration_of
 from rigsim.kernels.reflexes.limbs import present_target
 from rigsim.kernels.reflexes.shaping import UP
 from rigsim.kernels.reflexes.stepping import TIDY_STEPS, may_step
+
+_MOST_TRIES = 4
 
 
 @scalar_kernel
@@ -57,7 +60,7 @@ def _is_falling(w: Arrays, number: int, phase: int) -> bool:
     """A figure that only holds a pose, or plays a clip, is judged against that. It may be sitting on purpose."""
     figure, senses, k = w.figures[number], w.senses[0], w.tunings[number]
     sinking = min(senses.clip_velocity[2] - w.clocks[number].climb, 0.0) - senses.velocity[2]
-    if sinking > k.fall_speed or w.reactions[number].daze > k.knockout:
+    if sinking > k.fall_speed or w.reactions[number].shock > k.knockout:
         return True
     excess, up = length_of(vec3d(senses.excess)), rotate(quat4d(senses.attitude), UP)
     if phase == CARRIED:
@@ -75,7 +78,7 @@ def _fall(w: Arrays, number: int) -> None:
     reaction, senses, k = w.reactions[number], w.senses[0], w.tunings[number]
     _enter(w, number, DOWN, k.brace_time)
     reaction.events |= 0 if reaction.is_down else FELL
-    reaction.is_down, reaction.recovering, reaction.daze = 1, 0, 0.0
+    reaction.is_down, reaction.recovering, reaction.daze, reaction.shock = 1, 0, 0.0, 0.0
     if senses.height < 0.4 * w.figures[number].hip_height and length_of(vec3d(senses.velocity)) < k.landed_speed:
         reaction.landed = k.hold + k.lowering + k.relaxing  # It is lying already.
 
@@ -84,6 +87,7 @@ def _fall(w: Arrays, number: int) -> None:
 def _rise(w: Arrays, number: int) -> None:
     reaction = w.reactions[number]
     _enter(w, number, RISING, w.tunings[number].rise_fade)
+    reaction.tries += 1
     reaction.events, reaction.is_down, reaction.recovering = reaction.events | BEGAN_TO_RISE, 0, FROM_FALL
 
 
@@ -103,17 +107,27 @@ def _go_on(w: Arrays, number: int) -> None:
 
 
 @scalar_kernel
+def will_get_up(w: Arrays, number: int) -> bool:
+    """It stays down if its legs have no strength, or it has tried often enough."""
+    figure = w.figures[number]
+    if not figure.has & GET_UP or w.reactions[number].tries >= _MOST_TRIES:
+        return False
+    return bool(w.joint_figures[figure.legs[0, HIP]].strength + w.joint_figures[figure.legs[1, HIP]].strength > 0.2)
+
+
+@scalar_kernel
 def _while_down(w: Arrays, number: int) -> None:
     figure, reaction, senses, k = w.figures[number], w.reactions[number], w.senses[0], w.tunings[number]
     speed, seconds = length_of(vec3d(senses.velocity)), w.frame_seconds[0]
     if speed > 2.5 * k.landed_speed and reaction.landed > k.hold:  # It has been thrown again.
         _enter(w, number, DOWN, k.brace_time)
+        reaction.tries = 0
     elif speed < k.landed_speed and (senses.height < 0.55 * figure.hip_height or reaction.clock > 2.0 * k.second):
         reaction.landed += seconds
     spin = length_of(vec3d(w.bodies[w.playbacks[number].root].spin))
     reaction.quiet = reaction.quiet + seconds if speed + 0.15 * k.metre * spin < k.still_speed else 0.0
     is_ready = reaction.landed > k.hold + k.lowering and reaction.quiet > k.stillness
-    if figure.has & GET_UP and is_ready:
+    if is_ready and will_get_up(w, number):
         _rise(w, number)
 
 
@@ -125,6 +139,8 @@ def _while_upright(w: Arrays, number: int) -> None:
             _go_on(w, number)
     elif reaction.phase != usual:
         _go_on(w, number)
+    elif reaction.clock > 3.0 * k.second:
+        reaction.tries = 0
     if w.playbacks[number].follows or (reaction.phase == IDLE and not figure.has & (BRACE | GET_UP)):
         return
     if reaction.phase == CARRIED and not figure.has & ASSISTED:  # Its root is about to follow.
@@ -142,7 +158,7 @@ def choose_phase(w: Arrays, number: int) -> None:
     figure, reaction, k = w.figures[number], w.reactions[number], w.tunings[number]
     is_roused, reaction.was_limp = reaction.was_limp and not figure.is_limp, figure.is_limp
     if reaction.is_asked:
-        reaction.is_asked = 0
+        reaction.is_asked = reaction.tries = 0
         if reaction.phase != RISING:
             _rise(w, number)
     elif w.playbacks[number].follows:
@@ -151,6 +167,7 @@ def choose_phase(w: Arrays, number: int) -> None:
     elif figure.is_limp and reaction.phase != DOWN:
         if figure.has & (BRACE | GET_UP):
             _fall(w, number)
+            reaction.tries = 0
         elif reaction.phase != IDLE:
             reaction.recovering = 0
             _enter(w, number, IDLE, 0.0)
@@ -160,7 +177,7 @@ def choose_phase(w: Arrays, number: int) -> None:
         else:
             _while_down(w, number)
     elif reaction.phase == RISING:
-        if reaction.astray > 0.25 * k.second or reaction.daze > 1.0:
+        if reaction.astray > 0.25 * k.second or reaction.shock > 0.5 * k.knockout:
             _fall(w, number)
         elif reaction.get_up_time >= duration_of(w, number, reaction.side):
             _enter(w, number, STANDING, k.standing_fade)
@@ -168,5 +185,3 @@ def choose_phase(w: Arrays, number: int) -> None:
             reaction.stepped = reaction.side // 2  # The foot that led.
     else:
         _while_upright(w, number)
-    if reaction.phase == DOWN:
-        put(reaction.support_velocity, ORIGIN)

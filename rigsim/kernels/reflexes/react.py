@@ -15,7 +15,6 @@ from rigsim.kernels.data.reflexes import (
     CARRIED,
     DOWN,
     FROM_FALL,
-    GET_UP,
     HIT,
     IDLE,
     LEG,
@@ -28,7 +27,7 @@ from rigsim.kernels.dynamics.scalar_vectors import ORIGIN, length_of, put, scale
 from rigsim.kernels.jit.decorators import call, scalar_kernel
 from rigsim.kernels.reflexes.feeling import momentum_of
 from rigsim.kernels.reflexes.limbs import rein_in
-from rigsim.kernels.reflexes.phases import choose_phase
+from rigsim.kernels.reflexes.phases import choose_phase, will_get_up
 from rigsim.kernels.reflexes.senses import sense
 from rigsim.kernels.reflexes.shaping import eased
 
@@ -38,11 +37,14 @@ def _sense_hit(w: Arrays, number: int) -> None:
     """A hit is a rise in the contacts' impulse, or any change of momentum between frames."""
     reaction, playback, k = w.reactions[number], w.playbacks[number], w.tunings[number]
     reaction.daze = max(reaction.daze - w.frame_seconds[0] / k.regain, 0.0)
+    reaction.shock = max(reaction.shock * (1.0 - w.frame_seconds[0] / k.shock_time) - 1e-3 * k.least_hit, 0.0)
     if reaction.has_felt and not (playback.follows or w.figures[number].is_limp or reaction.phase == DOWN):
         reaction.hit *= reaction.phase != RISING  # Then its knees and hands meet the floor on purpose.
-        reaction.hit += length_of(sub(momentum_of(w, w.clusters[playback.cluster]), vec3d(reaction.momentum)))
+        struck = length_of(sub(momentum_of(w, number), vec3d(reaction.momentum)))
+        reaction.hit, reaction.tries = reaction.hit + struck, 0 if struck > k.least_hit else reaction.tries
         if reaction.hit > k.least_hit:
-            reaction.daze, reaction.events = reaction.daze + reaction.hit / k.stun, reaction.events | HIT
+            reaction.daze, reaction.events = min(reaction.daze + reaction.hit / k.stun, 1.5), reaction.events | HIT
+            reaction.shock += reaction.hit
     reaction.last_hit = reaction.hit
 
 
@@ -83,8 +85,8 @@ def _is_settled(w: Arrays, number: int) -> bool:
     """Say whether nothing will change until something disturbs it."""
     reaction, k = w.reactions[number], w.tunings[number]
     if reaction.phase == DOWN:
-        return bool(reaction.landed > k.hold + k.lowering + k.relaxing and not w.figures[number].has & GET_UP)
-    is_busy = reaction.recovering or reaction.daze > 0.0 or reaction.clock < reaction.fade
+        return bool(reaction.landed > k.hold + k.lowering + k.relaxing and not will_get_up(w, number))
+    is_busy = reaction.recovering or reaction.daze > 0.0 or reaction.tries or reaction.clock < reaction.fade
     return not (is_busy or (reaction.phase == STANDING and (reaction.tidy_steps or reaction.alertness > 0.0)))
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
@@ -60,7 +58,7 @@ def sense_clip(w: Arrays, number: int) -> None:
     senses.clip_velocity[2] += clock.climb
     put(senses.clip_spin, spin)
     put_quat(senses.clip_attitude, attitude)
-    senses.clip_height, senses.clip_floor = offset[2] + arm[2], sole_level(w, number) - clock.hover
+    senses.clip_height, senses.clip_floor = offset[2] + arm[2] - playback.sole, sole_level(w, number) - clock.hover
 
 
 @scalar_kernel
@@ -146,20 +144,18 @@ def beyond_support(w: Arrays, number: int, boldness: float) -> Vec3d:
 
 
 @scalar_kernel
-def _sense_whole(w: Arrays, cluster: Any, mass: float) -> Vec3d:
+def _sense_whole(w: Arrays, root: int) -> Vec3d:
     """Find the centre of mass and its velocity, and return the angular momentum about it for each kilogram."""
-    origin, moment, momentum, turning = centre_of(w, cluster.first_body), ORIGIN, ORIGIN, ORIGIN
-    for body in range(cluster.first_body, cluster.last_body):
-        share, arm, velocity = (
-            w.body_figures[body].mass / mass,
-            sub(centre_of(w, body), origin),
-            vec3d(w.bodies[body].velocity),
-        )
-        moment, momentum = along(moment, arm, share), along(momentum, velocity, share)
-        turning = along(turning, cross(arm, velocity), share)
-    put(w.senses[0].centre, add(origin, moment))
-    put(w.senses[0].velocity, momentum)
-    return sub(turning, cross(moment, momentum))
+    senses, origin, body = w.senses[0], centre_of(w, root), root
+    mass, moment, momentum, turning = 0.0, ORIGIN, ORIGIN, ORIGIN
+    while body:
+        own, arm, velocity = w.members[body].mass, sub(centre_of(w, body), origin), vec3d(w.bodies[body].velocity)
+        mass, moment, momentum = mass + own, along(moment, arm, own), along(momentum, velocity, own)
+        turning, body = along(turning, cross(arm, velocity), own), w.members[body].next
+    senses.mass, share = mass, 1.0 / max(mass, 1e-30)
+    put(senses.centre, along(origin, moment, share))
+    put(senses.velocity, scaled(momentum, share))
+    return scaled(along(turning, cross(moment, momentum), -share), share)
 
 
 @scalar_kernel
@@ -167,7 +163,7 @@ def sense(w: Arrays, number: int) -> None:
     """Fill `senses`. The capture point is where the centre of pressure would have to be, for the body to stop."""
     figure, reaction, playback, senses = w.figures[number], w.reactions[number], w.playbacks[number], w.senses[0]
     cluster, k = w.clusters[playback.cluster], w.tunings[number]
-    turning = _sense_whole(w, cluster, figure.mass)
+    turning = _sense_whole(w, playback.root)
     centre, velocity = vec3d(senses.centre), sub(vec3d(senses.velocity), vec3d(reaction.support_velocity))
     put(senses.velocity, velocity)
     put(senses.root, centre_of(w, playback.root))

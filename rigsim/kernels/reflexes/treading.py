@@ -12,6 +12,8 @@ from rigsim.kernels.data.reflexes import ANKLE, ASSISTED, HIP, KNEE
 from rigsim.kernels.dynamics.scalar_rotations import (
     Quat4d,
     blended,
+    from_turn,
+    heading_of,
     inverse,
     put_quat,
     quat4d,
@@ -38,7 +40,17 @@ from rigsim.kernels.dynamics.scalar_vectors import (
 )
 from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.kernels.reflexes.course import stumble_of, travelling
-from rigsim.kernels.reflexes.limbs import Bends, bend_for, bones_of, corner, longest_leg, pitched, target_for
+from rigsim.kernels.reflexes.limbs import (
+    Bends,
+    bend_for,
+    bones_of,
+    corner,
+    longest_leg,
+    pitched,
+    shortest_leg,
+    swung_round,
+    target_for,
+)
 from rigsim.kernels.reflexes.senses import find_floor
 from rigsim.kernels.reflexes.shaping import LEFT, UP, capped, clamped, flat, mixed
 
@@ -61,6 +73,7 @@ def _reach(w: Arrays, number: int, side: int, root: Pose, bends: Bends, ankle: V
     (thigh, shin), (start, line) = bones_of(w, number, side), _ankle_of(w, number, side, root, bends[0], bends[1])
     upper, lower, wanted = length_of(thigh), length_of(shin), sub(ankle, start)
     span = min(length_of(wanted), max(length_of(line), longest_leg(w, number, side)))
+    span = max(span, shortest_leg(w, number, side))
     change = times(pitched(-corner(upper, lower, span), 1.0), pitched(-corner(upper, lower, length_of(line)), -1.0))
     knee = times(change, bends[1])
     whole = times(shortest_arc(_ankle_of(w, number, side, root, bends[0], knee)[1], wanted), times(root[1], bends[0]))
@@ -108,43 +121,65 @@ def _aimed_from(w: Arrays, number: int, dip: float, swinging: float) -> Pose:
 
 
 @scalar_kernel
+def _time_swing(w: Arrays, number: int, side: int, footfall: Vec3d) -> Vec3d:
+    """Follow how far a foot counts as swinging, and return its velocity in the clip. One that slips back is planted."""
+    reaction, k, onward = w.reactions[number], w.tunings[number], flat(vec3d(w.senses[0].clip_velocity))
+    moved = sub(footfall, row_of(reaction.footfalls, side)) if reaction.is_treading else ORIGIN
+    velocity = capped(along(onward, flat(moved), w.frame_rate[0]), 8.0 * k.metre / k.second)
+    put_row(reaction.footfalls, side, footfall)
+    backwards = max(-dot(velocity, onward), 0.0) / max(length_of(onward), 0.3 * k.metre / k.second)
+    speed = length_of(velocity) - 2.0 * backwards - k.swing_share * length_of(onward)
+    swinging = clamped((speed - k.swing_speed) / k.swing_range, 0.0, 1.0)
+    reaction.swinging[side] += (swinging - reaction.swinging[side]) * min(k.swing_rate * w.frame_seconds[0], 1.0)
+    return velocity
+
+
+@scalar_kernel
+def _footing(w: Arrays, number: int, side: int, velocity: Vec3d) -> Vec3d:
+    """Return how far from the clip a foot goes: back against its sliding, or up and to where the body stumbles."""
+    reaction, k, seconds = w.reactions[number], w.tunings[number], w.frame_seconds[0]
+    swinging, held = reaction.swinging[side], row_of(reaction.holds, side) if reaction.is_treading else ORIGIN
+    held = scaled(held, 1.0 - min((1.0 / k.second + k.release * swinging) * seconds, 1.0))
+    held = capped(along(held, velocity, -k.grip * (1.0 - swinging) * seconds), 0.25 * k.metre)
+    put_row(reaction.holds, side, held)
+    return along(held, along(capped(scaled(stumble_of(w), k.catch), 0.3 * k.metre), UP, k.clearance), swinging)
+
+
+@scalar_kernel
+def _limp(w: Arrays, number: int, side: int, root: Pose, ankle: Vec3d, foot: Quat4d) -> Pose:
+    """A leg whose knee cannot bend enough swings round outwards, with its toes up."""
+    figure, reaction, k = w.figures[number], w.reactions[number], w.tunings[number]
+    hip = add(root[0], rotate(root[1], vec3d(w.joint_figures[figure.legs[side, HIP]].anchor_b)))
+    line, room = sub(ankle, hip), w.senses[0].hips[side, 2] - reaction.floors[side] - figure.soles[side, 3] - k.limp
+    share = clamped((shortest_leg(w, number, side) - length_of(line)) / (0.02 * k.metre), 0.0, 1.0)
+    share *= min(2.0 * reaction.swinging[side], 1.0)
+    if share == 0.0:
+        return ankle, foot
+    lifted = times(heading_of(foot), from_turn(scaled(LEFT, -0.25)))
+    return add(hip, mixed(line, swung_round(w, number, side, line, room), share)), blended(foot, lifted, share)
+
+
+@scalar_kernel
 def _tread(w: Arrays, number: int, side: int, dip: float) -> None:
     figure, reaction, senses, k = w.figures[number], w.reactions[number], w.senses[0], w.tunings[number]
-    legs, seconds, root = figure.legs, w.frame_seconds[0], (vec3d(senses.clip_root), quat4d(senses.clip_attitude))
+    legs, root = figure.legs, (vec3d(senses.clip_root), quat4d(senses.clip_attitude))
     hip = bend_for(w, legs[side, HIP], quat4d(w.joint_aims[legs[side, HIP]].aim))
     knee = bend_for(w, legs[side, KNEE], quat4d(w.joint_aims[legs[side, KNEE]].aim))
     bends = hip, knee, bend_for(w, legs[side, ANKLE], quat4d(w.joint_aims[legs[side, ANKLE]].aim))
     start, line = _ankle_of(w, number, side, root, hip, knee)
     ankle, foot = add(start, line), times(times(root[1], hip), times(knee, bends[2]))
-    moved = sub(sub(ankle, root[0]), row_of(reaction.footfalls, side)) if reaction.is_treading else ORIGIN
-    velocity = capped(flat(along(vec3d(senses.clip_velocity), moved, w.frame_rate[0])), 8.0 * k.metre / k.second)
-    put_row(reaction.footfalls, side, sub(ankle, root[0]))
-    onward = flat(vec3d(senses.clip_velocity))
-    backwards = max(-dot(velocity, onward), 0.0) / max(length_of(onward), 0.3 * k.metre / k.second)
-    speed = (
-        length_of(velocity) - 2.0 * backwards - k.swing_share * length_of(onward)
-    )  # A foot that slips back is planted.
-    swinging = clamped((speed - k.swing_speed) / k.swing_range, 0.0, 1.0)
-    reaction.swinging[side] += (swinging - reaction.swinging[side]) * min(k.swing_rate * seconds, 1.0)
+    velocity = _time_swing(w, number, side, sub(ankle, root[0]))
     swinging = reaction.swinging[side]
     if figure.has & ASSISTED:
-        root, held = (
-            _aimed_from(w, number, dip, swinging),
-            row_of(reaction.holds, side) if reaction.is_treading else ORIGIN,
-        )
-        held = along(
-            scaled(held, 1.0 - min((1.0 / k.second + k.release * swinging) * seconds, 1.0)),
-            velocity,
-            -k.grip * (1.0 - swinging) * seconds,
-        )
-        put_row(reaction.holds, side, capped(held, 0.25 * k.metre))
-        ankle = add(ankle, row_of(reaction.holds, side))
-        ankle = along(ankle, along(capped(scaled(stumble_of(w), k.catch), 0.3 * k.metre), UP, k.clearance), swinging)
-        foot = times(foot, turned((0.0, 0.0, 0.0, 1.0), scaled(LEFT, -k.swing_toe * swinging)))
+        root, ankle = _aimed_from(w, number, dip, swinging), add(ankle, _footing(w, number, side, velocity))
+        foot = times(foot, from_turn(scaled(LEFT, -k.swing_toe * swinging)))
     place, ahead = mixed(row_of(senses.ankles, side), ankle, swinging), scaled(velocity, k.foresight * swinging)
     rise, slope = _look_down(w, number, side, place, foot, ahead)
     is_level = not figure.has & ASSISTED and abs(rise) + length_of(slope) * k.metre < _LEVEL
-    bent = _reach(w, number, side, root, bends, along(ankle, UP, rise), turned(foot, slope))
+    ankle = along(ankle, UP, rise)
+    if figure.has & ASSISTED:
+        ankle, foot = _limp(w, number, side, root, ankle, foot)
+    bent = _reach(w, number, side, root, bends, ankle, turned(foot, slope))
     for index in range(3):
         joint, row = legs[side, index], 3 * side + index
         turn = ORIGIN if is_level else turn_between(quat4d(w.joint_aims[joint].aim), target_for(w, joint, bent[index]))

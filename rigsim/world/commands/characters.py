@@ -17,10 +17,11 @@ from rigsim.maths.pose import Pose
 from rigsim.model import Clip, Override
 from rigsim.model.characters.overrides import apply_edit
 from rigsim.world.commands.floors import depth_in_floor, find_footing, standing_level
-from rigsim.world.commands.props import carried, welded_props
+from rigsim.world.commands.props import carried
 from rigsim.world.packing.characters import clip_time, posed_states, stand, write_playback, write_slots, write_strengths
 from rigsim.world.packing.general_joints import fresh_states
 from rigsim.world.packing.instances import CharacterInstance
+from rigsim.world.packing.members import welded_props, welds_of
 from rigsim.world.packing.state import WorldState
 from rigsim.world.packing.templates import mass_pose, placed_states
 from rigsim.world.packing.tracks import Tracks, about_z
@@ -143,7 +144,8 @@ def set_targets(state: WorldState, name: str, rotations: list[list[float]], spin
 
 def recover(state: WorldState, name: str) -> None:
     character, w = state.packed.characters[name], state.arrays
-    clock, tracks, props = w.clocks[character.number], _tracks(state, character), welded_props(state, character)
+    clock, tracks = w.clocks[character.number], _tracks(state, character)
+    props = welded_props(welds_of(state.packed), character)
     time, facing, held = float(clock.time), about_z(character.definition.rotation), [prop.instance for prop in props]
     level, is_on_floor = standing_level(state, character, held)
     x, y, _ = _placement(state, character, facing)

@@ -22,7 +22,7 @@ def set_reflexes(state: WorldState, name: str, reflexes: list[str]) -> None:
 
 
 def set_assist(state: WorldState, name: str, caps: dict[str, float]) -> None:
-    state.packed.characters[name].control.assist |= caps
+    state.packed.characters[name].control.assist = dict(caps)
 
 
 def get_up(state: WorldState, name: str) -> None:

@@ -132,7 +132,7 @@ class LiveCharacter(ReadOnlyKeys):
 
     @property
     def assist(self) -> Assist:
-        """The most help that its root is given. Assigning changes the caps that are named, and keeps the other."""
+        """The most help that its root is given. A cap that is left out of an assignment goes back to its default."""
         return Assist(**caps_of(self._instance))
 
     @assist.setter

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from rigsim.maths import tuples as g
 from rigsim.maths.arrays import Array
 from rigsim.maths.memo import memoised
 from rigsim.maths.pose import Pose
-from rigsim.model import Rig
+from rigsim.model import Joint, Rig
 from rigsim.model.bodies.overlap import colliders
 from rigsim.model.bodies.reach import reaches
 from rigsim.model.characters.kinematics import rest_poses
@@ -60,13 +61,18 @@ def _path_to(rig: Rig, body: str) -> list[str]:
     return path
 
 
+def frames_of(joint: Joint, poses: Mapping[str, Pose]) -> tuple[g.Quaternion, g.Quaternion]:
+    """Return the turns from rig space to B's angular frame, and from A's to rig space."""
+    frame_b = poses[joint.body_b].frame_outward(joint.rotation_b)
+    return g.conjugate(frame_b), poses[joint.body_a].frame_outward(joint.rotation_a)
+
+
 def _joint_records(template: RigTemplate, rig: Rig, centres: list[g.Vector], places: dict[str, g.Vector]) -> Array:
     records: Array = np.zeros(len(rig.joints), names.JOINT_FIGURE)
     poses = rest_poses(rig.bodies)
     records["child"], records["parent"] = template.ends.T
     for record, (name, joint) in zip(records, rig.joints.items(), strict=True):
-        record.into = g.conjugate(poses[joint.body_b].frame_outward(joint.rotation_b))
-        record.out_of = poses[joint.body_a].frame_outward(joint.rotation_a)
+        record.into, record.out_of = frames_of(joint, poses)
         record.anchor_a, record.anchor_b = (g.sub(places[name], centres[end]) for end in (record.child, record.parent))
         record.stiffness = joint.drive.stiffness if joint.drive else 0.0
     return records

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 from math import sqrt
+from typing import TypeAlias
 
 import numpy as np
 
@@ -12,11 +13,12 @@ from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.reflex_tuning import HEIGHT, HIP_HEIGHT, MASS, MAX_FORCE, MAX_TORQUE, tuning_for
 from rigsim.maths import tuples as g
 from rigsim.maths.memo import memoised
-from rigsim.model import Clip, Key, Rig, load_clip
+from rigsim.model import Clip, Key, Rig, load_clip, load_rig
+from rigsim.model.characters.kinematics import rest_poses
 from rigsim.model.characters.mirror import Mirror
 from rigsim.model.characters.reflexes import REFLEXES, unfit_for
 from rigsim.world.packing.clip_library import ClipLibrary
-from rigsim.world.packing.figures import figure_of
+from rigsim.world.packing.figures import figure_of, frames_of
 from rigsim.world.packing.instances import CharacterInstance
 
 _BITS = dict(zip(REFLEXES, (names.BALANCE, names.BRACE, names.GET_UP), strict=True))
@@ -24,15 +26,32 @@ _RISING = names.GET_UP | names.RISES
 _SIDES = Mirror.from_document({"from": "_l", "to": "_r"})
 _COLUMNS = (("lumbar", "thoracic", "sternal"), ("neck_base", "neck_mid", "skull"))
 """A joint that a rig lacks gives its bend to the next of its column."""
+_ARM = ("shoulder", "elbow", "wrist")
+"""These are keyed in their own frames, which turn with an arm's rest pose. The rest are keyed in rig space."""
+Frames: TypeAlias = tuple[tuple[str, tuple[g.Quaternion, g.Quaternion]], ...]
 
 
-def _fitted_key(key: Key, joints: frozenset[str], size: float) -> Key:
-    turns = {name: turn for name, turn in key.joints.items() if name in joints}
+@memoised
+def _frames(rig: Rig) -> Frames:
+    poses = rest_poses(rig.bodies)
+    return tuple((name, frames_of(joint, poses)) for name, joint in rig.joints.items())
+
+
+def _fitted_key(key: Key, frames: Frames, size: float) -> Key:
+    own, usual = dict(frames), dict(_frames(load_rig("humanoid")))
+    bends = {
+        name: g.multiply(g.conjugate(usual[name][0]), g.multiply(turn, usual[name][0]))
+        for name, turn in key.joints.items()
+    }
     for column in _COLUMNS:
         for index, name in enumerate(column):
-            heir = next((other for other in (*column[index:], *column[::-1]) if other in joints), name)
-            if heir != name and name in key.joints:
-                turns[heir] = g.multiply(key.joints[name], turns.get(heir, g.IDENTITY))
+            heir = next((other for other in (*column[index:], *column[::-1]) if other in own), name)
+            if heir != name and name in bends:
+                bends[heir] = g.multiply(bends[name], bends.get(heir, g.IDENTITY))
+    turns = {
+        name: g.multiply(own[name][0], g.multiply(bend, own[name][1])) for name, bend in bends.items() if name in own
+    }
+    turns |= {name: turn for name, turn in key.joints.items() if name in own and name.startswith(_ARM)}
     return key.replace(time=key.time * sqrt(size), joints=turns, offset=key.offset and g.scale(key.offset, size))
 
 
@@ -47,10 +66,10 @@ def _mirrored(key: Key) -> Key:
 
 
 @lru_cache(maxsize=256)
-def _bundled(name: str, joints: frozenset[str], size: float, is_mirrored: bool = False) -> Clip:
+def _bundled(name: str, frames: Frames, size: float, is_mirrored: bool = False) -> Clip:
     """Return one of the reflexes' own clips, for a figure with these joints and of this size."""
     clip = load_clip(name)
-    return clip.replace(keys=[_fitted_key(_mirrored(key) if is_mirrored else key, joints, size) for key in clip.keys])
+    return clip.replace(keys=[_fitted_key(_mirrored(key) if is_mirrored else key, frames, size) for key in clip.keys])
 
 
 @memoised
@@ -92,11 +111,13 @@ def activity_of(w: Arrays, character: CharacterInstance) -> str:
 
 def _write_clips(w: Arrays, character: CharacterInstance, library: ClipLibrary) -> None:
     figure, rig, own = w.figures[character.number], character.rig, character.definition.get_up_clips
-    joints, size = frozenset(rig.joints), float(figure.hip_height) / HIP_HEIGHT
+    frames, size = _frames(rig), float(figure.hip_height) / HIP_HEIGHT
     if figure.has & names.BRACE:
-        figure.first_pose = library.shelve(rig, _bundled("brace", joints, size)).first_track
+        figure.first_pose = library.shelve(rig, _bundled("brace", frames, size)).first_track
+    figure.has_own_clips = bool(own and (own.front or own.back))
     for row, side in enumerate(2 * ("front", "back") if figure.has & _RISING else ()):
-        packed = library.shelve(rig, getattr(own, side, None) or _bundled(f"get_up_{side}", joints, size, row > 1))
+        given = getattr(own, side, None) if row < 2 else None
+        packed = library.shelve(rig, given or _bundled(f"get_up_{side}", frames, size, row > 1))
         figure.get_ups[row] = packed.first_key, packed.first_key + len(packed.tracks.keys), packed.first_track
     library.upload(w)
 

@@ -28,6 +28,7 @@ from rigsim.kernels.spatial.scenery import fit_scenery, list_scenery
 from rigsim.maths.arrays import Array
 from rigsim.model import AnyJoint, Scene
 from rigsim.world.packing.instances import CharacterInstance, Instance, SceneJoint
+from rigsim.world.packing.members import write_members
 from rigsim.world.packing.packed_world import PackedWorld
 from rigsim.world.packing.repack import repack
 from rigsim.world.packing.templates import SURFACE, scene_parameters
@@ -47,7 +48,7 @@ class WorldState:
         self.stopped: list[tuple[str, str]] = []
         """The characters that came to a wall in the last frame, each with the body that it met."""
         self.is_breaker_stale = True
-        self._is_connected, self._is_animating = True, False
+        self._is_connected, self._is_animating, self._knows_members = True, False, False
         self.has_events = False
         """Whether any character reacted to something in the last frame."""
         self.reflex_events: list[dict[str, Any]] = []
@@ -64,6 +65,9 @@ class WorldState:
             self.fit_scenery()
         report = runner(animate_characters)(self.arrays, 0, len(self.packed.characters)) if self._is_animating else 0
         self._is_animating, self.stopped = bool(report & BUSY), self._take_stopped() if report & MET_WALL else []
+        if len(self.arrays.springs) and not self._knows_members:
+            write_members(self.packed)
+            self._knows_members = True
         self.has_events = self.solver.react()
         finite = self.solver.step()
         self.frame += 1
@@ -78,7 +82,7 @@ class WorldState:
     def reconnect(self) -> None:
         """Follow a change in which bodies a joint holds, in its kind, or of the arrays as a whole."""
         self.invalidate_breaker()
-        self._is_connected = self.solver.arrays is not self.arrays
+        self._knows_members, self._is_connected = False, self.solver.arrays is not self.arrays
         if self._is_connected:
             self.solver = Solver(self.arrays, self.threads)
 

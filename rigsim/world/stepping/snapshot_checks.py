@@ -34,6 +34,7 @@ _RANGES: dict[str, tuple[float, float]] = {
         for name in reflexes.REACTION.names or ()
         if name.startswith(("is_", "has_", "was_"))
     },
+    "reactions.tries": (0, 1000),
     "reactions.stepped": (0, 1),
     "reactions.side": (0, reflexes.FIGURE["get_ups"].shape[0] - 1),
     **dict.fromkeys(("reactions.swing", "reactions.recovering"), (0, 2)),
