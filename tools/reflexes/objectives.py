@@ -104,12 +104,12 @@ class Assisted(Objective):
             "turn_stiffness": (600, 7000),
             "turn_damping": (15, 250),
         },
-        **{"clearance": (0.01, 0.07), "swing_speed": (0.2, 1.2), "swing_range": (0.3, 2.5), "swing_rate": (10, 60)},
-        **{"swing_truth": (0, 1), "stance_truth": (-0.3, 0.7), "catch": (0.1, 1), "swing_toe": (-0.1, 0.3)},
+        **{"clearance": (0.005, 0.07), "swing_speed": (0.2, 1.2), "swing_range": (0.3, 2.5), "swing_rate": (10, 60)},
+        **{"swing_truth": (-0.4, 1), "stance_truth": (-0.3, 0.7), "catch": (0.1, 1), "swing_toe": (-0.1, 0.3)},
         **{"swing_height": (0, 1.2), "swing_turn": (0.4, 1.1), "stance_turn": (-0.8, 0.6)},
         **{"push": (-0.6, 1.2), "push_damping": (-0.03, 0.12)},
         **{"swing_share": (0, 0.8), "grip": (0, 1), "release": (4, 30)},
-        **{"run_stiffness": (2000, 12000), "waiting": (0, 40), "soar": (-0.06, 0.1), "drift": (0.8, 5)},
+        **{"run_stiffness": (2000, 12000), "waiting": (0, 40), "soar": (-0.06, 0.1), "drift": (0.5, 5)},
         **{"foresight": (0.03, 0.3), "tread_rate": (10, 60), "settle": (-0.005, 0.01), "dip": (0, 0.6)},
     }
 
@@ -121,7 +121,7 @@ class Assisted(Objective):
         own, uniform, walks = self.rigs[0], self.random.uniform, [c for c, speed in self.clips.items() if not speed]
         level = [led(own, "walk"), *(led(rig, clip) for clip in walks for rig in (own, self.any_rig()))]
         travelling = [(self.any_rig(), clip, speed) for clip, speed in 2 * list(self.clips.items()) if speed]
-        runs = [led(rig, clip, speed * uniform(0.7, 1.1)) for rig, clip, speed in travelling]
+        runs = [led(rig, clip, speed * uniform(0.65, 1.2)) for rig, clip, speed in travelling]
         hit = [led(own, "walk", 0, shove(own, self.angle(), uniform(30, 75), int(uniform(40, 110)))) for _ in range(3)]
         hit += [scene(rig, shove(rig, self.angle(), 35), root="assisted") for rig in (own, self.any_rig())]
         for rises in (False, True, True):  # It sets off from a standstill, as it is told to or after getting up.

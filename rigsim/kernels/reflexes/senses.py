@@ -14,6 +14,7 @@ from rigsim.kernels.dynamics.scalar_vectors import (
     along,
     cross,
     dot,
+    length_of,
     put,
     put_row,
     row_of,
@@ -45,6 +46,20 @@ def find_floor(w: Arrays, number: int, point: Vec3d, above: float, below: float)
 
 
 @scalar_kernel
+def floor_for_sole(
+    w: Arrays, number: int, middle: Vec3d, half: Vec3d, above: float, below: float
+) -> tuple[float, Vec3d]:
+    """Return the plane that a sole would lie in. It bridges bumps; and over an edge, it rests on the upper side."""
+    heel, heel_normal = find_floor(w, number, sub(middle, half), above, below)
+    toe, toe_normal = find_floor(w, number, add(middle, half), above, below)
+    if not abs(toe - heel) < 1.3 * length_of(half):
+        height, normal, end = (toe, toe_normal, 1.0) if toe > heel else (heel, heel_normal, -1.0)
+        return height + end * dot(half, normal) / normal[2], normal
+    lengthwise, normal = unit(along(half, UP, 0.5 * (toe - heel))), add(heel_normal, toe_normal)
+    return 0.5 * (heel + toe), unit(along(normal, lengthwise, -dot(normal, lengthwise)))
+
+
+@scalar_kernel
 def sense_clip(w: Arrays, number: int) -> None:
     playback, clock, root, senses = w.playbacks[number], w.clocks[number], w.root_aims[number], w.senses[0]
     track, since_key = track_at(w, number, clock.time)
@@ -70,7 +85,7 @@ def _sense_foot(w: Arrays, number: int, side: int) -> None:
     attitude = attitude_of(w, w.joint_figures[figure.legs[side, ANKLE]].child)
     ahead = unit(cross(rotate(attitude, LEFT), UP))
     sole = along(ankle, ahead, heel + (toe - heel) * k.sole_middle)
-    floor, normal = find_floor(w, number, sole, 0.25 * k.metre, 0.6 * k.metre)
+    floor, normal = floor_for_sole(w, number, sole, scaled(ahead, 0.4 * (toe - heel)), 0.25 * k.metre, 0.6 * k.metre)
     lowest = np.inf
     for end in (heel, toe):
         lowest = min(lowest, dot(sub(add(ankle, rotate(attitude, (end, 0.0, -depth))), flat(sole)), normal) / normal[2])

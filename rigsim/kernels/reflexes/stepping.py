@@ -9,9 +9,9 @@ from __future__ import annotations
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.reflexes import BALANCE, FROM_FALL, STEPPED
 from rigsim.kernels.dynamics.scalar_rotations import quat4d, rotate, unrotate
-from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, along, length_of, put, row_of, sub, vec3d
+from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, along, length_of, put, row_of, scaled, sub, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
-from rigsim.kernels.reflexes.senses import beyond_support, find_floor, on_sole
+from rigsim.kernels.reflexes.senses import beyond_support, floor_for_sole, on_sole
 from rigsim.kernels.reflexes.shaping import AHEAD, LEFT, capped, eased, flat, growth, mixed, outward
 
 TIDY_STEPS = 2
@@ -113,7 +113,8 @@ def step_target(w: Arrays, number: int) -> tuple[Vec3d, Vec3d]:
     reaction, senses, k, soles = w.reactions[number], w.senses[0], w.tunings[number], w.figures[number].soles
     side, stance = reaction.swing - 1, senses.floors[2 - reaction.swing]
     x, y, _ = _landing(w, number, side, max(reaction.step_time - reaction.step_clock, 0.0))[0]
-    floor, normal = find_floor(w, number, (x, y, stance), 0.35 * k.metre, 0.45 * k.metre)
+    half = rotate(quat4d(senses.facing), scaled(AHEAD, 0.4 * (soles[side, 1] - soles[side, 0])))
+    floor, normal = floor_for_sole(w, number, (x, y, stance), half, 0.35 * k.metre, 0.45 * k.metre)
     if floor < stance - k.metre or (reaction.is_raised and floor < stance):
         floor = stance
     middle = rotate(quat4d(senses.facing), AHEAD)
