@@ -91,16 +91,15 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "leeway": (0.1, "m"),  # how far back that is
     "lost_distance": (0.4, "m"),
     "lost_time": (0.05, "s"),  # and further by what the clip travels in this
-    "handover": (0.3, "m"),  # with balance: the capture point's error at which that takes over
+    "handover": (0.23, "m"),  # with balance: the capture point's error at which that takes over
+    "stumble_daze": (0.3, ""),  # and the least daze at which it does
+    "running": (2.0, "m/s"),  # and the most speed
     "clearance": (0.0101, "m"),  # added under a swinging foot
     "swing_speed": (0.704, "m/s"),  # above which a foot of the clip begins to count as swinging
     "swing_share": (0.343, ""),  # of the root's speed, which is added to that
     "swing_range": (0.796, "m/s"),
     "swing_rate": (11.2, "1/s"),
-    "swing_truth": (
-        0.0043,
-        "",
-    ),  # how far a swinging leg is aimed from where the pelvis is, and not where it should be
+    "swing_truth": (0.0043, ""),  # the share of the pelvis's error that a swinging leg makes up for
     "swing_height": (0.435, ""),  # the same for its height
     "swing_turn": (0.508, ""),  # and for its attitude
     "stance_truth": (0.266, ""),
@@ -118,7 +117,6 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "tread_rate": (49.0, "1/s"),  # at which it follows what it finds
     "settle": (0.00498, "m"),  # how far below the clip the root is aimed
     "dip": (0.331, ""),  # and lower still, by this share of the height between its feet
-    "stumble_daze": (0.3, ""),  # the least at which it does
     "steady": (0.12, "s"),  # of balance, before it goes on
     "resuming": (0.5, "s"),  # for its clip to come back up to speed
     "veer": (1.5, "1/m"),  # rad for each metre, as it turns back to its course

@@ -10,7 +10,7 @@ from __future__ import annotations
 import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.data.reflexes import ANKLE, HIP
+from rigsim.kernels.data.reflexes import ANKLE, ASSISTED, FROM_STUMBLE, HIP
 from rigsim.kernels.dynamics.scalar_rotations import (
     Quat4d,
     blended,
@@ -201,6 +201,8 @@ def keep_balance(w: Arrays, number: int, _: int) -> int:
     force = scaled(add(capped(lean, _FRICTION), UP), weight)
 
     pelvis, aid = carry_trunk(w, number), helped(w, number)
+    if reaction.recovering == FROM_STUMBLE and w.figures[number].has & ASSISTED:
+        aid = 1.0 - k.slack * min(reaction.daze, 1.0)
     if aid > 0.0:
         help_up(w, number, aid, pelvis, ORIGIN, 0.0, 1.0)
     pelvis, height = blended(quat4d(senses.attitude), pelvis, k.level), _hip_height(w, number, share, target)

@@ -146,9 +146,10 @@ def _while_upright(w: Arrays, number: int) -> None:
     if reaction.phase == CARRIED and not figure.has & ASSISTED:  # Its root is about to follow.
         return
     is_stumbling = reaction.phase == CARRIED and figure.has & BALANCE and length_of(stumble_of(w)) > k.handover
+    is_running = length_of(vec3d(w.senses[0].clip_velocity)) > k.running  # No step would stop it.
     if figure.is_limp or _is_falling(w, number, reaction.phase):
         _fall(w, number)
-    elif is_stumbling and reaction.daze > k.stumble_daze:
+    elif is_stumbling and reaction.daze > k.stumble_daze and not is_running:
         _enter(w, number, STANDING, 0.0)
         reaction.recovering, reaction.alertness = FROM_STUMBLE, 0.5
 
