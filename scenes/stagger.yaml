@@ -1,6 +1,6 @@
-# A walker shrugs off a light hit. A hard one throws it down the stairs: it breaks its fall, gets up, and walks on.
+# A walker stumbles at a hit, and goes on. A hard one throws it down the stairs: it braces, gets up and walks on.
 format: scene/1
-frames: 780
+frames: 660
 ground: true
 bodies:
   stairs:
@@ -19,5 +19,5 @@ characters:
     root: assisted
     reflexes: [balance, brace, get_up]
 timeline:
-  - {frame: 70, body: hero.chest, impulse: [-35, 15, 0]}
-  - {frame: 200, body: hero.chest, impulse: [115, 20, 0]}
+  - {frame: 70, body: hero.chest, impulse: [-60, 10, 0]}
+  - {frame: 250, body: hero.chest, impulse: [110, 25, 0]}

@@ -80,43 +80,43 @@ CONSTANTS: dict[str, tuple[float, str]] = {
     "shift": (0.0893, "m"),  # how near to the other foot the capture point must first come
     "tidy_time": (0.281, "s"),
     # An assisted root
-    "stiffness": (11900.0, "N/m"),
-    "run_stiffness": (5420.0, "N/m"),  # from 3.6 m/s
-    "damping": (744.0, "N·s/m"),
-    "turn_stiffness": (4680.0, "N·m"),
-    "turn_damping": (195.0, "N·m·s"),
+    "stiffness": (11600.0, "N/m"),
+    "run_stiffness": (5640.0, "N/m"),  # from 3.6 m/s
+    "damping": (1120.0, "N·s/m"),
+    "turn_stiffness": (4450.0, "N·m"),
+    "turn_damping": (210.0, "N·m·s"),
     "slack": (0.6, ""),  # the share of the help that a daze removes
     "flinch": (12.0, ""),  # by how much a daze divides the strength of the upper body
-    "drift": (0.804, "1/s"),  # at which the path moves over to a character that is dazed, or held back
+    "drift": (0.712, "1/s"),  # at which the path moves over to a character that is dazed, or held back
     "leeway": (0.1, "m"),  # how far back that is
     "lost_distance": (0.4, "m"),
     "lost_time": (0.05, "s"),  # and further by what the clip travels in this
     "handover": (0.23, "m"),  # with balance: the capture point's error at which that takes over
     "stumble_daze": (0.3, ""),  # and the least daze at which it does
     "running": (2.0, "m/s"),  # and the most speed
-    "clearance": (0.0101, "m"),  # added under a swinging foot
-    "swing_speed": (0.704, "m/s"),  # above which a foot of the clip begins to count as swinging
-    "swing_share": (0.343, ""),  # of the root's speed, which is added to that
-    "swing_range": (0.796, "m/s"),
-    "swing_rate": (11.2, "1/s"),
-    "swing_truth": (0.0043, ""),  # the share of the pelvis's error that a swinging leg makes up for
-    "swing_height": (0.435, ""),  # the same for its height
-    "swing_turn": (0.508, ""),  # and for its attitude
-    "stance_truth": (0.266, ""),
-    "stance_turn": (-0.177, ""),
-    "push": (-0.0514, ""),  # how much further a standing leg stretches, for the root's sag
-    "push_damping": (0.00294, "s"),
-    "grip": (0.109, ""),  # the share of a planted foot's sliding in the clip that is taken out
-    "release": (14.9, "1/s"),  # at which a swinging foot gives that back
-    "waiting": (10.5, "1/m"),  # how much a clip slows, for the height of a root in flight above it
-    "soar": (0.0452, "m"),  # beyond this
-    "catch": (0.113, ""),  # the share of the capture point's error by which a swinging foot is moved
+    "clearance": (0.00601, "m"),  # added under a swinging foot
+    "swing_speed": (0.633, "m/s"),  # above which a foot of the clip begins to count as swinging
+    "swing_share": (0.493, ""),  # of the root's speed, which is added to that
+    "swing_range": (0.693, "m/s"),
+    "swing_rate": (10.7, "1/s"),
+    "swing_truth": (0.212, ""),  # the share of the pelvis's error that a swinging leg makes up for
+    "swing_height": (0.645, ""),  # the same for its height
+    "swing_turn": (0.698, ""),  # and for its attitude
+    "stance_truth": (0.0247, ""),
+    "stance_turn": (-0.214, ""),
+    "push": (0.0976, ""),  # how much further a standing leg stretches, for the root's sag
+    "push_damping": (3.03e-05, "s"),
+    "grip": (0.0323, ""),  # the share of a planted foot's sliding in the clip that is taken out
+    "release": (17.1, "1/s"),  # at which a swinging foot gives that back
+    "waiting": (15.0, "1/m"),  # how much a clip slows, for the height of a root in flight above it
+    "soar": (0.0419, "m"),  # beyond this
+    "catch": (0.104, ""),  # the share of the capture point's error by which a swinging foot is moved
     "limp": (0.04, "m"),  # under the foot of a stiff leg, as it swings round
-    "swing_toe": (0.0642, ""),  # rad
-    "foresight": (0.0861, "s"),  # how far ahead a swinging foot looks for the floor
-    "tread_rate": (49.0, "1/s"),  # at which it follows what it finds
-    "settle": (0.00498, "m"),  # how far below the clip the root is aimed
-    "dip": (0.331, ""),  # and lower still, by this share of the height between its feet
+    "swing_toe": (0.11, ""),  # rad
+    "foresight": (0.0673, "s"),  # how far ahead a swinging foot looks for the floor
+    "tread_rate": (51.6, "1/s"),  # at which it follows what it finds
+    "settle": (0.00808, "m"),  # how far below the clip the root is aimed
+    "dip": (0.312, ""),  # and lower still, by this share of the height between its feet
     "steady": (0.12, "s"),  # of balance, before it goes on
     "resuming": (0.5, "s"),  # for its clip to come back up to speed
     "veer": (1.5, "1/m"),  # rad for each metre, as it turns back to its course
