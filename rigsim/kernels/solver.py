@@ -108,6 +108,7 @@ class Solver:
         if not self._reflexes:
             w.allocate(drives=len(w.drives), springs=len(w.clusters), touches=len(w.figures), senses=1)
             w.allocate(behaviours=RISING + 1)
+            self._react, self._feel = runner(react), runner(feel)
         self._reflexes |= has
         load_behaviours(w, has)
         if has & HELPED:
@@ -116,7 +117,7 @@ class Solver:
 
     def react(self) -> bool:
         """Run the reflexes, between animation and `step`, and say whether any has an event."""
-        return bool(self._reflexes) and runner(react)(self.arrays, 0, len(self.arrays.figures)) > 0
+        return bool(self._reflexes) and self._react(self.arrays, 0, len(self.arrays.figures)) > 0
 
     def share(self) -> None:
         """Show every worker the shared arrays, after one was replaced."""
@@ -179,7 +180,7 @@ class Solver:
         while groups and (outcome := self._step(w, 0, -groups)) > step.NOT_FINITE:
             self._grow(w, outcome)
         if self._reflexes:
-            runner(feel)(w, 0, 0)
+            self._feel(w, 0, 0)
         return not groups or outcome == step.DONE
 
     def _step_in_threads(self, count: int) -> None:

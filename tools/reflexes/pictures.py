@@ -91,7 +91,7 @@ def main() -> None:
     if not given.out.endswith(".gif"):
         return sheet(list(pictures(scene, range(0, scene.frames, given.every), (180, 200), 0))).save(given.out)
     film = list(pictures(scene, range(0, scene.frames, 3), (560, 280), 0.92))
-    palette = sheet(film[:: len(film) // 10]).quantize(64)
+    palette = sheet(film[:: len(film) // 10]).quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=2)
     first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in film)
     first.save(given.out, save_all=True, append_images=rest, duration=3000 / scene.rate, loop=0, optimize=True)
 
