@@ -43,7 +43,7 @@ def draw(world: rigsim.World, target: Array, back: Array, size: tuple[int, int],
     points, normals = hits.point[is_hit], hits.normal[is_hit]
     is_lit = np.isinf(world.cast_rays(points + 0.002 * normals, _SUN, max_distance=4).distance)
     light = 0.55 + 0.12 * normals[:, 2] + 0.38 * np.maximum(normals @ _SUN, 0) * np.where(is_lit, 1, 0.2)
-    light *= 1 - 0.035 * (np.floor(points[:, :2]).sum(axis=1) % 2) * (hits.body[is_hit] == "world")
+    light *= 1 - 0.06 * (np.floor(points[:, :2]).sum(axis=1) % 2) * (hits.body[is_hit] == "world")
     palette = {body: _colour(body) for body in set(hits.body)}
     pixels = np.array([palette[body] for body in hits.body], float)
     haze = np.clip(hits.distance[is_hit] / 12 - 0.7, 0, 1)[:, None]
@@ -91,7 +91,7 @@ def main() -> None:
     if not given.out.endswith(".gif"):
         return sheet(list(pictures(scene, range(0, scene.frames, given.every), (180, 200), 0))).save(given.out)
     film = list(pictures(scene, range(0, scene.frames, 3), (560, 280), 0.92))
-    palette = sheet(film[:: len(film) // 10]).quantize(128, Image.Quantize.MAXCOVERAGE, kmeans=2)
+    palette = sheet(film[:: len(film) // 10]).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=4)
     first, *rest = (picture.quantize(palette=palette, dither=Image.Dither.NONE) for picture in film)
     first.save(given.out, save_all=True, append_images=rest, duration=3000 / scene.rate, loop=0, optimize=True)
 

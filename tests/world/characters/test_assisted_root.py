@@ -48,7 +48,10 @@ def test_a_light_hit_shows_and_a_hard_one_fells(degrees):
 def test_a_contact_is_felt_as_a_hit_and_its_own_steps_are_not():
     run = Run(**WALKER, bodies={"ball": ball(mass=5, position=(4, 0, 2.2), velocity=(-7, 0, 1.3))})
     assert "staggering" in run.trace(60, lambda hero: hero.activity)
-    assert [(event.type, 15 < event.impulse < 45) for event in run.step(240).events] == [("hit", True)]
+    run.world.remove_body("ball")
+    felt = list(run.events)
+    assert felt[0].type == "hit" and 15 < felt[0].impulse < 45
+    assert run.step(240).events == felt
 
 
 @pytest.mark.parametrize(
