@@ -13,6 +13,7 @@ Axes: TypeAlias = tuple[Vec3d, Vec3d, Vec3d]
 
 UNIT: Axes = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 ORIGIN: Vec3d = (0.0, 0.0, 0.0)
+DOWNWARDS: Vec3d = (0.0, 0.0, -1.0)
 
 
 @scalar_kernel

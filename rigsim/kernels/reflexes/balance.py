@@ -26,6 +26,7 @@ from rigsim.kernels.dynamics.scalar_rotations import (
     unrotate,
 )
 from rigsim.kernels.dynamics.scalar_vectors import (
+    DOWNWARDS,
     ORIGIN,
     Vec3d,
     add,
@@ -51,7 +52,7 @@ from rigsim.kernels.reflexes.limbs import (
     swung_round,
 )
 from rigsim.kernels.reflexes.senses import on_sole, support_for
-from rigsim.kernels.reflexes.shaping import AHEAD, DOWNWARDS, LEFT, UP, capped, clamped, eased, flat, mixed, outward
+from rigsim.kernels.reflexes.shaping import AHEAD, LEFT, UP, capped, clamped, eased, flat, mixed, outward
 from rigsim.kernels.reflexes.springs import help_up
 from rigsim.kernels.reflexes.stepping import helped, plan_steps, step_target, swing_path
 from rigsim.kernels.reflexes.trunk import carry_trunk

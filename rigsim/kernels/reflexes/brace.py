@@ -14,11 +14,11 @@ from rigsim.kernels.dynamics.scalar_rotations import (
     turn_of,
     unrotate,
 )
-from rigsim.kernels.dynamics.scalar_vectors import ORIGIN, along, put, scaled, sub, unit, vec3d
+from rigsim.kernels.dynamics.scalar_vectors import DOWNWARDS, ORIGIN, along, put, scaled, sub, unit, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.kernels.reflexes.limbs import attitude_of, centre_of
 from rigsim.kernels.reflexes.senses import find_floor
-from rigsim.kernels.reflexes.shaping import AHEAD, DOWNWARDS, LEFT, clamped, eased, flat, outward
+from rigsim.kernels.reflexes.shaping import AHEAD, LEFT, clamped, eased, flat, outward
 
 _FORWARD, _BACKWARD, _LEFT, _RIGHT, _LYING = range(5)
 """The keys of the clip `brace`."""

@@ -8,6 +8,7 @@ from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.reflexes import ANKLE, HIP
 from rigsim.kernels.dynamics.scalar_rotations import heading_of, put_quat, quat4d, rotate, shortest_arc, times
 from rigsim.kernels.dynamics.scalar_vectors import (
+    DOWNWARDS,
     ORIGIN,
     Vec3d,
     add,
@@ -26,7 +27,7 @@ from rigsim.kernels.dynamics.scalar_vectors import (
 from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.kernels.reflexes.clips import rotation_at, track_at
 from rigsim.kernels.reflexes.limbs import attitude_of, centre_of, place_of
-from rigsim.kernels.reflexes.shaping import AHEAD, DOWNWARDS, LEFT, UP, clamped, flat, mixed
+from rigsim.kernels.reflexes.shaping import AHEAD, LEFT, UP, clamped, flat, mixed
 from rigsim.kernels.spatial.footing import sole_level
 from rigsim.kernels.spatial.queries import floor_beneath
 from rigsim.kernels.spatial.root_path import key_of, offset_of

@@ -8,7 +8,6 @@ from rigsim.kernels.jit.decorators import scalar_kernel
 AHEAD: Vec3d = (1.0, 0.0, 0.0)
 LEFT: Vec3d = (0.0, 1.0, 0.0)
 UP: Vec3d = (0.0, 0.0, 1.0)
-DOWNWARDS: Vec3d = (0.0, 0.0, -1.0)
 
 
 @scalar_kernel

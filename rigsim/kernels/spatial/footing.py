@@ -22,9 +22,9 @@ from rigsim.kernels.data.tuning import (
     STEP_HEIGHT,
     WALKABLE_COSINE,
 )
-from rigsim.kernels.dynamics.scalar_vectors import UNIT, Vec3d, along, axes_of, cross, scaled, vec3d
+from rigsim.kernels.dynamics.scalar_vectors import DOWNWARDS, UNIT, Vec3d, along, axes_of, cross, scaled, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
-from rigsim.kernels.spatial.queries import DOWN, floor_beneath
+from rigsim.kernels.spatial.queries import floor_beneath
 from rigsim.kernels.spatial.root_path import key_of, offset_of, turned
 
 Floor = tuple[float, Vec3d, Any]
@@ -55,7 +55,7 @@ def leap_height(w: Arrays, number: int) -> float:
 def _floor_at(w: Arrays, number: int, place: Vec3d, top: float) -> Floor:
     """Return the floor under a height. There is none for a point that is inside something."""
     scene_id = w.clusters[w.playbacks[number].cluster].scene_id
-    distance, normal, body = floor_beneath(w, scene_id, (place[0], place[1], top), DOWN, HUGE)
+    distance, normal, body = floor_beneath(w, scene_id, (place[0], place[1], top), DOWNWARDS, HUGE)
     return top - distance if distance > 0.0 else -np.inf, normal, body
 
 

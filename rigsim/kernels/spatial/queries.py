@@ -10,7 +10,7 @@ from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.geometry import NODE_ROWS
 from rigsim.kernels.data.tables import GROUND
 from rigsim.kernels.data.tuning import HUGE
-from rigsim.kernels.dynamics.scalar_vectors import UNIT, Vec3d, along, into, out_of, put, sub, vec3d
+from rigsim.kernels.dynamics.scalar_vectors import DOWNWARDS, UNIT, Vec3d, along, into, out_of, put, sub, vec3d
 from rigsim.kernels.jit.decorators import lane_kernel, lowest_bit, scalar_kernel
 from rigsim.kernels.lanes.core import WIDTH, Lanes, bits
 from rigsim.kernels.lanes.vectors import Vec3
@@ -22,7 +22,6 @@ from rigsim.kernels.spatial.tree import Boxes
 Found = tuple[float, Vec3d, Any]
 """A distance, a normal and a body. For a miss, the distance is infinite and the body −1."""
 NOTHING: Found = (np.inf, (0.0, 0.0, 0.0), -1)
-DOWN: Vec3d = (0.0, 0.0, -1.0)
 
 
 def rows_of_boxes(shapes: int) -> int:
@@ -128,6 +127,6 @@ def find_floors(w: Arrays, scene_id: int, _: int) -> int:
     """Let each of `rays` fall on the ground or a scene's scenery. A ball of no radius is a ray."""
     for ray in w.rays:
         origin = vec3d(ray.origin)
-        ground = _cast(w, GROUND, origin, DOWN, ray.radius, HUGE, NOTHING) if w.options[0].has_ground else NOTHING
-        ray.distance = min(ground[0], cast_at_scenery(w, scene_id, origin, DOWN, ray.radius, ground[0])[0])
+        ground = _cast(w, GROUND, origin, DOWNWARDS, ray.radius, HUGE, NOTHING) if w.options[0].has_ground else NOTHING
+        ray.distance = min(ground[0], cast_at_scenery(w, scene_id, origin, DOWNWARDS, ray.radius, ground[0])[0])
     return 0

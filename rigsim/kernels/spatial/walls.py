@@ -6,11 +6,11 @@ import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tuning import LEG_RADIUS, WALKABLE_COSINE, WALL_MARGIN
-from rigsim.kernels.dynamics.scalar_vectors import Vec3d, add, along, length_of, out_of, scaled, vec3d
+from rigsim.kernels.dynamics.scalar_vectors import DOWNWARDS, Vec3d, add, along, length_of, out_of, scaled, vec3d
 from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.kernels.spatial.footing import leap_height, sole_level, step_height
 from rigsim.kernels.spatial.frames import mass_frame_of
-from rigsim.kernels.spatial.queries import DOWN, NOTHING, Found, cast_at_scenery, floor_beneath
+from rigsim.kernels.spatial.queries import NOTHING, Found, cast_at_scenery, floor_beneath
 
 _LEG_BALLS = 4
 
@@ -32,7 +32,9 @@ def _wall_ahead(w: Arrays, number: int, centre: Vec3d, radius: float, way: Vec3d
         return NOTHING
     before, step = along(point, normal, 0.01 * radius), step_height(w, number)
     return (
-        NOTHING if floor_beneath(w, scene_id, before, DOWN, step)[1][2] >= WALKABLE_COSINE else (distance, normal, body)
+        NOTHING
+        if floor_beneath(w, scene_id, before, DOWNWARDS, step)[1][2] >= WALKABLE_COSINE
+        else (distance, normal, body)
     )
 
 

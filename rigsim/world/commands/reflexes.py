@@ -40,6 +40,13 @@ def _begin_to_rise(state: WorldState, character: CharacterInstance) -> None:
         blend_in(state, character, 0.0)
 
 
+def _hand_back(state: WorldState, character: CharacterInstance) -> None:
+    """Blend into the clip from the targets that the reflexes last set."""
+    w = state.arrays
+    w.joint_aims["aim"][character.joints] = w.reflex_targets["rotation"][character.joints]
+    blend_in(state, character, _HANDING_BACK)
+
+
 def follow_direction(state: WorldState, character: CharacterInstance) -> None:
     """Bring a character's reflexes into line with its control."""
     had = int(state.arrays.figures[character.number].has)
@@ -55,8 +62,7 @@ def adapt_reaction(state: WorldState, character: CharacterInstance, had: int) ->
         state.wake(character)
     if (had and not w.figures[number].has) or not can_go_on(w, number):
         if w.reactions[number].phase not in (names.IDLE, names.CARRIED):
-            w.joint_aims["aim"][character.joints] = w.reflex_targets["rotation"][character.joints]
-            blend_in(state, character, _HANDING_BACK)
+            _hand_back(state, character)
         state.forget_reaction(character)
 
 
@@ -87,8 +93,7 @@ def _take_events(state: WorldState) -> list[dict[str, Any]]:
             control.is_rising = False
             control.is_planted &= bool(happened & names.STOOD) and control.root == "free"
             if control.follows:
-                w.joint_aims["aim"][character.joints] = w.reflex_targets["rotation"][character.joints]
-                blend_in(state, character, _HANDING_BACK)
+                _hand_back(state, character)
         else:
             continue
         follow_direction(state, character)
