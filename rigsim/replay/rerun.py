@@ -10,11 +10,12 @@ from rigsim.replay.capture import Capture
 from rigsim.replay.frames import Chunk
 from rigsim.replay.manifest import HASHES
 from rigsim.replay.recording import Recording
-from rigsim.replay.seeking import seek, step_as_recorded
-from rigsim.world import Simulation, WorldState
+from rigsim.replay.script import step_as_recorded
+from rigsim.replay.seeking import seek
+from rigsim.world import Simulation
 
 
-def played(recording: Recording, first: int, last: int, scene: Scene | None = None) -> Iterator[WorldState]:
+def played(recording: Recording, first: int, last: int, scene: Scene | None = None) -> Iterator[Simulation]:
     """Yield a world at each frame, run again for its contacts and loads.
 
     Its state is the recorded one if the recording has that for every frame, unless another scene takes over.
@@ -28,7 +29,7 @@ def played(recording: Recording, first: int, last: int, scene: Scene | None = No
             if imposes:
                 capture = Capture(simulation, hashes=False) if capture.is_stale else capture
                 capture.impose(chunk, frame)
-            yield simulation.state
+            yield simulation
 
 
 class Rerun:

@@ -114,4 +114,4 @@ def _replayed(recording: Recording, edited: Scene | None, first: int, last: int)
     if edited is None and recording.level != "full" and replay_recording(recording, first=first, last=last).first:
         message = "holds only hashes, and does not replay the same. What you see is today's run, not the recorded one."
         warnings.warn(f"{recording.path} {message}", RigsimWarning, stacklevel=2)
-    yield from played(recording, first, last, edited)
+    yield from (simulation.state for simulation in played(recording, first, last, edited))

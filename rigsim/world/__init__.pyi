@@ -25,5 +25,7 @@ from .stepping.slot_measures import measure_slots as measure_slots
 from .stepping.snapshots import load_snapshot as load_snapshot
 from .stepping.snapshots import parse_snapshot as parse_snapshot
 from .stepping.snapshots import take_snapshot as take_snapshot
+from .stepping.takeover import mass_frames as mass_frames
+from .stepping.takeover import place_bodies as place_bodies
 from .stepping.takeover import redirect as redirect
 from .stepping.view import WorldView as WorldView

@@ -34,7 +34,7 @@ def played(recording: Recording, first: int, last: int) -> Iterator[WorldState]:
             f"{recording.path} holds only hashes, and does not replay the same, so its motion is lost. "
             "Record the scene again, or use the rigsim that made it."
         )
-    yield from rerun.played(recording, first, last)
+    yield from (simulation.state for simulation in rerun.played(recording, first, last))
 
 
 def check_size(frames: float, rows: int) -> None:

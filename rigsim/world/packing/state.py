@@ -110,13 +110,18 @@ class WorldState:
             inherited = np.concatenate([each.template.inherited[field] for each in self.packed.packed_instances])
             shapes[field][inherited] = w.scene_parameters[field][of_shapes[inherited]]
 
+    def ease_joints(self, rows: Array) -> None:
+        """Let some joints close gently whatever error they have now."""
+        states = self.arrays.joint_states
+        states["linear_slack"][rows] = states["angular_slack"][rows] = OPEN
+
     def ease_joints_of(self, body: int) -> None:
         """Let the joints of a body that was moved close gently."""
-        ends, states = self.arrays.joint_ends, self.arrays.joint_states
+        ends = self.arrays.joint_ends
         held = (ends["body_a"] == body) | (ends["body_b"] == body)
         for place in np.flatnonzero(self.arrays.more_bodies == body):
             held |= (ends["first_more"] <= place) & (place < ends["last_more"])
-        states["linear_slack"][held] = states["angular_slack"][held] = OPEN
+        self.ease_joints(held)
 
     def _list_scenery(self) -> None:
         instances = self.packed.packed_instances
