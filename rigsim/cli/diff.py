@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from rigsim.cli import terminal
-from rigsim.cli.options import AsJson, First, Last, Rebuild, ToleranceDeg, ToleranceMm
+from rigsim.cli.options import AsJson, First, Last, Rebuild, ToleranceDeg, ToleranceMm, Window
 
 
 def diff(
@@ -16,6 +16,7 @@ def diff(
     tolerance_mm: ToleranceMm = None,
     tolerance_deg: ToleranceDeg = None,
     rebuild: Rebuild = False,
+    window: Window = None,
     as_json: AsJson = False,
 ) -> None:
     """Say what changed between two recordings."""
@@ -29,6 +30,7 @@ def diff(
         tolerance_mm=tolerance_mm,
         tolerance_deg=tolerance_deg,
         rebuild=rebuild,
+        window=window,
     )
     terminal.report(found, as_json)
     raise typer.Exit(0 if found.passed else terminal.DIFFERENT)

@@ -18,4 +18,10 @@ ToleranceDeg = Annotated[float | None, typer.Option(metavar="DEG", help="Pass if
 Rebuild = Annotated[
     bool, typer.Option("--rebuild", help="Start each frame from its recorded state, and list every affected joint.")
 ]
+Window = Annotated[
+    int | None,
+    typer.Option(
+        min=1, metavar="N", help="Restart from the recorded state every N frames, and rank the joints. Try 10."
+    ),
+]
 Html = Annotated[str | None, typer.Option(metavar="FILE", help="Write the run as one page that plays offline.")]

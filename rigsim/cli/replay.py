@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from rigsim.cli import terminal
-from rigsim.cli.options import AsJson, First, Last, Rebuild, RecordingFile, Threads, ToleranceDeg, ToleranceMm
+from rigsim.cli.options import AsJson, First, Last, Rebuild, RecordingFile, Threads, ToleranceDeg, ToleranceMm, Window
 
 
 def replay(
@@ -18,6 +18,7 @@ def replay(
     tolerance_mm: ToleranceMm = None,
     tolerance_deg: ToleranceDeg = None,
     rebuild: Rebuild = False,
+    window: Window = None,
     threads: Threads = 1,
     as_json: AsJson = False,
 ) -> None:
@@ -32,6 +33,7 @@ def replay(
         tolerance_mm=tolerance_mm,
         tolerance_deg=tolerance_deg,
         rebuild=rebuild,
+        window=window,
         threads=threads,
     )
     terminal.report(found, as_json)

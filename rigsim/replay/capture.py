@@ -27,7 +27,7 @@ from rigsim.replay.manifest import (
 )
 
 if TYPE_CHECKING:
-    from rigsim.world import WorldView
+    from rigsim.world import WorldState, WorldView
 
 CHUNK_FRAMES, _CHUNK_BYTES = 120, 8 << 20
 
@@ -45,13 +45,19 @@ WORD_NAMES = {
 }
 
 
-def _manifest(view: WorldView) -> Manifest:
-    packed, masses = view.state.packed, view.state.arrays.masses[1:]
+def named_rows(state: WorldState) -> tuple[list[Row], list[Row]]:
+    """Return every body, the fixed world too, and every joint."""
+    packed = state.packed
     bodies, joints = ([Row(name) for name in names] for names in (packed.body_names, packed.joint_names))
     for name, instance in packed.characters.items():
         bodies[instance.bodies] = [Row(row.name, name) for row in bodies[instance.bodies]]
         slots = zip(joints[instance.joints], instance.template.joints.values(), strict=True)
         joints[instance.joints] = [Row(row.name, name, joint.slot) for row, joint in slots]
+    return bodies, joints
+
+
+def _manifest(view: WorldView) -> Manifest:
+    packed, masses, (bodies, joints) = view.state.packed, view.state.arrays.masses[1:], named_rows(view.state)
     of_rows = [scene_joint for scene_joint in packed.scene_joints.values() if scene_joint.is_row_joint]
     own = {
         scene_joint.name: ROW_WORD_NAMES[: RowWorkspace.size * int(scene_joint.rows.stop - scene_joint.rows.start)]

@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import astuple, replace
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from rigsim.documents.arguments import whole
+from rigsim.documents.bounds import FRAMES
 from rigsim.documents.table_references import summarised
 from rigsim.errors import UsageError
 from rigsim.maths.arrays import Array
 from rigsim.replay.frames import ByFrame, Chunk
 from rigsim.replay.manifest import BODIES, COMPARED, FRAME_WORDS, HASHES, PADDING, WORKSPACES, Row, shared
-from rigsim.replay.report import Affected, Comparison, Difference, Drift, DriftBounds, Peak, Value, counted
+from rigsim.replay.phrases import counted
+from rigsim.replay.report import Affected, Comparison, Difference, Drift, DriftBounds, Peak, Value
 from rigsim.replay.scene_diff import Edit, find_edits
 
 ACROSS_REVISIONS = DriftBounds(mm=1.0, deg=1.0)
+WITHIN_WINDOWS = DriftBounds(mm=10.0, deg=6.0)
 _SIGN = 1 << 31
 _FAR = float(np.finfo(np.float32).max)
 
@@ -36,6 +40,25 @@ def tolerance_of(mm: object, degrees: object, rebuild: bool) -> DriftBounds | No
     if rebuild:
         raise UsageError("Rebuilt frames start from recorded states and never drift, so leave the tolerance out.")
     return DriftBounds(*bounds)
+
+
+def window_of(window: object, tolerance: DriftBounds | None, usual: DriftBounds) -> tuple[int, float, float]:
+    """Check a window's length. Return it with the mm and deg that are allowed, which are `usual` unless given."""
+    mm, deg = (
+        own if given is None else given for given, own in zip(astuple(tolerance or usual), astuple(usual), strict=True)
+    )
+    return whole("window", window, 1, FRAMES), mm, deg
+
+
+def blamed_first(edits: Iterable[Edit], names: Iterable[str | None]) -> tuple[Edit, ...]:
+    """Put first the edits that name the last of these, then those that name the one before it."""
+    blamed = [f".{name}." for name in names if name]
+    return tuple(sorted(edits, key=lambda edit: [name not in f"{edit.key}." for name in reversed(blamed)]))
+
+
+def solver_note(revisions: tuple[int, int]) -> list[str]:
+    then, now = revisions
+    return [f"The solver changed from revision {then} to {now}."] if then != now else []
 
 
 def _value(bits: int) -> Value:
@@ -68,6 +91,16 @@ def _first_unlike(ours: ByFrame, theirs: ByFrame) -> int | None:
         return json.dumps(held.get(frame, []), sort_keys=True)
 
     return next((frame for frame in sorted({*ours, *theirs}) if text(ours, frame) != text(theirs, frame)), None)
+
+
+def command_edits(recorded: Chunk, current: Chunk) -> list[Edit]:
+    """Return the first frame's commands that differ, if any do."""
+    ours, theirs = (
+        {frame: list(map(summarised, chunk.calls(frame))) for frame in chunk.commands} for chunk in (recorded, current)
+    )
+    if (frame := _first_unlike(ours, theirs)) is None:
+        return []
+    return [Edit(f"commands in frame {frame}", ours.get(frame) or None, theirs.get(frame) or None)]
 
 
 class _Words:
@@ -115,10 +148,7 @@ class Comparer:
         self._drift: Drift | None = None
         self._commands: list[Edit] = []
         self._affected: dict[str, Affected] = {}
-        self._notes: list[str] = []
-        self._is_unlike = False
-        if self._solver_changed:
-            self._notes.append(f"The solver changed from revision {revisions[0]} to {revisions[1]}.")
+        self._notes, self._is_unlike = solver_note(revisions), False
 
     def fail(self, note: str) -> None:
         """Fail the comparison, whatever the tolerance."""
@@ -139,12 +169,7 @@ class Comparer:
             if (frame := _first_unlike(recorded.events, current.events)) is not None:
                 before, after = (json.dumps(chunk.events.get(frame, [])) for chunk in (recorded, current))
                 found.append(Difference(frame, "events", detail=f"the events were {before}, and are {after}"))
-        ours, theirs = (
-            {frame: list(map(summarised, chunk.calls(frame))) for frame in chunk.commands}
-            for chunk in (recorded, current)
-        )
-        if not self._commands and (frame := _first_unlike(ours, theirs)) is not None:
-            self._commands = [Edit(f"commands in frame {frame}", ours.get(frame) or None, theirs.get(frame) or None)]
+        self._commands = self._commands or command_edits(recorded, current)
         self._first = self._first or min(found, key=lambda difference: difference.frame, default=None)
 
     def _compare_contents(self, recorded: Chunk, current: Chunk) -> Iterator[Difference]:
@@ -215,7 +240,6 @@ class Comparer:
         if first and tolerance and not drift:
             self.fail("These frames hold no poses, so the tolerance cannot be applied.")
         passed = not self._is_unlike and (not first or bool(tolerance and drift and tolerance.allows(drift)))
-        blamed = [f".{name}." for name in (first.character, first.joint or first.body) if name] if first else []
         edits = find_edits(recorded_scene, current_scene) + self._commands
         return Comparison(
             verdict="different" if not passed else "close" if first or self._solver_changed else "identical",
@@ -224,7 +248,7 @@ class Comparer:
             words=self._words,
             hashes=self._hashes,
             first=first,
-            edits=tuple(sorted(edits, key=lambda edit: [name not in f"{edit.key}." for name in reversed(blamed)])),
+            edits=blamed_first(edits, (first.character, first.joint or first.body) if first else ()),
             drift=drift,
             tolerance=tolerance,
             affected=tuple(sorted(self._affected.values(), key=lambda entry: entry.first.frame)),

@@ -41,6 +41,7 @@ def check_recording(request: pytest.FixtureRequest, tmp_path_factory: pytest.Tem
         level: Level = "full",
         tolerance_mm: float | None = None,
         tolerance_deg: float | None = None,
+        window: int | None = None,
     ) -> None:
         __tracebackhide__ = True
         from rigsim.errors import UsageError
@@ -52,6 +53,8 @@ def check_recording(request: pytest.FixtureRequest, tmp_path_factory: pytest.Tem
 
         if script and frames is not None:
             raise UsageError("A script does its own stepping, so give either `frames` or `script`.")
+        if window is not None and level == "hashes":
+            raise UsageError("A window restarts from recorded states, which hashes do not hold. Use level full.")
         stored, update = folder / as_path(path), request.config.getoption("rigsim_update")
         if not update and not stored.exists():
             pytest.fail(f"{stored} does not exist. Write it with `pytest --rigsim-update`.", pytrace=False)
@@ -64,7 +67,9 @@ def check_recording(request: pytest.FixtureRequest, tmp_path_factory: pytest.Tem
             else:
                 world.step(world.scene.frames if frames is None else frames)
         if not update and not (
-            found := diff_recordings(stored, fresh, tolerance_mm=tolerance_mm, tolerance_deg=tolerance_deg)
+            found := diff_recordings(
+                stored, fresh, tolerance_mm=tolerance_mm, tolerance_deg=tolerance_deg, window=window
+            )
         ):
             advice = f"This run is in {fresh}. If the change is meant, run `pytest --rigsim-update`."
             pytest.fail(f"{stored}: {found}\n{advice}", pytrace=False)

@@ -8,6 +8,8 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from rigsim.replay.manifest import BODIES, CARRIED, FRAME_WORDS, WORKSPACES
+from rigsim.replay.phrases import counted
+from rigsim.replay.ranking import Windows
 from rigsim.replay.scene_diff import Edit
 
 _LISTED, _VALUE_LENGTH = 24, 160
@@ -99,10 +101,6 @@ class DriftBounds:
         return " and ".join(f"{most:g} {unit}" for most, unit in bounds if most is not None)
 
 
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def _spelled(value: Any) -> str:
     text = "(left out)" if value is None else json.dumps(value, ensure_ascii=False)
     return text if len(text) <= _VALUE_LENGTH else text[: _VALUE_LENGTH - 3] + "..."
@@ -136,6 +134,8 @@ class Comparison:
     rebuilt: bool
     solver_changed: bool
     notes: tuple[str, ...]
+    windows: Windows | None = None
+    """With a window, this holds what was found, and `first` and `drift` are None."""
 
     @property
     def passed(self) -> bool:
@@ -160,9 +160,11 @@ class Comparison:
             verdict = f"close (within {self.tolerance})"
         amount = counted(self.hashes, "hash", "hashes") if self.hashes else counted(self.words, "word")
         how = ", each frame rebuilt from its recorded state" if self.rebuilt else ""
-        states = counted(self.joint_states, "joint state")
-        yield f"{verdict}: {counted(self.frames, 'frame')}, {states} and {amount} compared{how}"
+        compared = f", {counted(self.joint_states, 'joint state')} and {amount} compared{how}"
+        yield f"{verdict}: {counted(self.frames, 'frame')}{f' in {self.windows}' if self.windows else compared}"
         yield from self.notes
+        if self.windows:
+            yield from self.windows.lines(self.tolerance)
         if first := self.first:
             yield f"First difference: {first}"
             if first.recorded and first.current:
@@ -174,7 +176,8 @@ class Comparison:
             + (f" (in {len(edit.characters):,} characters)" if len(edit.characters) > 1 else "")
             for edit in self.edits
         ]
-        yield from _listed("Edits:" if not self.passed or self.first else "Edits that changed nothing compared:", edits)
+        differs = not self.passed or self.first or (self.windows and self.verdict != "identical")
+        yield from _listed("Edits:" if differs else "Edits that changed nothing compared:", edits)
         if self.first and not edits:
             yield "No field of the scene differs."
         joints = [f"{entry.first}; differs in {counted(entry.frames, 'frame')}" for entry in self.affected]

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from rigsim.replay.report import Peak, counted
+from rigsim.replay.phrases import counted
+from rigsim.replay.report import Peak
 from rigsim.world import World, view_of
 
 

@@ -14,9 +14,16 @@ from rigsim.model import Scene
 from rigsim.replay.frames import Chunk
 from rigsim.replay.recording import Recording
 from rigsim.replay.script import fitting, from_python
-from rigsim.world import Simulation, apply_commands, load_snapshot, parse_snapshot, redirect, take_snapshot
+from rigsim.world import Simulation, WorldState, apply_commands, load_snapshot, parse_snapshot, redirect, take_snapshot
 
 _ABSENT = object()
+_OTHER_CONTENTS = "The scene has other bodies or joints than the recorded one, or another order."
+
+
+def check_contents(state: WorldState, recorded: WorldState) -> None:
+    ours, theirs = state.packed, recorded.packed
+    if (ours.body_names, ours.joint_names) != (theirs.body_names, theirs.joint_names):
+        raise SnapshotError(_OTHER_CONTENTS)
 
 
 def _contents(simulation: Simulation) -> dict[str, Any]:
@@ -92,14 +99,12 @@ class Takeover:
         """Return the world of today's scene in a recorded world's state. Each call must be at a later frame."""
         then, today, simulation = self._then.contents(recorded), self._today.contents(recorded), self._simulation
         contents = _with_edits(_contents(recorded), then, today)
-        other = SnapshotError("The scene has other bodies or joints than the recorded one, or another order.")
         if then["characters"].keys() != today["characters"].keys():
-            raise other
+            raise SnapshotError(_OTHER_CONTENTS)
         with fitting(recorded.state.frame):
             simulation.rebuild(contents)
         old, new = recorded.state, simulation.state
-        if (old.packed.body_names, old.packed.joint_names) != (new.packed.body_names, new.packed.joint_names):
-            raise other
+        check_contents(new, old)
         header, columns = parse_snapshot(take_snapshot(recorded))
         if not np.array_equal(old.arrays.shapes[["body", "type"]], new.arrays.shapes[["body", "type"]]):
             columns = _without_contacts(columns)  # They name shapes by number.

@@ -13,7 +13,7 @@ from rigsim.exchange.baking.sources import ClipFiles, skeleton_file, warn
 from rigsim.exchange.readers.bvh import Bvh
 from rigsim.exchange.readers.skeleton import SkeletonFile, Transforms
 from rigsim.model.output_files import PathLike, check_output
-from rigsim.replay.report import counted
+from rigsim.replay.phrases import counted
 
 
 def _only_character(run: Run) -> Life:

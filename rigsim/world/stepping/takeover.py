@@ -1,39 +1,19 @@
-"""Letting an edited scene take over a recorded run, or poses from outside."""
+"""Letting an edited scene take over a recorded run."""
 
-import numpy as np
-
-from rigsim.kernels.lanes.vectors import Quat, Vec3
 from rigsim.maths import arrays as r
-from rigsim.maths.arrays import Array
 from rigsim.world.commands.characters import blend_in
 from rigsim.world.commands.reflexes import adapt_reaction, get_up
 from rigsim.world.packing.characters import write_strengths
 from rigsim.world.packing.state import WorldState
-from rigsim.world.packing.templates import body_states
-
-
-def mass_frames(state: WorldState, rows: Array, positions: Array, rotations: Array) -> tuple[Array, Array]:
-    """Return the centres of mass (..., rows, 3) and principal axes of some bodies, given their authored frames."""
-    masses = state.arrays.masses[rows]
-    turns = r.unit(r.multiply(rotations, r.inverse(masses["orientation"])))
-    return positions - r.rotate(turns, masses["origin"]), turns
-
-
-def place_bodies(state: WorldState, rows: Array, centres: Array, turns: Array, velocities: Array, spins: Array) -> None:
-    """Give some bodies these mass frames and speeds."""
-    placed = body_states(Vec3(*centres.T), Quat(*turns.T), Vec3(*velocities.T), Vec3(*spins.T))
-    for field in ("position", "position_rest", "rotation", "velocity", "spin"):
-        state.arrays.bodies[field][rows] = placed[field]
+from rigsim.world.stepping.placing import MassFrames, frames_like, place_bodies, present_frames, reshaped
 
 
 def _keep_authored_frames(state: WorldState, recorded: WorldState) -> None:
-    """A body's state is that of its mass frame, which an edit to its shapes moves and may turn right round."""
-    frames = ["origin", "orientation"]
-    if len(rows := np.flatnonzero(state.arrays.masses[frames] != recorded.arrays.masses[frames])):
-        authored, old = recorded.authored(slice(None))[rows], recorded.arrays.bodies[rows]
-        centres, turns = mass_frames(state, rows, authored["position"], authored["rotation"])
-        velocities = old["velocity"] + r.cross(old["spin"], centres - old["position"])
-        place_bodies(state, rows, centres, turns, velocities, old["spin"])
+    """A body's state is that of its mass frame, which an edit to its shapes moves."""
+    if len(rows := reshaped(state, recorded)):
+        frames, old = MassFrames(*(part[rows] for part in frames_like(state, recorded))), recorded.arrays.bodies[rows]
+        velocities = old["velocity"] + r.cross(old["spin"], frames.centres - present_frames(recorded).centres[rows])
+        place_bodies(state, rows, frames, velocities, old["spin"])
 
 
 def redirect(state: WorldState, recorded: WorldState) -> None:
