@@ -9,7 +9,7 @@ from rigsim.exchange.baking.bvh import skeleton_bvh
 from rigsim.exchange.baking.gltf import SkeletonRun, skeleton_glb
 from rigsim.exchange.baking.run import Life, Run
 from rigsim.exchange.baking.shapes import shapes_glb
-from rigsim.exchange.baking.sources import ClipFiles, skeleton_file, warn
+from rigsim.exchange.baking.sources import ClipFiles, skeleton_file, warn, warn_if_changed
 from rigsim.exchange.readers.bvh import Bvh
 from rigsim.exchange.readers.skeleton import SkeletonFile, Transforms
 from rigsim.model.output_files import PathLike, check_output
@@ -33,8 +33,7 @@ def _on_skeleton(run: Run, output: Path, given: PathLike | None, is_bvh: bool) -
     file = skeleton_file(life.name, origin, given, run.path)
     check_output(output, [file.path])
     binding = Binding.to_file(life.rig, origin, file)
-    if not file.has_digest(origin.digest):
-        warn(f"{file.path} is not the same as when {life.name}'s rig was imported. Check that the bones still fit.")
+    warn_if_changed(file, origin, f"{life.name}'s rig")
     binding = binding.flattened() if is_bvh and not isinstance(file, Bvh) else binding
     return SkeletonRun(run, life, binding, ClipFiles(binding, file, origin, run.path).played(life)), file
 

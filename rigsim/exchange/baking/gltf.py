@@ -27,27 +27,27 @@ class SkeletonRun(NamedTuple):
     played: Transforms
 
 
-def _spelt(transform: Transforms) -> dict[str, Any]:
+def spelt(transform: Transforms) -> dict[str, Any]:
     return {path: part.tolist() for path, part in zip(PATHS, transform, strict=True)}
 
 
-def _upright(binding: Binding) -> Array:
+def upright(binding: Binding) -> Array:
     """Return the turn that gives a skeleton's space Y up."""
     return r.between(r.rotate(r.inverse(binding.rotation), r.Z), r.Y)
 
 
-def _add_bones(glb: Glb, binding: Binding, life: Life) -> range:
+def add_bones(glb: Glb, binding: Binding, life: Life) -> range:
     """Add a skeleton under one node that makes it metres with Y up, and skin it with the collision shapes."""
     skeleton, bodies = binding.skeleton, list(life.bodies.values())
     nodes = range(len(skeleton.names))
     for bone in nodes:
         children = {"children": skeleton.children[bone]} if skeleton.children[bone] else {}
-        glb.add("nodes", {"name": skeleton.names[bone], **_spelt(skeleton.rest.at(bone)), **children})
-    upright = _upright(binding)
+        glb.add("nodes", {"name": skeleton.names[bone], **spelt(skeleton.rest.at(bone)), **children})
+    turn = upright(binding)
     roots = [bone for bone in nodes if skeleton.parents[bone] < 0]
-    top = {"name": life.name, "children": roots, "rotation": upright.tolist(), "scale": [binding.scale] * 3}
+    top = {"name": life.name, "children": roots, "rotation": turn.tolist(), "scale": [binding.scale] * 3}
     tops, rest = [glb.add("nodes", top)], skeleton.forward(skeleton.rest)
-    heads, turns = r.rotate(upright, rest.translations * binding.scale), r.multiply(upright, rest.rotations)
+    heads, turns = r.rotate(turn, rest.translations * binding.scale), r.multiply(turn, rest.rotations)
     binds = np.tile(np.eye(4), (len(nodes), 1, 1))  # by columns
     binds[:, :3, :3] = r.rotate(r.inverse(turns)[:, None], np.eye(3)) / binding.scale
     binds[:, 3, :3] = r.rotate(r.inverse(turns), -heads) / binding.scale
@@ -68,8 +68,8 @@ def _add_bones(glb: Glb, binding: Binding, life: Life) -> range:
 
 
 def _add_props(glb: Glb, runs: Sequence[SkeletonRun], framed: Binding | None) -> list[list[Track]]:
-    """Add the props beside the skeleton. `framed` is the binding that `_add_bones` made metres with Y up, if any."""
-    turn, size = (_upright(framed), framed.scale) if framed else (r.IDENTITY, 1.0)
+    """Add the props beside the skeleton. `framed` is the binding that `add_bones` made metres with Y up, if any."""
+    turn, size = (upright(framed), framed.scale) if framed else (r.IDENTITY, 1.0)
     casts = [
         Cast(run.props, run.clock, Space(r.multiply(turn, r.inverse(own.rotation)), own.position, size / own.scale))
         for run, _, own, _ in runs
@@ -88,7 +88,7 @@ def skeleton_glb(runs: Sequence[SkeletonRun], file: SkeletonFile, props: bool, a
     """
     source, (_, life, first, _) = file if isinstance(file, Gltf) else None, runs[0]
     glb, rest = (packed(source.container), source.saved) if source else (Glb(), first.skeleton.rest)
-    nodes: Sequence[int] = source.nodes if source else _add_bones(glb, first, life)
+    nodes: Sequence[int] = source.nodes if source else add_bones(glb, first, life)
     others = _add_props(glb, runs, None if source else first) if props else [[] for _ in runs]
     takes = [
         (run.name, run.clock.times, run.clock.sample(follow(binding, life, played, binding.grips.keys())), tracks)
@@ -110,7 +110,7 @@ def skeleton_glb(runs: Sequence[SkeletonRun], file: SkeletonFile, props: bool, a
     ]
     for bone, _ in moved:
         if glb.document["nodes"][nodes[bone]].pop("matrix", None):  # An animated node may not have one.
-            glb.document["nodes"][nodes[bone]] |= _spelt(rest.at(bone))
+            glb.document["nodes"][nodes[bone]] |= spelt(rest.at(bone))
     for name, times, local, tracks in takes:
         glb.animate(name, times, [(nodes[bone], PATHS[part], local[part][:, bone]) for bone, part in moved] + tracks)
     return glb.to_bytes()

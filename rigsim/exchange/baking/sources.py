@@ -31,15 +31,20 @@ def _find(file: str, folders: Sequence[Path]) -> Path | None:
     return next(filter(os.path.isfile, [Path(file), *(folder / name for folder in folders)]), None)
 
 
-def skeleton_file(name: str, origin: Provenance, given: PathLike | None, recording: Path) -> SkeletonFile:
-    """Read the file that a rig was imported from: as given, where it was, or beside the recording."""
-    path = _find(origin.file, [recording.parent]) if given is None else as_path(given)
+def skeleton_file(name: str, origin: Provenance, given: PathLike | None, beside: Path) -> SkeletonFile:
+    """Read the file that a rig was imported from: as given, where it was, or beside another file."""
+    path = _find(origin.file, [beside.parent]) if given is None else as_path(given)
     if path is None:
         raise UsageError(
             f"{name} was imported from {origin.file}, which is not there. "
             "Say where it is with --skeleton FILE, or write the rig's own bodies with --shapes."
         )
     return read_skeleton_file(path)
+
+
+def warn_if_changed(file: SkeletonFile, origin: Provenance, rig: str) -> None:
+    if not file.has_digest(origin.digest):
+        warn(f"{file.path} is not the same as when {rig} was imported. Check that the bones still fit.")
 
 
 def _sample(times: Array, keyed: Transforms, at: Array) -> Transforms:

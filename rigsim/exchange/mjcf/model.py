@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -60,12 +60,16 @@ class Notes:
     def add(self, remark: str, *names: str) -> None:
         self._about.setdefault(remark, {}).update(dict.fromkeys(names))
 
-    def lines(self) -> list[str]:
-        def listed(names: list[str]) -> str:
-            more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-            return f": {', '.join(names[:_NAMES_SHOWN])}{more}." if names else "."
+    def remarks(self) -> dict[str, tuple[str, ...]]:
+        return {remark: tuple(names) for remark, names in self._about.items()}
 
-        return [remark + listed(list(names)) for remark, names in self._about.items()]
+    def lines(self) -> list[str]:
+        return [remark_line(remark, names) for remark, names in self.remarks().items()]
+
+
+def remark_line(remark: str, names: Sequence[str]) -> str:
+    more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+    return f"{remark}: {', '.join(names[:_NAMES_SHOWN])}{more}." if names else f"{remark}."
 
 
 def _problem(path: Path, complaint: str) -> Problem:
