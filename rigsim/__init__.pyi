@@ -13,6 +13,8 @@ from .errors import UnknownNameError as UnknownNameError
 from .errors import UsageError as UsageError
 from .exchange.baking.command import Baked as Baked
 from .exchange.baking.command import bake as bake
+from .exchange.exporting.command import Exported as Exported
+from .exchange.exporting.command import export_rig as export_rig
 from .exchange.import_command import import_rig as import_rig
 from .model import Angle as Angle
 from .model import Angular as Angular

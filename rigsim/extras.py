@@ -9,9 +9,11 @@ EXTRAS = {
     "cluster": ("distributed", ">=2024.8"),
     "mjcf": ("mujoco", ">=3.2"),
     "plot": ("matplotlib", ">=3.8"),
+    "usd": ("usd-core", ">=25.5"),
     "view": ("viser", ">=1.1.1,<2"),
 }
 """Each extra's package and versions, as in pyproject.toml."""
+_MODULES = {"usd-core": "pxr"}
 
 
 def require(extra: str, purpose: str) -> None:
@@ -20,7 +22,7 @@ def require(extra: str, purpose: str) -> None:
     The advice names the package itself: a pip that lacks rigsim would look for `rigsim[extra]` on an index.
     """
     package, versions = EXTRAS[extra]
-    if importlib.util.find_spec(package) is None:
+    if importlib.util.find_spec(_MODULES.get(package, package)) is None:
         python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
         raise UsageError(
             f"{purpose} needs {package}, from the extra rigsim[{extra}]. "

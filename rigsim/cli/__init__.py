@@ -10,7 +10,22 @@ from typing import Annotated
 
 import typer
 
-from rigsim.cli import bake, check, diff, import_, migrate, replay, run, schema, slots, sweep, terminal, test, view
+from rigsim.cli import (
+    bake,
+    check,
+    diff,
+    export,
+    import_,
+    migrate,
+    replay,
+    run,
+    schema,
+    slots,
+    sweep,
+    terminal,
+    test,
+    view,
+)
 from rigsim.errors import RigsimError
 
 _COMMANDS: list[Callable[..., None]] = [
@@ -24,6 +39,7 @@ _COMMANDS: list[Callable[..., None]] = [
     sweep.sweep,
     import_.import_,
     bake.bake,
+    export.export,
     migrate.migrate,
     schema.schema,
 ]

@@ -1,0 +1,1 @@
+"""Writing a rig for other engines: as glTF, UsdPhysics or MJCF."""
