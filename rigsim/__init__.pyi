@@ -13,6 +13,7 @@ from .errors import UnknownNameError as UnknownNameError
 from .errors import UsageError as UsageError
 from .exchange.baking.command import Baked as Baked
 from .exchange.baking.command import bake as bake
+from .exchange.comparing.command import compare_frames as compare_frames
 from .exchange.exporting.command import Exported as Exported
 from .exchange.exporting.command import export_rig as export_rig
 from .exchange.import_command import import_rig as import_rig
@@ -58,6 +59,7 @@ from .model import Weld as Weld
 from .model import load_clip as load_clip
 from .model import load_rig as load_rig
 from .model import load_scene as load_scene
+from .replay.frame_report import FrameComparison as FrameComparison
 from .replay.frames import RecordedFrames as RecordedFrames
 from .replay.recorder import Recorder as Recorder
 from .replay.recorder import record as record

@@ -13,6 +13,7 @@ import typer
 from rigsim.cli import (
     bake,
     check,
+    compare,
     diff,
     export,
     import_,
@@ -35,6 +36,7 @@ _COMMANDS: list[Callable[..., None]] = [
     slots.slots,
     replay.replay,
     diff.diff,
+    compare.compare,
     test.test,
     sweep.sweep,
     import_.import_,

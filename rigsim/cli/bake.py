@@ -31,6 +31,9 @@ def bake(
     shapes: Annotated[
         bool, typer.Option("--shapes", help="Write the rig's bodies, not its original skeleton.")
     ] = False,
+    poses: Annotated[
+        bool, typer.Option("--poses", help="Write a .csv of the bodies' poses, as compare reads.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Write a recording as glTF or BVH, or its measures as CSV or NPZ."""
@@ -47,5 +50,6 @@ def bake(
         first=first,
         last=last,
         props=props,
+        poses=poses,
     )
     terminal.report(baked, as_json)

@@ -1,6 +1,6 @@
 """The options that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -25,3 +25,16 @@ Window = Annotated[
     ),
 ]
 Html = Annotated[str | None, typer.Option(metavar="FILE", help="Write the run as one page that plays offline.")]
+
+
+def _of_poses(metavar: str, meaning: str) -> Any:
+    return typer.Option(metavar=metavar, help=meaning, rich_help_panel="Reading poses from outside")
+
+
+PoseRate = Annotated[float | None, _of_poses("R", "The file's frames a second. Default for CSV: the scene's.")]
+PoseScale = Annotated[float | None, _of_poses("METRES", "The file's unit, such as 0.01 for centimetres.")]
+PoseUp = Annotated[str | None, _of_poses("AXIS", "The file's up axis. Default for CSV: z.")]
+PoseHandedness = Annotated[str | None, _of_poses("right|left", "Unity and Unreal are left-handed.")]
+PoseNames = Annotated[str | None, _of_poses("MAP", "A YAML file with lines such as `thigh_l: LeftUpLeg`.")]
+PoseCharacter = Annotated[str | None, _of_poses("NAME", "The character whose poses they are.")]
+PoseStart = Annotated[int | None, _of_poses("FRAME", "The scene's frame at which the file begins.")]

@@ -10,13 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from rigsim.replay.phrases import counted
+from rigsim.replay.phrases import counted, some
 from rigsim.replay.report import Peak
 from rigsim.world import World, view_of
-
-
-def _some(texts: list[str]) -> str:
-    return ", ".join(texts[:3]) + (f", and {len(texts) - 3:,} more" if len(texts) > 3 else "")
 
 
 @dataclass
@@ -126,14 +122,14 @@ class Summary:
                 worst = f"at most {peak.amount:,.2f} {unit} ({peak.name}, frame {peak.frame})"
                 yield label, worst if peak.amount else "none"
         if self.misses:
-            joints = _some([f"{joint} from frame {frame}" for joint, frame in self.misses.items()])
+            joints = some([f"{joint} from frame {frame}" for joint, frame in self.misses.items()])
             yield "misses", f"outside the tolerance in {counted(self.missed_frames, 'frame')}: {joints}"
         for kind, frames in self.interventions.items():
-            names = _some([f"{name} in {counted(count, 'frame')}" for name, count in frames.items()])
+            names = some([f"{name} in {counted(count, 'frame')}" for name, count in frames.items()])
             yield "intervened", f"{kind.replace('_', ' ')}: {names}"
         for label, told in (("broke", self.breaks), ("fell", self.falls), ("stood again", self.stands)):
             if times := sorted((frame, name) for name, frames in told.items() for frame in frames):
-                yield label, _some([f"{name} in frame {frame}" for frame, name in times])
+                yield label, some([f"{name} in frame {frame}" for frame, name in times])
         if self.rest_frame is not None:
             yield "at rest", f"from frame {self.rest_frame} ({self.rest_frame / self.rate:.2f} s)"
         elif self.frames:

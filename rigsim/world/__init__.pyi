@@ -5,6 +5,7 @@ from .commands.reflexes import take_events as take_events
 from .live.character import checked_targets as checked_targets
 from .live.contacts import locate_contacts as locate_contacts
 from .live.name_map import NameMap as NameMap
+from .live.rays import cast_rays as cast_rays
 from .live.world import World as World
 from .live.world import view_of as view_of
 from .packing.figures import figure_of as figure_of

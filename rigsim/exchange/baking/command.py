@@ -12,8 +12,10 @@ from rigsim.documents.arguments import argument
 from rigsim.errors import UsageError
 from rigsim.exchange.baking.animations import as_bvh, as_glb
 from rigsim.exchange.baking.measures import Measures
+from rigsim.exchange.baking.poses import poses_csv
 from rigsim.exchange.baking.run import Clock, Run, lives_of
 from rigsim.model.output_files import PathLike, as_path, check_output, write_whole
+from rigsim.replay.phrases import counted
 from rigsim.replay.recording import Recording, opened
 
 _ANIMATIONS, _TABLES = (".glb", ".bvh"), (".csv", ".npz")
@@ -62,13 +64,15 @@ def bake(
     first: int | None = None,
     last: int | None = None,
     props: bool = False,
+    poses: bool = False,
 ) -> Baked:
     """Write a recording's motion as .glb or .bvh, or its slots' measures as .csv or .npz.
 
     An imported character goes onto its original skeleton; `skeleton` is that file, if it has moved. Anything else,
     or anything at all with `shapes`, is written as the rig's own bodies. `rate` is in frames a second, and `first`
     and `last` are the frames to keep. A .glb may hold a list of recordings, and the `props` beside a skeleton.
-    With `take`, which names each recording's animation, the source's own animations are kept.
+    With `take`, which names each recording's animation, the source's own animations are kept. With `poses`, a .csv
+    holds each moving body's pose and velocities.
     """
     kind, (slowest, fastest) = as_path(output).suffix.lower(), bounds.RATE
     if kind not in _ANIMATIONS + _TABLES:
@@ -79,6 +83,8 @@ def bake(
         raise UsageError(f"character: expected a name, not {type(character).__name__}.")
     if kind in _TABLES and (shapes or skeleton is not None):
         raise UsageError(f"--shapes and --skeleton have no effect on a {kind} file. Leave them out.")
+    if poses and kind != ".csv":
+        raise UsageError(f"{output}: --poses writes CSV. Give a name that ends in .csv.")
     if shapes and skeleton is not None:
         raise UsageError("--skeleton has no effect with --shapes. Keep one of the two.")
     given: Sequence[Any] = recording if isinstance(recording, list | tuple) else [recording]
@@ -99,6 +105,9 @@ def bake(
         else:
             content, what = as_glb(runs, path, skeleton, shapes, props, take is not None)
         what += f", as {', '.join(names)}" if take is not None or len(names) > 1 else ""
+    elif poses:
+        content, count = poses_csv(recordings[0], clocks[0], character)
+        what = f"the poses of {counted(count, 'body', 'bodies')}"
     elif clocks[0].rate > (own := recordings[0].scene.rate):
         raise UsageError(f"rate: measures are not interpolated, so it cannot pass the scene's {own:g}.")
     else:

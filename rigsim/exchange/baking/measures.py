@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +33,14 @@ def as_text(name: str) -> str:
     """Quote a name. If a spreadsheet could take it for a formula, number, date or flag, an apostrophe goes first."""
     marked = f"'{name}" if _NOT_TEXT.match(name) else name
     return '"' + marked.replace('"', '""') + '"'
+
+
+def csv_bytes(columns: Iterable[str], lines: Iterable[str], names: Iterable[str]) -> bytes:
+    """Excel needs a byte-order mark if any of the names in the lines is not ASCII."""
+    file = io.BytesIO()
+    file.write(f"{','.join(columns)}\r\n".encode("utf-8" if "".join(names).isascii() else "utf-8-sig"))
+    file.writelines(f"{line}\r\n".encode() for line in lines)
+    return file.getvalue()
 
 
 @dataclass(frozen=True)
@@ -70,14 +79,13 @@ class Measures:
 
     def to_csv(self) -> bytes:
         labels = [f"{as_text(character)},{number},{as_text(name)}" for character, number, name in self.slots]
-        file = io.BytesIO()
-        heading = ",".join(["frame", "time", "character", "slot", "joint", *_COLUMNS]) + "\r\n"
-        file.write(heading.encode("utf-8" if "".join(labels).isascii() else "utf-8-sig"))  # Excel needs the mark
-        for frame, time, values in zip(self.frames.tolist(), self.times.tolist(), self.values, strict=True):
-            for label, row in zip(labels, values.astype(str).tolist(), strict=True):
-                if row[0] != "nan":
-                    file.write(f"{frame},{time:.9g},{label},{','.join(row)}\r\n".encode())
-        return file.getvalue()
+        lines = (
+            f"{frame},{time:.9g},{label},{','.join(row)}"
+            for frame, time, values in zip(self.frames.tolist(), self.times.tolist(), self.values, strict=True)
+            for label, row in zip(labels, values.astype(str).tolist(), strict=True)
+            if row[0] != "nan"
+        )
+        return csv_bytes(["frame", "time", "character", "slot", "joint", *_COLUMNS], lines, labels)
 
     def to_npz(self) -> bytes:
         character, slot, joint = map(np.array, zip(*self.slots, strict=True))

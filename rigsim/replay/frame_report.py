@@ -1,0 +1,76 @@
+"""What holding outside frames against a scene found, as data and as text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from rigsim.replay.phrases import counted, some
+from rigsim.replay.ranking import Windows
+from rigsim.replay.report import DriftBounds, Peak
+
+WINDOW, ACROSS_ENGINES = 10, DriftBounds(mm=20.0, deg=8.0)
+
+
+@dataclass(frozen=True)
+class Audit:
+    """What the frames themselves do that the rig forbids: each joint's or body's worst, the worst first."""
+
+    gaps_mm: tuple[Peak, ...]
+    limits_deg: tuple[Peak, ...]
+    sinking_mm: tuple[Peak, ...]
+
+    def lines(self) -> Iterator[str]:
+        yield "The frames against the rig, at their worst:"
+        rows = (
+            ("gaps", self.gaps_mm, "mm"),
+            ("limits passed", self.limits_deg, "deg"),
+            ("sinking", self.sinking_mm, "mm"),
+        )
+        for label, peaks, unit in rows:
+            worst = [f"{peak.amount:,.1f} {unit} ({peak.name}, frame {peak.frame})" for peak in peaks]
+            yield f"  {label:<15}{some(worst, 2) or 'none'}"
+
+
+@dataclass(frozen=True, repr=False)
+class FrameComparison:
+    """The outcome of `compare_frames`. It is true if it passed, and prints as the command's report."""
+
+    verdict: Literal["close", "different"]
+    frames: int
+    bodies: int
+    read_as: str
+    audit: Audit
+    windows: Windows
+    tolerance: DriftBounds
+    notes: tuple[str, ...]
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict != "different"
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def to_document(self) -> dict[str, Any]:
+        """Return what `--json` prints."""
+        return {"passed": self.passed, **asdict(self)}
+
+    def __repr__(self) -> str:
+        return f"<FrameComparison: {self.headline}>"
+
+    @property
+    def headline(self) -> str:
+        blamed = next((entry for entry in self.windows.ranking if not entry.passed), None)
+        return f"close (within {self.tolerance})" if self.passed else f"different{f' at {blamed}' if blamed else ''}"
+
+    def __str__(self) -> str:
+        lines = [
+            f"{self.headline}: {counted(self.frames, 'frame')} in {self.windows}",
+            f"Read as {self.bodies:,} {self.read_as}.",
+            *self.notes,
+            *self.audit.lines(),
+            *self.windows.lines(self.tolerance),
+        ]
+        return "\n".join(lines)

@@ -1,0 +1,86 @@
+"""A world whose bodies are made to stand as outside frames say."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rigsim.kernels.data.tables import MEASURES_ITSELF, STATIC
+from rigsim.maths.arrays import Array
+from rigsim.model import Scene
+from rigsim.replay.outside_frames import OutsideFrames, blended, rates_of_change
+from rigsim.world import MassFrames, Simulation, WorldState, mass_frames, place_bodies, present_frames
+
+
+class StandIn:
+    """The scene's timeline runs as usual. Bodies that the frames lack are simulated freely."""
+
+    def __init__(self, given: OutsideFrames, scene: Scene, first: int) -> None:
+        self.simulation, self._given = Simulation(scene, 1), given
+        self.state = state = self.simulation.state
+        self.rows = np.array([state.packed.row_of(name) for name in given.body_names])
+        self._samples, seconds = (
+            mass_frames(state, self.rows, given.positions, given.rotations),
+            given.frames / scene.rate,
+        )
+        self._speeds = [
+            rates_of_change(values, seconds) if stated is None else stated
+            for stated, values in zip((given.velocities, given.spins), self._samples, strict=True)
+        ]
+        while state.frame < first:
+            self.simulation.step()
+            if state.frame >= given.frames[0]:
+                self.restart()
+
+    def _is_given(self) -> Array:
+        """Say which bodies are where the frames say, or do not move."""
+        w = self.state.arrays
+        is_static = w.clusters["motion"][w.body_topology["cluster"]] == STATIC
+        return np.asarray(is_static | np.isin(np.arange(len(w.bodies)), self.rows))
+
+    def free(self) -> list[str]:
+        """Return the characters and moving bodies that the frames lack."""
+        is_given = self._is_given()
+        return [name for name, each in self.state.packed.instances.items() if not is_given[each.first_body]]
+
+    def measured(self) -> Array:
+        """Say which joints the frames decide. Those that are built from rows are measured only by a step."""
+        ends, is_given = self.state.arrays.joint_ends, self._is_given()
+        is_general = (ends["kind"] >= 0) & (self.state.arrays.kinds[ends["kind"], MEASURES_ITSELF] == 0)
+        return np.asarray(is_general & is_given[ends["body_a"]] & is_given[ends["body_b"]])
+
+    def _with(self, own: MassFrames) -> MassFrames:
+        centres, turns = present_frames(self.state)
+        centres[self.rows], turns[self.rows] = own
+        return MassFrames(centres, turns)
+
+    def _now(self) -> MassFrames:
+        return MassFrames(*(blended(part, *self._given.around(self.state.frame)) for part in self._samples))
+
+    def wanted(self) -> MassFrames:
+        """Return where every body should be in the present frame."""
+        return self._with(self._now())
+
+    def samples(self) -> Iterator[MassFrames]:
+        """Yield the file's own poses that are nearest to the present frame, if any are."""
+        low, high = np.searchsorted(self._given.frames, self.state.frame + np.array([-0.5, 0.5]))
+        return (self._with(MassFrames(*(part[index] for part in self._samples))) for index in range(low, high))
+
+    def restart(self) -> None:
+        """Put the bodies where the frames have them now. Whatever error their joints then have is eased away."""
+        state, w, place = self.state, self.state.arrays, self._given.around(self.state.frame)
+        place_bodies(state, self.rows, self._now(), *(blended(speeds, *place) for speeds in self._speeds))
+        state.ease_joints(np.isin(w.joint_ends["body_a"], self.rows) | np.isin(w.joint_ends["body_b"], self.rows))
+        for instance in {state.packed.locate(name)[0] for name in self._given.body_names}:
+            state.wake(instance)
+
+
+def shown(given: OutsideFrames, scene: Scene, first: int, last: int) -> Iterator[WorldState]:
+    """Yield a world in the given poses at each frame."""
+    stand_in = StandIn(given, scene, first)
+    for frame in range(first, last + 1):
+        if frame > first:
+            stand_in.simulation.step()
+        stand_in.restart()
+        yield stand_in.state
