@@ -9,16 +9,18 @@ from typing import Any, Literal
 from rigsim.replay.phrases import counted, some
 from rigsim.replay.ranking import Windows
 from rigsim.replay.report import DriftBounds, Peak
+from rigsim.replay.stops import Stop
 
-WINDOW, ACROSS_ENGINES = 10, DriftBounds(mm=20.0, deg=8.0)
+WINDOW, ACROSS_ENGINES = 10, DriftBounds(mm=10.0, deg=20.0)
 
 
 @dataclass(frozen=True)
 class Audit:
-    """What the frames themselves do that the rig forbids: each joint's or body's worst, the worst first."""
+    """Where the frames themselves are at odds with the rig: each joint's or body's worst, the worst first."""
 
     gaps_mm: tuple[Peak, ...]
     limits_deg: tuple[Peak, ...]
+    stops: tuple[Stop, ...]
     sinking_mm: tuple[Peak, ...]
 
     def lines(self) -> Iterator[str]:
@@ -31,6 +33,8 @@ class Audit:
         for label, peaks, unit in rows:
             worst = [f"{peak.amount:,.1f} {unit} ({peak.name}, frame {peak.frame})" for peak in peaks]
             yield f"  {label:<15}{some(worst, 2) or 'none'}"
+        if self.stops:
+            yield f"  {'stops short':<15}{some(list(map(str, self.stops)), 2)}"
 
 
 @dataclass(frozen=True, repr=False)

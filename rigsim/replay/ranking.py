@@ -6,8 +6,9 @@ window after window. docs/replay.md gives the rule in words.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,9 @@ from rigsim.replay.phrases import counted
 _STILL = np.array([1.0, 0.5])  # mm, deg
 _SHAKEN = np.array([2.0, 1.0])  # mm and deg, of the median joint
 _FEW_WINDOWS, _SHOWN = 4, 5
+Limits = Mapping[str, tuple[float, int]]
+"""By joint: how many degrees its limits are known to differ by, apart from any window, and a frame that shows it."""
+_NONE: Limits = MappingProxyType({})
 
 
 class Part(NamedTuple):
@@ -64,7 +68,7 @@ class Disagreement:
     outside_deg: float
     """How far one run's poses lie outside what the other's joint allows. That marks a cause, and not an effect."""
     frame: int
-    """The start of a window that shows it."""
+    """Where to look: the start of a window that shows it, or a frame in which a limit does."""
     passed: bool
 
     def __str__(self) -> str:
@@ -94,7 +98,7 @@ class Windows:
             yield f"Disagreement within windows; {failed or 'none'} beyond the tolerance of {tolerance}:"
         width = max((len(str(entry)) for entry in shown), default=0)
         for entry in shown:
-            line = f"  {entry!s:<{width}} {entry.mm:8.2f} mm {entry.deg:7.2f} deg  from frame {entry.frame}"
+            line = f"  {entry!s:<{width}} {entry.mm:8.2f} mm {entry.deg:7.2f} deg  near frame {entry.frame}"
             if not entry.passed and entry.outside_mm > _SHAKEN[0] and 2 * entry.outside_mm > entry.mm:
                 line += f"; its anchors differ by {entry.outside_mm:.0f} mm"
             if not entry.passed and entry.outside_deg > _SHAKEN[1] and 2 * entry.outside_deg > entry.deg:
@@ -121,17 +125,21 @@ def _high(values: Array) -> Array:
     return np.asarray(np.sort(values, axis=0)[-min(len(values), 1 + max(1, len(values) // 10))])
 
 
-def _ranked(part: Part, table: Array, allowed: Array) -> tuple[tuple[float, ...], Disagreement]:
+def _ranked(
+    part: Part, table: Array, allowed: Array, limit: tuple[float, int] | None
+) -> tuple[tuple[float, ...], Disagreement]:
     """Each row of the table is a window: its first frame, whether it counts, `apart` and `outside`."""
     frames, counts, apart, outside = table[:, 0], table[:, 1:2], table[:, 2:4], _high(table[:, 4:6])
     typical = _high(apart[counts[:, 0] > 0]) if counts.any() else np.zeros(2)
+    if limit and limit[0] > outside[1]:
+        outside[1] = limit[0]
     found = np.maximum(typical, outside)
     scale = np.where(allowed > 0, allowed, 1e-9)
     unit = int(np.argmax(found / scale))
     seen = (apart * counts if typical[unit] >= outside[unit] else table[:, 4:6])[:, unit]
     passed = bool((found <= allowed).all())
     (mm, deg), (outside_mm, outside_deg) = found.tolist(), outside.tolist()
-    frame = int(frames[np.argmax(seen == found[unit])])
+    frame = limit[1] if limit and limit[0] == found[unit] else int(frames[np.argmax(seen == found[unit])])
     entry = Disagreement(*part.row, part.is_joint, mm, deg, outside_mm, outside_deg, frame, passed)
     is_cause = not passed and (2 * outside > allowed).any()
     return (
@@ -142,7 +150,7 @@ def _ranked(part: Part, table: Array, allowed: Array) -> tuple[tuple[float, ...]
     ), entry
 
 
-def rank(owners: Sequence[Sequence[Sample]], length: int, mm: float, deg: float) -> Windows:
+def rank(owners: Sequence[Sequence[Sample]], length: int, mm: float, deg: float, limits: Limits = _NONE) -> Windows:
     """Judge the windows of each character, and of each body and joint of the scene."""
     tables: dict[Part, list[Array]] = {}
     counts = [(0, 0)]
@@ -154,6 +162,9 @@ def rank(owners: Sequence[Sequence[Sample]], length: int, mm: float, deg: float)
                 heads = np.tile([sample.first_frame, is_calm], (len(sample.parts), 1))
                 for part, row in zip(sample.parts, np.hstack([heads, sample.apart, sample.outside]), strict=True):
                     tables.setdefault(part, []).append(row)
-    ranked = [_ranked(part, np.array(rows), np.array([mm, deg])) for part, rows in tables.items()]
+    ranked = [
+        _ranked(part, np.array(rows), np.array([mm, deg]), limits.get(part.row.name) if part.is_joint else None)
+        for part, rows in tables.items()
+    ]
     ranking = tuple(entry for _, entry in sorted(ranked, key=lambda pair: pair[0]))
     return Windows(length, max(map(len, owners), default=0), *max(counts), ranking)
