@@ -16,7 +16,7 @@ from rigsim.replay.stand_in import StandIn
 from rigsim.replay.stops import ANGLES, find_stops
 from rigsim.world import posed
 
-_NOTICED = 1.0  # mm or deg
+_NOTICED, _ROOM = 1.0, 2.5  # mm or deg; deg
 _LASTING = 5
 """A limit that is passed for fewer frames may only have given way under a blow."""
 
@@ -35,7 +35,7 @@ class _Worst:
 
 
 def _angles(reports: Array) -> Array:
-    return np.degrees(np.column_stack([reports[name] for name in (*ANGLES, "excess")]))
+    return np.column_stack([np.degrees(reports[name]) for name in (*ANGLES, "excess", "swing_room", "swing_room", "twist_room")])
 
 
 class Auditor:
@@ -71,7 +71,7 @@ class Auditor:
             for character in self._stand_in.state.packed.characters.values()
             if self._joints[rows := character.joints]
             for stop in find_stops(
-                self._joints[rows], self._first, angles[:, rows], own[:, rows, :3], excess[:, rows] < _NOTICED
+                self._joints[rows], self._first, angles[:, rows], own[:, rows, :3], given[:, rows, 4:] > _ROOM
             )
         ]
         stops.sort(key=lambda stop: -stop.overrun_deg)

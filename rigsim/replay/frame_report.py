@@ -11,7 +11,7 @@ from rigsim.replay.ranking import Windows
 from rigsim.replay.report import DriftBounds, Peak
 from rigsim.replay.stops import Stop
 
-WINDOW, ACROSS_ENGINES = 10, DriftBounds(mm=10.0, deg=20.0)
+WINDOW, ACROSS_ENGINES = 10, DriftBounds(mm=15.0, deg=20.0)
 
 
 @dataclass(frozen=True)

@@ -22,14 +22,13 @@ def resimulate(
     state, auditor = stand_in.state, Auditor(stand_in, given.body_names)
     if free := stand_in.free():
         notes.append(f"The frames lack these, so they are simulated freely: {some(free)}.")
-    stand_in.restart()
     auditor.see()
     try:
         while state.frame < last:
             if (state.frame - first) % length == 0:
                 stand_in.restart()
                 gauge.begin(state, stand_in.rows)
-            stand_in.simulation.step()
+            stand_in.step()
             auditor.see()
             gauge.see(state, stand_in.wanted(), auditor.errors)
     except SimulationError as error:

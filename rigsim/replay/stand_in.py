@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rigsim.kernels.data.record_arrays import copied, words
 from rigsim.kernels.data.tables import MEASURES_ITSELF, STATIC
 from rigsim.maths.arrays import Array
 from rigsim.model import Scene
 from rigsim.replay.outside_frames import OutsideFrames, blended, rates_of_change
-from rigsim.world import MassFrames, Simulation, WorldState, mass_frames, place_bodies, present_frames
+from rigsim.world import MassFrames, Simulation, WorldState, mass_frames, place_bodies, posed, present_frames
 
 
 class StandIn:
@@ -28,10 +29,11 @@ class StandIn:
             rates_of_change(values, seconds) if stated is None else stated
             for stated, values in zip((given.velocities, given.spins), self._samples, strict=True)
         ]
-        while state.frame < first:
-            self.simulation.step()
+        while state.frame < first:  # so that its clips and reflexes get as far
             if state.frame >= given.frames[0]:
                 self.restart()
+            self.simulation.step()
+        self.restart()
 
     def _is_given(self) -> Array:
         """Say which bodies are where the frames say, or do not move."""
@@ -55,12 +57,37 @@ class StandIn:
         centres[self.rows], turns[self.rows] = own
         return MassFrames(centres, turns)
 
-    def _now(self) -> MassFrames:
-        return MassFrames(*(blended(part, *self._given.around(self.state.frame)) for part in self._samples))
+    def _at(self, frame: int) -> MassFrames:
+        return MassFrames(*(blended(part, *self._given.around(frame)) for part in self._samples))
+
+    def _overshoot(self, frame: int) -> Array:
+        """Return (2, joints, 3): the rad by which the frames pass the lower and the upper limits about X, Y and Z."""
+        with posed(self.state, self._with(self._at(frame))):
+            reports = self.state.reports(slice(None))
+            rooms = np.column_stack([reports["twist_room"], reports["swing_room"], reports["swing_room"]])
+            own = self.state.arrays.joint_settings
+            angles = [reports["twist"], reports["swing_y"] - own["centre_y"], reports["swing_z"] - own["centre_z"]]
+        middles = (own["angular_min"] + own["angular_max"]) / 2
+        middles[own["is_hinge"] == 0, 1:] = 0  # A cone's two sides meet at its centre.
+        is_high = np.column_stack(angles) > middles
+        return np.asarray(np.maximum(-rooms, 0) * self.measured()[:, None] * [~is_high, is_high])
+
+    def step(self) -> None:
+        """Advance with limits as wide as the frames need. The audit tells of those; closing them would shake the rest."""
+        self._widening = np.maximum(self._widening, self._overshoot(self.state.frame + 1))
+        settings = self.state.arrays.joint_settings
+        own = copied(settings)
+        room = self._widening * (own["angular_min"] < own["angular_max"])
+        settings["angular_min"] -= room[0]
+        settings["angular_max"] += room[1]
+        wide = copied(settings)
+        self.simulation.step()
+        untouched = (words(settings) == words(wide)).all(axis=1)  # by a command
+        settings[untouched] = own[untouched]
 
     def wanted(self) -> MassFrames:
         """Return where every body should be in the present frame."""
-        return self._with(self._now())
+        return self._with(self._at(self.state.frame))
 
     def samples(self) -> Iterator[MassFrames]:
         """Yield the file's own poses that are nearest to the present frame, if any are."""
@@ -70,17 +97,18 @@ class StandIn:
     def restart(self) -> None:
         """Put the bodies where the frames have them now. Whatever error their joints then have is eased away."""
         state, w, place = self.state, self.state.arrays, self._given.around(self.state.frame)
-        place_bodies(state, self.rows, self._now(), *(blended(speeds, *place) for speeds in self._speeds))
+        place_bodies(state, self.rows, self._at(self.state.frame), *(blended(speeds, *place) for speeds in self._speeds))
         state.ease_joints(np.isin(w.joint_ends["body_a"], self.rows) | np.isin(w.joint_ends["body_b"], self.rows))
         for instance in {state.packed.locate(name)[0] for name in self._given.body_names}:
             state.wake(instance)
+        self._widening = self._overshoot(state.frame)
 
 
 def shown(given: OutsideFrames, scene: Scene, first: int, last: int) -> Iterator[WorldState]:
     """Yield a world in the given poses at each frame."""
     stand_in = StandIn(given, scene, first)
-    for frame in range(first, last + 1):
-        if frame > first:
-            stand_in.simulation.step()
+    yield stand_in.state
+    for _ in range(first, last):
+        stand_in.step()
         stand_in.restart()
         yield stand_in.state

@@ -43,13 +43,13 @@ def _holds(given: Array, may_hold: Array, stirs: Array) -> tuple[float, Array]:
     return level, held if is_stop else held[:0]
 
 
-def find_stops(names: Sequence[str], first: int, given: Array, own: Array, is_inside: Array) -> Iterator[Stop]:
-    """Look at one character. Angles are (frames, joints, 3) deg from frame `first`; `is_inside` is of its limits."""
+def find_stops(names: Sequence[str], first: int, given: Array, own: Array, has_room: Array) -> Iterator[Stop]:
+    """Look at one character. Angles are (frames, joints, 3) deg from frame `first`; `has_room` is by the rig."""
     steps = np.sort(abs(np.diff(given, axis=0, prepend=given[:1])).max(axis=2), axis=1)
     stirs = steps[:, -min(_OTHERS, len(names))] > _STIR if len(names) >= 2 * _OTHERS else np.ones(len(given), bool)
     for sign in (1, -1):
         for joint, axis in np.argwhere((sign * own).max(axis=0) - (sign * given).max(axis=0) > _NOTICED - _OVERSHOOT):
-            level, held = _holds(sign * given[:, joint, axis], is_inside[:, joint], stirs)
+            level, held = _holds(sign * given[:, joint, axis], has_room[:, joint, axis], stirs)
             overrun = sign * own[held, joint, axis] - level
             if overrun.max(initial=0) > _NOTICED:
                 frame = first + int(held[overrun.argmax()])
