@@ -42,6 +42,7 @@ from .model import Motor as Motor
 from .model import Override as Override
 from .model import Pivot as Pivot
 from .model import Posture as Posture
+from .model import Profile as Profile
 from .model import Pulley as Pulley
 from .model import Rig as Rig
 from .model import Scene as Scene
@@ -54,6 +55,7 @@ from .model import Spring as Spring
 from .model import Tolerance as Tolerance
 from .model import Weld as Weld
 from .model import load_clip as load_clip
+from .model import load_profile as load_profile
 from .model import load_rig as load_rig
 from .model import load_scene as load_scene
 from .replay.frames import RecordedFrames as RecordedFrames

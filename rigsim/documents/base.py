@@ -1,6 +1,7 @@
 """What all definitions share: validation that reports every mistake, immutability, and documents."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import astuple
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -10,6 +11,7 @@ from pydantic import ValidatorFunctionWrapHandler as Handler
 from rigsim.documents.context import LoadContext, current, within
 from rigsim.documents.faults import Fault, ValidationFailure, dotted, shown, suggestion
 from rigsim.documents.named import Named
+from rigsim.documents.origins import Origin
 from rigsim.documents.positions import Source
 from rigsim.documents.tables import Table
 from rigsim.errors import DefinitionError, Problem, UsageError
@@ -109,14 +111,19 @@ class Model(BaseModel, PickledByPublicName, metaclass=_Constructor):
             keys = ", ".join(list(cls._file_keys().values())[:4])
             found = f"a {type(data).__name__}" if isinstance(data, Model) else shown(data)
             raise ValidationFailure(f"{found} cannot stand here. Write a mapping, with keys such as {keys}.")
+        return cls._from_mapping(data, handler)
+
+    @classmethod
+    def _from_mapping(cls, data: Mapping[Any, Any], handler: Handler) -> Self:
         settings, faults = cls._sort_keys(data)
         try:
             model: Self = handler(settings)
         except ValidationError as error:
             raise ValidationFailure([*faults, *_faults(error), *cls._check_remains(settings)]) from None
-        # With a key misspelt, checks across keys would only report its absence again.
-        faults += cls._check_remains(settings) if faults else model._check()
-        if faults:
+        if faults:  # With a key misspelt, checks across keys would only report its absence again.
+            raise ValidationFailure([*faults, *cls._check_remains(settings)])
+        model._assemble()
+        if faults := list(model._check()):
             raise ValidationFailure(faults)
         model._resolve()
         return model
@@ -142,6 +149,9 @@ class Model(BaseModel, PickledByPublicName, metaclass=_Constructor):
             if field.is_required() and name not in data and keys[name] not in data:
                 faults.append(Fault((keys[name],), f"is missing. Add it: {field.description}"))
         return settings, faults
+
+    def _assemble(self) -> None:
+        """Combine the fields that `_check` must see as one."""
 
     def _check(self) -> Iterator[Fault]:
         """Yield the mistakes that lie between fields, each of which is valid alone."""
@@ -219,22 +229,43 @@ class FileModel(Model):
 
     FORMAT: ClassVar[str]
     _source: Source | None = PrivateAttr(None)
+    _origins: Origin | None = PrivateAttr(None)
+    _warnings: tuple[Problem, ...] = PrivateAttr(())
 
     @property
     def source(self) -> Source | None:
         """The file that this was loaded from, with the position of every key; None if there was none."""
         return self._source
 
+    @property
+    def _origin(self) -> Origin:
+        """Where each value was written: in this file, in the one that has it inline, or in one that changed it."""
+        return self._origins or Origin(self._source)
+
     def to_document(self) -> dict[str, Any]:
         return {"format": self.FORMAT} | super().to_document()
 
     def _to_pickle(self) -> dict[str, Any]:
-        return super()._to_pickle() | {"_source": self._source and self._source.to_plain()}
+        return super()._to_pickle() | {
+            "_source": self._source and self._source.to_plain(),
+            "_origins": self._origins and self._origins.to_plain(),
+            "_warnings": tuple(map(astuple, self._warnings)),
+        }
 
     @classmethod
     def _from_pickle(cls, values: dict[str, Any]) -> dict[str, Any]:
-        source = values["_source"]
-        return super()._from_pickle(values) | ({"_source": Source.from_plain(*source)} if type(source) is tuple else {})
+        source, origins = values["_source"], values.get("_origins")
+        return super()._from_pickle(values) | {
+            "_source": Source.from_plain(*source) if type(source) is tuple else source,
+            "_origins": origins and Origin.from_plain(*origins),
+            "_warnings": tuple(Problem(*fields) for fields in values.get("_warnings", ())),
+        }
+
+    @classmethod
+    def _from_mapping(cls, data: Mapping[Any, Any], handler: Handler) -> Self:
+        model = super()._from_mapping(data, handler)
+        model._origins = origin if (origin := current().origin_of(data)).source else None
+        return model
 
     @classmethod
     def build(cls, data: object, context: LoadContext, source: Source | None = None) -> Self:
@@ -252,6 +283,10 @@ class FileModel(Model):
                 message = "this is a rig, but a scene is needed. Name it as the `rig` of a character in a scene."
             elif (kind, wanted) == ("scene", "rig"):
                 message = "this is a scene, but a rig is needed. Give a file that starts with `format: rig/1`."
+            elif kind == "profile" != wanted:
+                message = (
+                    f"this is a profile, but a {wanted} is needed. List it in a rig's or a character's `profiles`."
+                )
             elif kind != wanted and kind in ("rig", "clip", "scene"):
                 message = f"this is a {kind}, but a {wanted} is needed."
             else:

@@ -4,6 +4,7 @@ from math import pi
 
 FILE_BYTES = 16 * 1024 * 1024
 NESTING = 32
+FILE_CHAIN = 16  # files that each name the next
 VALUES = 2_000_000  # in one file, with aliases expanded
 NAME_LENGTH = 128
 

@@ -12,7 +12,7 @@ from rigsim.documents import bounds
 from rigsim.documents.decoding import decode
 from rigsim.documents.faults import KeyPath, dotted, shown
 from rigsim.documents.positions import Place, Position, Source
-from rigsim.documents.syntax import TOO_DEEP, syntax_problem, tidied
+from rigsim.documents.syntax import TOO_DEEP, quote_advice, syntax_problem, tidied
 from rigsim.errors import DefinitionError, Problem
 
 if TYPE_CHECKING:
@@ -63,7 +63,9 @@ class _Loader(_Parser):
                         self.refuse(_position(event), (), "a second document starts here. Keep one to a file.")
                     data, place = document
         if data is None:
-            self.refuse((1, 1), (), "the file is empty. Start it with its `format`: rig/1, scene/1 or clip/1.")
+            self.refuse(
+                (1, 1), (), "the file is empty. Start it with its `format`: rig/1, scene/1, clip/1 or profile/1."
+            )
         return data, place
 
     def count(self, position: Position, path: KeyPath, size: int, depth: int) -> None:
@@ -117,6 +119,8 @@ class _Loader(_Parser):
         while not isinstance(event := self.next_event(), yaml.MappingEndEvent):
             position = _position(event)
             key = event.value if isinstance(event, yaml.ScalarEvent) else None
+            if isinstance(event, yaml.AliasEvent) and event.anchor not in self.anchored:
+                self.refuse(position, path, quote_advice(f"*{event.anchor}"))
             if key is None or event.anchor is not None:
                 key = self.read_value(event, (*path, "?"), None)[0]
             if not isinstance(key, str):

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from functools import cached_property
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from rigsim.documents.faults import KeyPath, dotted
 from rigsim.errors import Problem
@@ -42,12 +44,34 @@ class Source:
             place = place.children[part]
         return place.key if on_key else place.value
 
+    def has(self, path: KeyPath) -> bool:
+        """Whether the file gives the value at `path`, or one word or number in place of the block that holds it."""
+        place = self.root
+        for part in path:
+            if place.children is None or part not in place.children:
+                return place.children is None
+            place = place.children[part]
+        return True
+
     def problem(self, path: KeyPath, message: str, on_key: bool = False) -> Problem:
         return Problem(message, dotted(path), self.file, *self.locate(path, on_key))
 
-    def to_plain(self) -> tuple[str, tuple[Any, ...]]:
-        return self.file, _rebuilt(self.root, tuple, {})
+    @cached_property
+    def _plain_root(self) -> tuple[Any, ...]:
+        """Always the same object, so that a pickle holds it once however many definitions name this file."""
+        root: tuple[Any, ...] = _rebuilt(self.root, tuple, {})
+        return root
 
-    @classmethod
-    def from_plain(cls, file: str, root: tuple[Any, ...]) -> Self:
-        return cls(file, _rebuilt(root, Place._make, {}))
+    def to_plain(self) -> tuple[str, tuple[Any, ...]]:
+        return self.file, self._plain_root
+
+    @staticmethod
+    def from_plain(file: str, root: tuple[Any, ...]) -> "Source":
+        if (source := _restored.get(id(root))) is None:
+            source = _restored[id(root)] = Source(file, _rebuilt(root, Place._make, {}))
+            vars(source)["_plain_root"] = root
+        return source
+
+
+_restored: WeakValueDictionary[int, Source] = WeakValueDictionary()
+"""By the id of its plain root, which each one keeps alive."""

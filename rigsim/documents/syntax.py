@@ -26,6 +26,10 @@ def tidied(text: str, file: str) -> str:
     return re.sub(r"(?m)^[ \t]+(?=#|$)", lambda blank: " " * len(blank[0]), text) if "\t" in text else text
 
 
+def quote_advice(key: str) -> str:
+    return f'YAML takes a key that starts with * for an alias. For a wildcard, put it in quotes: "{key}".'
+
+
 def syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Problem:
     """Describe a syntax error, with its likely fix."""
     lines = text.split("\n")
@@ -35,6 +39,8 @@ def syntax_problem(error: yaml.MarkedYAMLError, text: str, file: str) -> Problem
     indent = line[: len(line) - len(line.lstrip())]
     if "\t" in indent:
         return Problem("a tab is used to indent. Indent with spaces.", "", file, row + 1, indent.index("\t") + 1)
+    if match := re.search(r"(?:^|[{,])\s*(\*[^\s:,{}]*):", line) if "alias" in context else None:
+        return Problem(quote_advice(match[1]), "", file, row + 1, match.start(1) + 1)
     if "nesting depth" in (error.problem or ""):  # libyaml looks ahead, and may meet its own limit first.
         return Problem(TOO_DEEP, "", file, row + 1, column + 1)
     for number, stray in enumerate(lines[: row + 2], 1):

@@ -46,6 +46,14 @@ def each(value: Any, read: Callable[[Any], T], form: str, count: int | None = No
     return tuple(results)
 
 
+def read_key(data: Mapping[Any, Any], key: str, read: Callable[[Any], T]) -> T:
+    """Read one key of a definition ahead of the others."""
+    try:
+        return read(data[key])
+    except ValidationFailure as failure:
+        raise ValidationFailure(failure.under(key)) from None
+
+
 def vector(value: object, low: float, high: float, read: Callable[..., float] = scalars.number) -> Vector:
     x, y, z = each(value, lambda item: read(item, low, high), "[x, y, z]", 3)
     return (x, y, z)

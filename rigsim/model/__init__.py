@@ -9,6 +9,7 @@ from rigsim.model.characters.clip import Clip, Key
 from rigsim.model.characters.mirror import Mirror
 from rigsim.model.characters.overrides import Override, SlotDefinition
 from rigsim.model.characters.posture import Posture
+from rigsim.model.characters.profiles.profile import Profile
 from rigsim.model.characters.reflexes import Assist
 from rigsim.model.characters.rig import Rig
 from rigsim.model.expectations import Expectation, Measure
@@ -32,7 +33,7 @@ from rigsim.model.joints.general import Joint
 from rigsim.model.joints.limits import SWING_MODES, TWIST_MODES, Angular, Cone, Drive, Linear
 from rigsim.model.joints.local_frames import resolve_joint
 from rigsim.model.joints.references import WORLD
-from rigsim.model.loading import load_clip, load_rig, load_scene
+from rigsim.model.loading import load_clip, load_profile, load_rig, load_scene
 from rigsim.model.scene import Scene
 from rigsim.model.timeline import Cue
 from rigsim.model.tolerance import Tolerance
@@ -73,6 +74,7 @@ __all__ = [
     "Override",
     "Pivot",
     "Posture",
+    "Profile",
     "Pulley",
     "Rig",
     "Scene",
@@ -86,6 +88,7 @@ __all__ = [
     "Tolerance",
     "Weld",
     "load_clip",
+    "load_profile",
     "load_rig",
     "load_scene",
     "mass_frame",

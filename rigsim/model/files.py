@@ -1,4 +1,4 @@
-"""Finding the file of a rig, a clip or a scene, and building it."""
+"""Finding the file of a rig, a profile, a clip or a scene, and building it."""
 
 import os
 import re
@@ -10,8 +10,8 @@ from typing import Any, NoReturn, TypeVar
 from rigsim import hooks
 from rigsim.documents import bounds
 from rigsim.documents.base import FileModel
-from rigsim.documents.context import LoadContext
-from rigsim.documents.faults import shown, suggestion
+from rigsim.documents.context import LoadContext, current
+from rigsim.documents.faults import ValidationFailure, shown, suggestion
 from rigsim.documents.parser import parse
 from rigsim.errors import DefinitionError, Problem, UsageError
 
@@ -21,7 +21,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries rigs/ and scenes/ inside the package; a checkout has them beside it.
 _BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 RECORDING_MAGIC = b"\x89RIGREC\n"
-_FOLDERS = {"rig": "rigs", "clip": "rigs/clips", "scene": "scenes"}
+_FOLDERS = {"rig": "rigs", "clip": "rigs/clips", "scene": "scenes", "profile": "rigs/profiles"}
 _SUFFIXES = (".yaml", ".yml", ".json")
 _REFERENCE = re.compile(r"(.*?\.(?:bvh|fbx|gltf|glb|vrma?))(?:#(.+))?", re.IGNORECASE | re.DOTALL)
 
@@ -48,16 +48,67 @@ def load(model: type[M], path_or_name: str | os.PathLike[str], folder: Path) -> 
         clip: M = hooks.read_clip(find(reference[0], kind, folder), reference[1]).clip_for(None)
         return clip
     path = find(os.fspath(path_or_name), kind, folder)
-    content, context = read_bytes(path), LoadContext(is_document=True, folder=path.parent)
-    kept = [] if kind == "scene" else _kept(model, path, content, path.resolve())
-    result: M = kept[0] if kept else _build(model, path, content, context)
-    if not context.shared:  # No other file was read, so the same bytes give the same result, which all can share.
-        kept[:] = [result]
+    outer = current()
+    chain = _extended(outer.chain, kind, path)
+    kept = [] if kind == "scene" else _kept(model, path, path.resolve())
+    if not (kept and _is_unchanged(kept[0][1])):
+        context = LoadContext(is_document=True, folder=path.parent, chain=chain, warned=outer.warned)
+        kept[:] = [(_build(model, path, context), context.contents)]
+    result: M = kept[0][0]
+    outer.contents |= kept[0][1]
+    outer.warn(result._warnings)
     return result
 
 
+def _extended(chain: tuple[tuple[str, Path], ...], kind: str, path: Path) -> tuple[tuple[str, Path], ...]:
+    """Return the files that are being read with one more, unless that one is among them."""
+    for start, (other_kind, other) in enumerate(chain):
+        if other_kind == kind and other.resolve() == path.resolve():
+            cycle = " -> ".join(os.path.normpath(file) for _, file in (*chain[start:], chain[start]))
+            raise DefinitionError(f"these files form a cycle: {cycle}. Remove one `extends`.")
+    if len(chain) >= bounds.FILE_CHAIN:
+        raise DefinitionError(f"over {bounds.FILE_CHAIN} files each name the next. Merge some, or use `profiles`.")
+    return (*chain, (kind, path))
+
+
+def _is_unchanged(contents: Mapping[Path, bytes | None]) -> bool:
+    try:
+        return all(content is not None and read_bytes(path) == content for path, content in contents.items())
+    except DefinitionError:
+        return False
+
+
+def read_shared(model: type[M], value: object) -> M:
+    """Read a definition given inline, by a name from the scene's `rigs` or `clips`, by a bundled name or a path."""
+    if isinstance(value, model | Mapping):
+        return model.read(value)
+    kind = model.FORMAT.partition("/")[0]
+    if not isinstance(value, str | os.PathLike):
+        raise ValidationFailure(f"{shown(value)} is not a {kind}. Write {_ways_to_name(kind)}.")
+    context, name = current(), os.fspath(value)
+    if (kind, name) not in context.shared:
+        if context.folder is None:
+            among = "is a path" if kind == "profile" else f"is not among this document's `{kind}s`"
+            raise ValidationFailure(f"{shown(name)} {among}, and no file is read. Write it inline.")
+        context.shared[kind, name] = None
+        try:
+            context.shared[kind, name] = load(model, name, context.folder)
+        except DefinitionError as error:
+            if error.problems[0].line is None:  # The file as a whole is at fault, so blame the key that names it.
+                raise ValidationFailure(str(error)) from None
+            context.problems += error.problems
+    found: M | None = context.shared[kind, name]
+    if found is None:
+        raise ValidationFailure([])
+    return found
+
+
+def _ways_to_name(kind: str) -> str:
+    return f"a path, or one of {', '.join(names)}" if (names := bundled(kind)) else "a path"
+
+
 def kind_of(path_or_name: str | os.PathLike[str]) -> str:
-    """Return `rig`, `clip` or `scene`: what a bundled name is, or what a file says that it is. In doubt, a scene."""
+    """Return `rig`, `profile`, `clip` or `scene`: what a bundled name is, or a file says it is. In doubt, a scene."""
     name = os.fspath(path_or_name)
     if kinds := [kind for kind in _FOLDERS if name in bundled(kind)]:
         return kinds[0]
@@ -75,20 +126,20 @@ def _refuse(file: object, message: str) -> NoReturn:
 
 def find(name: str, kind: str, folder: Path) -> Path:
     if not name:
-        raise DefinitionError(f"The {kind}'s name is empty. Give a path, or one of {', '.join(bundled(kind))}.")
+        raise DefinitionError(f"The {kind}'s name is empty. Give {_ways_to_name(kind)}.")
     if name in (own := bundled(kind)):
         return own[name]
     for spelling in (name, name.replace("\\", "/")):
         if os.path.exists(path := folder / os.path.expanduser(spelling)):
             return path
     other = "rig" if kind == "scene" else "scene"
-    if name in bundled(other):
+    if own and name in bundled(other):
         _refuse(name, f"this is a bundled {other}, but a {kind} is needed. The bundled {kind}s: {', '.join(own)}.")
     try:
         nearby = [entry for entry in sorted(os.listdir(path.parent)) if entry.lower().endswith(_SUFFIXES)]
     except (OSError, ValueError):
         nearby = []
-    if Path(name).name == name and not path.suffix:
+    if own and Path(name).name == name and not path.suffix:
         _refuse(name, f"no file or bundled {kind} has this name. {suggestion(name, [*own, *nearby])}")
     _refuse(path, f"no such file. {suggestion(path.name, nearby)}")
 
@@ -108,8 +159,10 @@ def read_bytes(path: Path) -> bytes:
     return content
 
 
-def _build(model: type[FileModel], path: Path, content: bytes, context: LoadContext) -> Any:
+def _build(model: type[FileModel], path: Path, context: LoadContext) -> Any:
+    content = read_bytes(path)
     data, source, problems = parse(content, str(path))
+    context.data, context.source = data, source
     if isinstance(data, Mapping) and "format" not in data:
         problems.append(source.problem(("format",), f"is missing. Start the file with `format: {model.FORMAT}`."))
     try:
@@ -118,12 +171,14 @@ def _build(model: type[FileModel], path: Path, content: bytes, context: LoadCont
         problems += error.problems
     if problems:
         raise DefinitionError(sorted(problems, key=lambda p: (p.file != source.file, p.file, p.line, p.column)))
+    has_meshes = any(kind not in _FOLDERS for kind, _ in context.shared)
+    context.contents[path] = None if has_meshes else content
     return result
 
 
 @lru_cache(maxsize=32)
-def _kept(model: type[FileModel], path: Path, content: bytes, place: Path) -> list[Any]:
-    """Return the list that holds a file's result, once there is one.
+def _kept(model: type[FileModel], path: Path, place: Path) -> list[Any]:
+    """Return the list that holds a file's last result, with the bytes of all that went into it, once there is one.
 
     `place` tells apart copies in two folders, whose relative paths lead to different files.
     """

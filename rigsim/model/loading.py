@@ -1,4 +1,4 @@
-"""Loading rigs, clips and scenes."""
+"""Loading rigs, profiles, clips and scenes."""
 
 import os
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from rigsim.errors import UsageError
 from rigsim.model import files
 from rigsim.model.characters.clip import Clip, fitted
+from rigsim.model.characters.profiles.profile import Profile
 from rigsim.model.characters.rig import Rig
 from rigsim.model.scene import Scene
 
@@ -13,6 +14,11 @@ from rigsim.model.scene import Scene
 def load_rig(path_or_name: str | os.PathLike[str]) -> Rig:
     """Load a rig from a YAML or JSON file, or a bundled one by a bare name such as `humanoid`."""
     return files.load(Rig, path_or_name, Path())
+
+
+def load_profile(path: str | os.PathLike[str]) -> Profile:
+    """Load a profile from a YAML or JSON file."""
+    return files.load(Profile, path, Path())
 
 
 def load_scene(path_or_name: str | os.PathLike[str]) -> Scene:

@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from rigsim.errors import RigsimWarning, UsageError
 from rigsim.model.bodies.shapes import Faceted
+from rigsim.model.characters.rig import Rig
 
 if TYPE_CHECKING:
-    from rigsim.model.characters.rig import Rig
     from rigsim.model.scene import Scene
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -36,15 +36,17 @@ def as_path(path: object) -> Path:
     return Path(os.path.expanduser(name))
 
 
-def files_of(scene: Scene) -> set[str]:
-    """Return the files that a scene was read from, with those of its shapes."""
-    rigs = {id(character.rig): character.rig for character in scene.characters.values()}
-    models: list[Scene | Rig] = [scene, *rigs.values()]
-    shapes = (shape for model in models for body in model.bodies.values() for shape in body.shapes)
+def files_of(definition: Scene | Rig) -> set[str]:
+    """Return the files that a scene or a rig was read from, with those of its bases, profiles, clips and shapes."""
+    if isinstance(definition, Rig):
+        return definition._files
+    scene, rigs = definition, {id(character.rig): character.rig for character in definition.characters.values()}
+    shapes = (shape for body in scene.bodies.values() for shape in body.shapes)
     read = {file for shape in shapes if isinstance(shape, Faceted) for file in shape.files}
     clips = [clip for character in scene.characters.values() for clip in character._clips.values()]
     clips += [clip for cue in scene.timeline for clip in cue._clips.values()]
-    return read | {model.source.file for model in (*models, *clips) if model.source}
+    read |= {model.source.file for model in (scene, *clips) if model.source}
+    return read.union(*(rig._files for rig in rigs.values()))
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike]) -> Path:

@@ -15,11 +15,12 @@ from rigsim.documents.values import Flag, Friction, Pairs, Restitution, choices,
 from rigsim.maths.tuples import Vector
 from rigsim.model.bodies.body import Body
 from rigsim.model.bodies.planar import check_flat
-from rigsim.model.characters.character import Character, read_shared
+from rigsim.model.characters.character import Character
 from rigsim.model.characters.clip import Clip
 from rigsim.model.characters.reflexes import check_gravity
 from rigsim.model.characters.rig import Rig
 from rigsim.model.expectations import Expectation, check_expectations
+from rigsim.model.files import read_shared
 from rigsim.model.joints.catalogue import AnyJoint, read_joint
 from rigsim.model.joints.local_frames import resolve_all
 from rigsim.model.joints.references import WORLD, check_instance_name, check_joint, check_references, entries_of
@@ -132,7 +133,7 @@ class Scene(FileModel):
         for index, cue in enumerate(self.timeline):
             yield from ValidationFailure(check_in_scene(self, cue)).under("timeline", index)
         rigs = [character.rig for character in self.characters.values()]
-        used = {id(rig) for rig in rigs}
+        used = {id(each) for rig in rigs for each in _with_bases(rig)}
         for name, rig in self.rigs.items():
             if id(rig) not in used:
                 yield Fault(("rigs", name), f"no character uses it. Write `rig: {name}` in one, or remove it.", True)
@@ -172,6 +173,12 @@ class Scene(FileModel):
         joints |= resolve_all({n: j for n, j in joints.items() if n not in posed}, placement.at_rest, self.dimension)
         timeline = resolve_timeline(self.timeline, joints, self.characters)
         self.__dict__.update(joints=Named(joints), timeline=timeline, rigs=Named(), clips=Named())
+
+
+def _with_bases(rig: Rig | None) -> Iterator[Rig]:
+    while rig is not None:
+        yield rig
+        rig = rig._base
 
 
 def check_in_scene(scene: Scene, given: Body | Character | Cue) -> Iterator[Fault]:

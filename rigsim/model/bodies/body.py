@@ -28,7 +28,7 @@ from rigsim.model.bodies.shapes import Shape, Sheet, read_shape
 Motion = Literal["dynamic", "kinematic", "static"]
 
 DEFAULT_DENSITY = 1000.0  # kg/m³
-_MASS_KEYS = ("mass", "density", "center_of_mass", "inertia", "inertia_rotation")
+MASS_KEYS = ("mass", "density", "center_of_mass", "inertia", "inertia_rotation")
 
 
 def _shapes(value: object) -> tuple[Shape, ...]:
@@ -70,7 +70,7 @@ class Body(Model):
         if self.motion == "dynamic":
             yield from self._check_mass()
         else:
-            for key in _MASS_KEYS + (("velocity", "angular_velocity") if self.motion == "static" else ()):
+            for key in MASS_KEYS + (("velocity", "angular_velocity") if self.motion == "static" else ()):
                 if key in given:
                     yield Fault((key,), f"has no effect on a {self.motion} body. Remove it, or change `motion`.", True)
         for index, shape in enumerate(() if self.collide else self.shapes):

@@ -1,58 +1,31 @@
 """A character: one rig, placed in a scene, and the keys by which it is directed."""
 
-import os
 from collections.abc import Iterator, Mapping
 from functools import partial
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, get_args
+from weakref import WeakValueDictionary
 
 from pydantic import PlainValidator
 
 from rigsim.documents import bounds, scalars
-from rigsim.documents.base import FileModel, Model, setting
+from rigsim.documents.base import Model, setting
 from rigsim.documents.context import current
-from rigsim.documents.faults import Fault, KeyPath, ValidationFailure, shown, suggestion
+from rigsim.documents.faults import Fault, KeyPath, ValidationFailure, suggestion
 from rigsim.documents.named import Named, read_named
 from rigsim.documents.values import AngularVelocity, Point, Rotation, Velocity, choices, numbers
 from rigsim.errors import DefinitionError
+from rigsim.maths.memo import memoised
 from rigsim.maths.tuples import IDENTITY, ZERO, Vector, X, Z, rotate
-from rigsim.model import files
 from rigsim.model.characters.clip import Clip, Seconds, fitted
 from rigsim.model.characters.overrides import Override, check_slots_once, slot_name
 from rigsim.model.characters.posture import REST, Posture
+from rigsim.model.characters.profiles.profile import Profile, Profiles
 from rigsim.model.characters.reflexes import Assist, Reflexes, check_reflex
-from rigsim.model.characters.rig import Rig, check_posture
+from rigsim.model.characters.rig import Rig, check_posture, read_rig
+from rigsim.model.files import read_shared
 
-M = TypeVar("M", bound=FileModel)
 Mode = Literal["normal", "ragdoll"]
 Root = Literal["free", "follow", "assisted"]
-
-
-def read_shared(model: type[M], value: object) -> M:
-    """Read a rig or a clip given inline, by a name from the scene's `rigs` or `clips`, by a bundled name or a path."""
-    if isinstance(value, model | Mapping):
-        return model.read(value)
-    kind = model.FORMAT.partition("/")[0]
-    if not isinstance(value, str | os.PathLike):
-        raise ValidationFailure(
-            f"{shown(value)} is not a {kind}. Write a path, or one of {', '.join(files.bundled(kind))}."
-        )
-    context, name = current(), os.fspath(value)
-    if (kind, name) not in context.shared:
-        if context.folder is None:
-            raise ValidationFailure(
-                f"{shown(name)} is not among this document's `{kind}s`, and no file is read. Write it inline."
-            )
-        context.shared[kind, name] = None
-        try:
-            context.shared[kind, name] = files.load(model, name, context.folder)
-        except DefinitionError as error:
-            if error.problems[0].line is None:  # The file as a whole is at fault, so blame the key that names it.
-                raise ValidationFailure(str(error)) from None
-            context.problems += error.problems
-    found: M | None = context.shared[kind, name]
-    if found is None:
-        raise ValidationFailure([])
-    return found
 
 
 def read_pose(value: object) -> str | Posture:
@@ -102,9 +75,7 @@ class GetUpClips(Model):
 class Character(Model):
     """An instance of a rig. It starts in its pose, or where its clip starts."""
 
-    rig: Annotated[Rig, PlainValidator(partial(read_shared, Rig))] = setting(
-        ..., "A rig, its path, or a name such as humanoid."
-    )
+    rig: Annotated[Rig, PlainValidator(read_rig)] = setting(..., "A rig, its path, or a name such as humanoid.")
     position: Point = setting(ZERO, "Where the rig's origin is placed.", "m")
     rotation: Rotation = setting(IDENTITY, "How the rig is turned about its origin.")
     velocity: Velocity = setting(ZERO, "The starting velocity of the whole character's centre of mass.", "m/s")
@@ -125,6 +96,12 @@ class Character(Model):
         None, "Clips to get up by, from its `front` and its `back`, in place of the bundled ones."
     )
     clip_velocity: Velocity | None = setting(None, MEANINGS["clip_velocity"], "m/s")
+    profiles: Profiles = setting((), "Profiles to apply to its rig, in order: their paths, or ones written here.")
+
+    @property
+    def _as_listed(self) -> dict[str, Any]:
+        """Its `rig` and its `profiles`, before they were merged."""
+        return {"rig": self.rig._base if self.rig._listed else self.rig, "profiles": self.rig._listed}
 
     @property
     def _get_ups(self) -> dict[str, Clip]:
@@ -135,6 +112,10 @@ class Character(Model):
         """Every clip that it names, by its key."""
         played: dict[KeyPath, Clip] = {("clip",): self.clip} if self.clip else {}
         return played | {("get_up_clips", side): clip for side, clip in self._get_ups.items()}
+
+    def _assemble(self) -> None:
+        if self.profiles:
+            self.__dict__.update(rig=_profiled(self.rig, self.profiles), profiles=())
 
     def _check(self) -> Iterator[Fault]:
         yield from check_direction(self.rig, self)
@@ -148,6 +129,22 @@ class Character(Model):
         self.__dict__.update(clip=self.clip and fitted(self.clip, self.rig))
         if get_ups := {side: fitted(clip, self.rig) for side, clip in self._get_ups.items()}:
             self.__dict__.update(get_up_clips=GetUpClips(**get_ups))
+
+
+@memoised
+def _variants(rig: Rig) -> WeakValueDictionary[object, Rig]:
+    """Return the rigs in use that profiles have made of this one."""
+    return WeakValueDictionary()
+
+
+def _profiled(rig: Rig, profiles: tuple[Profile, ...]) -> Rig:
+    """Return a rig with profiles applied. Characters that list the same ones get the same object, and one template."""
+    key = tuple((profile, profile._origin.source) for profile in profiles)
+    if (result := _variants(rig).get(key)) is None:
+        result = _variants(rig)[key] = Rig.read({"extends": rig, "profiles": profiles})
+        result._listed = profiles
+    current().warn(result._warnings[len(rig._warnings) :])
+    return result
 
 
 def posture_of(rig: Rig, pose: str | Posture | None) -> Posture:

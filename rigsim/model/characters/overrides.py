@@ -91,7 +91,11 @@ def unused_keys(native: Joint, override: Override) -> Iterator[Fault]:
         message = "is not used, because the angular settings come from the rig. Add `angular_source: authored`."
         yield Fault(("angular",), message, True)
     if override.ragdoll_angular not in own:
-        message = "is not used. With `angular_source: authored`, `angular` holds in both modes."
+        cause = "an override cannot set the limits of ragdoll mode alone"
+        other = "or for both modes write it as `angular`, with `angular_source: authored`"
+        if authored:
+            cause, other = "with `angular_source: authored`, `angular` holds in both modes", "or remove it"
+        message = f"is not used, because {cause}. Move it to the `slots` of one of the character's `profiles`, {other}."
         yield Fault(("ragdoll_angular",), message, True)
 
 
