@@ -1,10 +1,10 @@
-"""JSON Schema for rigs, scenes and clips, for an editor to complete and check keys with.
+"""JSON Schema for rigs, profiles, scenes and clips, for an editor to complete and check keys with.
 
 Keys, descriptions, units and defaults are the models' own. A field's annotation gives its usual form. Its bounds and
 its other spellings are known only to its reader, so they are found by offering the reader values.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -18,20 +18,24 @@ from rigsim.documents.context import LoadContext, within
 from rigsim.documents.faults import ValidationFailure
 from rigsim.documents.tables import Table
 from rigsim.maths.tuples import Quaternion, Vector
+from rigsim.model.bodies.body import Body
 from rigsim.model.characters.clip import Clip, Key
 from rigsim.model.characters.posture import Posture
+from rigsim.model.characters.profiles import changes
+from rigsim.model.characters.profiles.profile import NOT_IN_A_PROFILE, SECTIONS, Profile
 from rigsim.model.characters.reflexes import REFLEXES
 from rigsim.model.characters.rig import Rig
 from rigsim.model.expectations import AXES, QUANTITIES, Expectation
 from rigsim.model.joints.base import JointBase
 from rigsim.model.joints.catalogue import AnyJoint
+from rigsim.model.joints.general import Joint
 from rigsim.model.scene import Scene
 from rigsim.model.timeline import Cue
 
 Schema = dict[str, Any]
 Accepts = Callable[[Any], bool]
 
-_FILES: dict[str, type[FileModel]] = {"rig": Rig, "scene": Scene, "clip": Clip}
+_FILES: dict[str, type[FileModel]] = {"rig": Rig, "scene": Scene, "clip": Clip, "profile": Profile}
 _WORDS = ("free", "none", "current", "angular", ".inf", "-.inf")
 _LIMITS = [
     number
@@ -73,6 +77,9 @@ def _spellings() -> dict[str, Schema]:
     parts = {"y": "Swing about the joint's Y.", "z": "Swing about the joint's Z.", "twist": "Twist about its X."}
     return {
         "angle": {"examples": ["30deg", "0.5rad"]} | _either(_with_unit(scalars._ANGLE_UNITS), {"const": 0}),
+        "factor": _block(
+            ["times"], {"times": {"description": "Scales the value that the rig has.", "minimum": 0} | number}
+        ),
         "rotation": _either(
             _list(number, 4),
             _block(["axis", "angle"], {"axis": axis, "angle": turn}),
@@ -132,6 +139,7 @@ class _Writer:
 
     def model(self, model: type[Model]) -> Schema:
         if model.__name__ not in self.definitions:
+            self.definitions[model.__name__] = {}  # A rig may hold a rig.
             properties: Schema = {}
             required = []
             if issubclass(model, FileModel):
@@ -149,8 +157,37 @@ class _Writer:
                 reflex = {"enum": list(REFLEXES)}
                 notes = {key: value for key, value in properties["reflexes"].items() if key not in ("type", "items")}
                 properties["reflexes"] = notes | _either({"type": "array", "items": reflex}, reflex)
-            self.definitions[model.__name__] = {"description": model.__doc__} | _block(required, properties)
+            for section, part in SECTIONS.items() if model is Profile else ():
+                properties[section]["additionalProperties"] = self.change((part,), NOT_IN_A_PROFILE)
+            block = self._rig(properties) if model is Rig else _block(required, properties)
+            self.definitions[model.__name__] = {"description": model.__doc__} | block
         return _ref(model.__name__)
+
+    def _rig(self, properties: Schema) -> Schema:
+        """A rig that extends another needs no bodies, and may change those of its base, and its joints."""
+        whole, extending = {}, {}
+        for section, part in (("bodies", Body), ("joints", Joint)):
+            entry = properties[section].pop("additionalProperties")
+            whole[section] = {"additionalProperties": entry}
+            extending[section] = {"additionalProperties": _either(entry, self.change((part,), changes.NOT_IN_A_RIG))}
+        cases = {"then": {"properties": extending}, "else": {"properties": whole, "required": ["bodies"]}}
+        return _block([], properties) | {"if": {"required": ["extends"]}} | cases
+
+    def change(self, kinds: changes.Kinds, refused: Collection[str] = ()) -> Schema:
+        """Return the form of a change to a joint, a body or one of their blocks."""
+        properties: Schema = {}
+        for key, field in changes.fields_of(kinds).items():
+            own = self.field(kinds[0], field)
+            notes = {note: own.pop(note) for note in ("description", "unit") if note in own}
+            own.pop("default", None)
+            forms = [own] if key == "swing_limit" or key not in changes.BLOCKS else []
+            forms += [self.change((changes.BLOCKS[key],))] if key in changes.BLOCKS else []
+            forms += [_ref("factor")] * changes.is_scalable(key, field)
+            forms += [{"const": changes.NONE}] * changes.is_removable(key, field)
+            if key == "shapes":
+                forms.append({"type": "object", "additionalProperties": self.change(changes.SHAPES)})
+            properties[key] = notes | {"anyOf": forms}
+        return _block([], {key: form for key, form in properties.items() if key not in refused})
 
     def field(self, model: type[Model], field: FieldInfo) -> Schema:
         extra = field.json_schema_extra
@@ -215,7 +252,7 @@ class _Writer:
             return _ref("rotation")
         if arguments[-1] is ...:
             item = self.form(arguments[0], lambda value: accepts([value]), is_angle)
-            form, stands_alone = {"type": "array", "items": item}, accepts("a") or accepts([0, 1])
+            form, stands_alone = {"type": "array", "items": item}, accepts("a") or accepts([0, 1]) or accepts({})
         else:
             # The other places hold something harmless, since a direction cannot be 0 and a range must be in order.
             def accepts_item(value: Any) -> bool:
@@ -228,7 +265,7 @@ class _Writer:
 
 
 def json_schema(kind: str | None = None) -> Schema:
-    """Return the schema of a `rig`, a `scene` or a `clip`; or with None, one that goes by the file's `format`."""
+    """Return the schema of one kind of file, such as `rig`; or with None, one that goes by the file's `format`."""
     writer, models = _Writer(), [_FILES[kind]] if kind else list(_FILES.values())
     cases: list[Schema] = [writer.model(model) for model in models]
     if not kind:
@@ -237,7 +274,7 @@ def json_schema(kind: str | None = None) -> Schema:
     formats = {"description": "What kind of file this is.", "enum": [model.FORMAT for model in models]}
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
-        "title": f"A rigsim {kind or 'rig, scene or clip'}",
+        "title": f"A rigsim {kind or 'rig, profile, scene or clip'}",
         "type": "object",
         "properties": {"format": formats},
         "required": ["format"],

@@ -10,7 +10,7 @@ from rigsim.errors import UsageError
 
 
 def check(
-    files: Annotated[list[str], typer.Argument(metavar="FILE", help="Rigs, scenes or clips, or bundled names.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE", help="Rigs, profiles, scenes, clips or bundled names.")],
     strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     ignore: Annotated[list[str] | None, typer.Option(metavar="CODE", help="Leave out findings with this code.")] = None,
     clip: Annotated[

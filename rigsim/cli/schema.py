@@ -13,10 +13,11 @@ class Kind(StrEnum):
     rig = "rig"
     scene = "scene"
     clip = "clip"
+    profile = "profile"
 
 
 def schema(
-    kind: Annotated[Kind | None, typer.Argument(help="Left out, one schema serves all three.")] = None,
+    kind: Annotated[Kind | None, typer.Argument(help="Left out, one schema serves them all.")] = None,
 ) -> None:
     """Print JSON Schema, for completion in an editor."""
     from rigsim.authoring.schema import json_schema

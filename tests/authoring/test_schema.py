@@ -13,13 +13,13 @@ from rigsim.authoring.schema import json_schema
 from rigsim.cli import main
 from rigsim.model import files
 
-KINDS = ("rig", "scene", "clip")
+KINDS = ("rig", "scene", "clip", "profile")
 VALIDATORS = {kind: Draft7Validator(json_schema(kind)) for kind in (*KINDS, None)}
 TEXTS = {f"{kind} {name}": path.read_text("utf-8") for kind in KINDS for name, path in files.bundled(kind).items()} | {
     f"{page.name} {number}": text
     for page in sorted((Path(__file__).parents[2] / "docs").glob("*.md"))
     for number, text in enumerate(re.findall(r"```yaml\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
-    if re.search("^format: (rig|scene|clip)/", text, re.MULTILINE)
+    if re.search("^format: (rig|scene|clip|profile)/", text, re.MULTILINE)
 }
 
 
@@ -68,6 +68,24 @@ def test_every_key_has_a_description_and_its_unit():
     mass = definitions["Body"]["properties"]["mass"]
     assert (mass["unit"], mass["minimum"], mass["maximum"]) == ("kg", 1e-6, 1e9)
     assert mass["description"].endswith("In kg.")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_valid"),
+    [
+        ("profile/1\nslots: {7: {drive: {max_torque: none}, angular: {swing_limit: {y: {times: 2}}}}}", True),
+        ("profile/1\nbodies: {a: {shapes: {0: {radius: {times: 2}}}, inertia: {times: 2}}}", True),
+        ("profile/1\nslots: {a: {drive: {times: 2}}}", False),
+        ("profile/1\nslots: {a: {angular: {swing_limit: [0, 90]}}}", False),
+        ("profile/1\nslots: {a: {body_a: b}}", False),
+        ("profile/1\nbodies: {a: {mas: 1}}", False),
+        ("rig/1\nextends: humanoid\nprofiles: a.yaml\njoints: {a: {drive: {damping: {times: 2}}}}", True),
+        ("rig/1\nbodies: {a: {}}\njoints: {a: {drive: {damping: 2}}}", False),
+        ("rig/1\nprofiles: [a.yaml]", False),
+    ],
+)
+def test_changes_are_known(text, is_valid):
+    assert VALIDATORS[None].is_valid(as_json(f"format: {text}")) == is_valid
 
 
 def shape(keys):

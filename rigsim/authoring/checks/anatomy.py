@@ -128,7 +128,7 @@ def _check_bend(rig: Rig, limb: _Limb, flexion: Vector, what: str, location: Loc
                 wanted = angular.replace(swing_limit=turned)
             place, value = location.at(key).change(angular, wanted)
             message = (
-                f"this {what} bends {-least / g.DEGREE:.0f}deg the wrong way, and {max(most, 0) / g.DEGREE:.0f}deg the "
+                f"this {what} bends {-least / g.DEGREE:.0f}deg the wrong way, and {max(0, most) / g.DEGREE:.0f}deg the "
                 "right way. Reverse its range, or its hinge axis."
             )
             yield place.finding("wrong-bend", message, -least / g.DEGREE, "deg", value)
@@ -156,7 +156,7 @@ def _check_hips(legs: list[_Limb], location: Location) -> Iterator[Finding]:
             f"{one.socket} and {other.socket} are {1000 * gap:.0f} mm apart, on legs of {length:.2g} m. Move each to "
             "the top of its thigh, or if the rig was imported, name the thighs with `--bones`."
         )
-        yield _unmended(location.entry("joints", one.socket).finding("hips-coincide", message, gap, "m", None))
+        yield _unmended(location.at("joints", one.socket).finding("hips-coincide", message, gap, "m", None))
 
 
 def check_anatomy(rig: Rig, location: Location) -> Iterator[Finding]:
@@ -175,9 +175,9 @@ def check_anatomy(rig: Rig, location: Location) -> Iterator[Finding]:
     left = by_names if left == g.ZERO else left
     for leg in legs:
         if axes := [axis for axis in (_knee_axis(leg), left, by_names) if axis != g.ZERO]:
-            yield from _check_bend(rig, leg, axes[0], "knee", location.entry("joints", leg.joint))
-            yield from _check_sideways(rig, leg, axes, location.entry("joints", leg.joint))
+            yield from _check_bend(rig, leg, axes[0], "knee", location.at("joints", leg.joint))
+            yield from _check_sideways(rig, leg, axes, location.at("joints", leg.joint))
     for arm in arms:
         if g.dot(_direction(arm.upper), up) < _ALONG:  # The elbow of a raised arm may well bend backwards.
             flexion = g.cross(_direction(arm.upper), _direction(g.cross(left, up)))
-            yield from _check_bend(rig, arm, flexion, "elbow", location.entry("joints", arm.joint))
+            yield from _check_bend(rig, arm, flexion, "elbow", location.at("joints", arm.joint))

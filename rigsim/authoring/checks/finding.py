@@ -11,7 +11,7 @@ from rigsim.errors import DefinitionError, Problem
 
 Severity = Literal["error", "warning"]
 
-INVALID = "invalid"
+INVALID, UNUSED_PROFILE = "invalid", "unused-profile"
 SEVERITIES: dict[str, Severity] = {
     INVALID: "error",
     "anchor-gap": "error",
@@ -32,6 +32,8 @@ SEVERITIES: dict[str, Severity] = {
     "in-place": "warning",
     "unused-override": "warning",
     "unused-setting": "warning",
+    UNUSED_PROFILE: "warning",
+    "dropped-drive": "warning",
 }
 _BARE = re.compile(r"-?[\w.]+")
 

@@ -1,6 +1,7 @@
 """Joints that start where they cannot stay."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from math import inf
 from typing import Any
 
@@ -28,7 +29,9 @@ Poses = Mapping[str, Pose]
 
 def _local_fix(joint: Anchored, location: Location, key: str, value: Any) -> tuple[Location, Any]:
     """Return where a local field goes. If shorthand sets it, the joint has to be written out."""
-    if any(location.has(short) and key in keys for short, keys in joint.SHORTHAND.items()):
+    if not location.rank(key) and any(location.has(short) and key in keys for short, keys in joint.SHORTHAND.items()):
+        if location.rank():  # A change to it is merged key by key, so this one can stand alone.
+            return replace(location, path=(*location.path, key)), value
         return location, joint.to_document() | {key: value}
     return location.at(key), value
 
@@ -62,13 +65,16 @@ def _check_anchors(
             yield from _check_range(travel, bounds, place, "travel")
     gap = g.rotate(frame, (apart[0], apart[1], apart[2]))
     if (size := g.norm(gap)) > GAP:
-        if g.norm(g.sub(point_b, a.position)) <= GAP:  # B's anchor is at the child's origin, where most joints are.
+        later = location.rank("anchor_a") - location.rank("anchor_b")
+        # Blame the anchor that was changed. Else B's is right if it is at the child's origin, where most joints are.
+        if later > 0 or (not later and g.norm(g.sub(point_b, a.position)) <= GAP):
             side, point = "a", g.sub(point_a, gap)
         else:
             side, point = "b", g.add(point_b, gap)
         body = getattr(joint, f"body_{side}")
         local = [round(part, 5) for part in poses[body].point_inward(point)]
-        if location.has(f"world_anchor_{side}") and "." not in body:  # A character's part may have left its rest pose.
+        # A character's part may have left its rest pose.
+        if location.has(f"world_anchor_{side}") and "." not in body and not location.rank():
             place, value = location.at(f"world_anchor_{side}"), [round(part, 5) for part in point]
         else:
             place, value = _local_fix(joint, location, f"anchor_{side}", local)

@@ -1,21 +1,14 @@
-"""Where a value was written, which a built definition no longer says."""
+"""The key that a finding blames, and the one for which it suggests a value."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from rigsim.authoring.checks.finding import SEVERITIES, Finding
 from rigsim.documents.base import FileModel, Model, plain
-from rigsim.documents.faults import KeyPath, ValidationFailure, dotted
-from rigsim.documents.parser import parse
-from rigsim.documents.positions import Source
-from rigsim.errors import DefinitionError
+from rigsim.documents.faults import KeyPath, dotted
+from rigsim.documents.origins import Origin
 from rigsim.maths.tuples import DEGREE
-from rigsim.model import files
-from rigsim.model.characters.mirror import Mirror
 
 
 def in_degrees(radians: float) -> str:
@@ -37,49 +30,37 @@ def _tidied(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class Location:
-    """A key of a file, written or not, with the text that the file has there."""
+    """A key of a definition, written or not."""
 
-    source: Source | None
-    written: Any = None
+    origin: Origin
     path: KeyPath = ()
+    holder: KeyPath = ()
+    """The way to a rig or a clip from the scene that holds it, which names a value that is in no file."""
 
     @staticmethod
-    def of(definition: FileModel) -> "Location":
-        if (source := definition.source) is not None:
-            with suppress(DefinitionError):
-                data, now, _ = parse(files.read_bytes(Path(source.file)), source.file, warn=False)
-                if now.root == source.root:  # The file may have been edited since it was loaded.
-                    return Location(source, data)
-        return Location(source)
+    def of(definition: FileModel, holder: KeyPath = ()) -> "Location":
+        return Location(definition._origin, (), holder)
 
     def at(self, *keys: str | int) -> "Location":
-        written = self.written
-        for key in keys:
-            if isinstance(written, list) and isinstance(key, int):
-                written = written[key] if key < len(written) else None
-            else:
-                written = written.get(key) if isinstance(written, Mapping) else None
-        return replace(self, written=written, path=self.path + keys)
+        return replace(self, origin=self.origin.at(*keys), path=self.path + keys)
 
     def has(self, *keys: str | int) -> bool:
-        return self.at(*keys).written is not None
+        """Whether a file gives this key, and nothing has changed it since."""
+        return self.origin.at(*keys).is_written and not self.rank(*keys)
 
-    @cached_property
-    def mirror(self) -> Mirror | None:
-        """The marks of the rig that is written here."""
-        with suppress(ValidationFailure):
-            return Mirror.read(self.at("mirror").written)
-        return None
-
-    def opposite(self, name: str) -> str:
-        return self.mirror.opposite(name) if self.mirror else name
+    def rank(self, *keys: str | int) -> int:
+        """Return how late the last change to a key was made, by a profile or an extending rig; 0 if none was."""
+        return self.origin.at(*keys).latest().rank
 
     def original(self, section: str, name: str) -> str:
-        """Return the name under which a rig's body or joint is written: for a mirror image, its original's."""
-        return name if self.has(section, name) else self.opposite(name)
+        """Return the name of a rig's body or joint, or if it is still an exact mirror image, its original's."""
+        original = self.origin.at(section, name).original
+        return original if original and not (self.rank(section, name) or self.rank(section, original)) else name
 
-    def entry(self, section: str, name: str) -> "Location":
-        return self.at(section, self.original(section, name))
+    def opposite(self, name: str) -> str:
+        """Return the body on the other side of a rig's `mirror`, or the same one."""
+        images = {image: part.original for image, part in self.origin.at("bodies").parts.items() if part.original}
+        return images.get(name) or next((str(image) for image in images if images[image] == name), name)
 
     def change(self, old: Model, new: Model) -> tuple["Location", Any]:
         """Return the one key of this block that differs, with its new value; or else the whole block."""
@@ -91,6 +72,16 @@ class Location:
         self, code: str, message: str, amount: float, unit: str, value: Any, target: "Location | None" = None
     ) -> Finding:
         """Blame this key, and suggest a value for it or for `target`."""
-        file, line, column = (self.source.file, *self.source.locate(self.path, True)) if self.source else (None,) * 3
-        place, figure = (dotted(self.path), file, line, column), float(f"{amount:.6g}")
-        return Finding(code, SEVERITIES[code], message, *place, figure, unit, (target or self).path, _tidied(value))
+        target = target or self
+        origin = max(self.origin.latest(), target.origin.latest(), key=lambda each: each.rank)
+        key, suggested = origin.key, target.origin.key
+        if origin.source is None:
+            key, suggested = self.holder + self.path, target.holder + target.path
+        elif origin.rank:  # A wildcard may have set it, so the value is suggested for this one name.
+            is_beside = self.path[:1] == target.path[:1] and value is not None
+            suggested = (*origin.home, origin.path[0], *target.path[1:]) if is_beside else key if target is self else ()
+        elif target.origin.position[0] != origin.source.file:
+            suggested = ()
+        figure, value = float(f"{amount:.6g}"), _tidied(value) if suggested else None
+        file, line, column = origin.position
+        return Finding(code, SEVERITIES[code], message, dotted(key), file, line, column, figure, unit, suggested, value)

@@ -48,7 +48,7 @@ def check_ratios(
         if (ratio := masses[heavy] / masses[light]) > _RATIO:
             too_heavy = log(masses[heavy]) - usual > usual - log(masses[light]) + 1e-9
             name, mass = (heavy, masses[light] * _GOOD_RATIO) if too_heavy else (light, masses[heavy] / _GOOD_RATIO)
-            place, value = mass_fix(bodies[name], location.entry("bodies", name), mass)
+            place, value = mass_fix(bodies[name], location.at("bodies", name), mass)
             message = (
                 f"{heavy} ({masses[heavy]:.3g} kg) is {ratio:,.0f} times as heavy as {light} ({masses[light]:.3g} kg), "
                 "so their joint will stretch under load."

@@ -12,12 +12,13 @@ from rigsim.maths import tuples as g
 from rigsim.model.characters.character import Character
 from rigsim.model.characters.overrides import Override, apply_edit, effective_slot, slot_name, unused_keys
 from rigsim.model.characters.rig import Rig
-from rigsim.model.joints.limits import Linear
+from rigsim.model.joints.limits import Drive, Linear
 from rigsim.model.scene import Scene
 from rigsim.model.timeline import Cue, in_order
 
 _UNUSED = "unused-override"
 _FAR = 3.0  # m
+_WITHOUT = {"stiffness": "no stiffness", "damping": "no damping", "max_torque": "no cap"}
 _WORK_WHEN_DISABLED = ("slot", "name", "enabled", "collide")
 
 
@@ -52,6 +53,21 @@ def _check_unused(rig: Rig, name: str, edit: _Edit, states: list[Override]) -> I
         yield location.at("linear_rotation_b").finding(_UNUSED, message, 1, "keys", None)
 
 
+def _check_dropped(native: Drive | None, given: Drive | None, location: Location) -> Iterator[Finding]:
+    """Find the rig's gains that an override's drive leaves out. A drive with none at all is meant to be off."""
+    if native is None or given is None or not (given.stiffness or given.damping or given.max_torque):
+        return
+    if dropped := {key: value for key, value in native._settings().items() if key not in given.model_fields_set}:
+        listed = " and ".join(f"{key} of {value:g}" for key, value in dropped.items())
+        result = " and ".join(_WITHOUT[key] for key in dropped)
+        message = (
+            f"replaces the whole drive, so it drops the rig's {listed}, and has {result}. "
+            "Write each key, or change single ones in a profile."
+        )
+        whole = {key: value for key, value in given if key in given.model_fields_set and value is not None} | dropped
+        yield location.finding("dropped-drive", message, len(dropped), "keys", whole)
+
+
 def _check_values(scene: Scene, rig: Rig, name: str, edit: _Edit) -> Iterator[Finding]:
     native, given, location = rig.joints[name], edit.given, edit.location
     if given.angular not in (None, native.angular, native.ragdoll_angular) and given.angular:
@@ -61,6 +77,7 @@ def _check_values(scene: Scene, rig: Rig, name: str, edit: _Edit) -> Iterator[Fi
         if anchor and (length := g.norm(anchor)) > max(_FAR, 25 * g.norm(getattr(native, key))):
             message = f"is {length:.3g} m from its body. Are these centimetres?"
             yield location.at(key).finding("centimetres", message, length, "m", g.scale(anchor, CENTIMETRE))
+    yield from _check_dropped(native.drive, given.drive, location.at("drive"))
     if given.drive not in (None, native.drive):
         slot = effective_slot(name, native, edit.held, "normal")
         yield from Limbs(rig.bodies, rig.joints, scene.gravity).check({name: slot}, {name: location})

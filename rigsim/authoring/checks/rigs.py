@@ -1,18 +1,19 @@
 """Every check of a rig, in its rest pose."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import count
 from statistics import median
 
 from rigsim.authoring.checks.anatomy import check_anatomy
-from rigsim.authoring.checks.finding import Finding
+from rigsim.authoring.checks.finding import UNUSED_PROFILE, Finding
 from rigsim.authoring.checks.joints import check_joint
 from rigsim.authoring.checks.location import Location
 from rigsim.authoring.checks.masses import Limbs, check_inertia, check_ratios
 from rigsim.authoring.checks.placement import DEPTH
 from rigsim.authoring.checks.scale import check_body_scale, check_rig_scale, extent
 from rigsim.authoring.checks.settings import check_window
-from rigsim.authoring.checks.symmetry import check_symmetry, twins
+from rigsim.authoring.checks.symmetry import check_symmetry, joint_twins
 from rigsim.maths import tuples as g
 from rigsim.model.bodies.overlap import colliders, overlaps
 from rigsim.model.bodies.shapes import Capsule, Hull
@@ -21,13 +22,17 @@ from rigsim.model.characters.rig import Rig
 from rigsim.model.scene import Scene
 
 
+def _written_pairs(rig: Rig, location: Location) -> int:
+    return sum(location.has("no_collide", index) for index in range(len(rig.no_collide))) or len(rig.no_collide)
+
+
 def _check_overlaps(rig: Rig, location: Location) -> Iterator[Finding]:
     names, excused = list(rig.bodies), {frozenset(pair) for pair in rig.no_collide}
     jointed = {frozenset(joint.ends): name for name, joint in rig.joints.items()}
     parents = {joint.body_a: joint.body_b for joint in rig.joints.values()}
     # A body that reaches past a short parent to the one beyond is how a neck or a shoulder is filled in.
     excused |= {frozenset((child, parents[parent])) for child, parent in parents.items() if parent in parents}
-    added = count(len(location.at("no_collide").written or rig.no_collide))
+    added = count(_written_pairs(rig, location))
     places = {name: index for index, name in enumerate(names)}
     found = sorted(  # as they will be listed, so that the suggested pairs can be added in turn
         overlaps(list(rig.bodies.values())),
@@ -42,10 +47,10 @@ def _check_overlaps(rig: Rig, location: Location) -> Iterator[Finding]:
         if pair not in jointed:
             end = location.at("no_collide", next(added))
             message = f"{what}, so they will never collide. Part them, or say that this is meant."
-            yield location.entry("bodies", b).at("shapes").finding("overlap", message, depth, "m", [a, b], end)
+            yield location.at("bodies", b).at("shapes").finding("overlap", message, depth, "m", [a, b], end)
         elif rig.joints[jointed[pair]].collide:
             message = f"{what}, so their contacts will fight this joint."
-            yield location.entry("joints", jointed[pair]).at("collide").finding("overlap", message, depth, "m", False)
+            yield location.at("joints", jointed[pair]).at("collide").finding("overlap", message, depth, "m", False)
 
 
 def _check_floor(rig: Rig, location: Location) -> Iterator[Finding]:
@@ -74,7 +79,7 @@ def _check_floor(rig: Rig, location: Location) -> Iterator[Finding]:
 def _check_figure(rig: Rig, location: Location) -> Iterator[Finding]:
     """A joint that is reversed on one side is one mistake. It is reported once, and never blamed on the sound side."""
     uneven, unnatural = list(check_symmetry(rig, location)), list(check_anatomy(rig, location))
-    later = dict(twins(location.at("joints").written or rig.joints))
+    later = dict(joint_twins(rig, location))
     sound = {(later.get(path[1]), path[2]) for f in unnatural if (path := tuple(map(str, f.suggested_key)))}
     uneven = [finding for finding in uneven if finding.suggested_key[1:3] not in sound]
     yield from uneven
@@ -83,6 +88,7 @@ def _check_figure(rig: Rig, location: Location) -> Iterator[Finding]:
 
 def check_rig(rig: Rig, location: Location, stands_alone: bool = False) -> Iterator[Finding]:
     """Check a rig. Only one that `stands_alone`, with no scene to place it, is held against the floor."""
+    yield from (Finding(UNUSED_PROFILE, "warning", **asdict(problem)) for problem in rig._warnings)
     written = {name: body for name, body in rig.bodies.items() if location.original("bodies", name) == name}
     usual = median([max(map(extent, body.shapes)) for body in rig.bodies.values() if body.shapes] or [0.0])
     if huge := list(check_rig_scale(rig, location)):
@@ -102,7 +108,7 @@ def check_rig(rig: Rig, location: Location, stands_alone: bool = False) -> Itera
         return
     yield from check_ratios(rig.bodies, (joint.ends for joint in rig.joints.values()), location)
     limbs = Limbs(rig.bodies, rig.joints, Scene.model_fields["gravity"].default)
-    yield from limbs.check(rig.joints, {name: location.entry("joints", name) for name in rig.joints})
+    yield from limbs.check(rig.joints, {name: location.at("joints", name) for name in rig.joints})
     yield from _check_overlaps(rig, location)
     yield from _check_figure(rig, location)
     if stands_alone:

@@ -46,9 +46,7 @@ def _check_shared(scene: Scene, location: Location) -> Iterator[Finding]:
             if id(shared) in seen:
                 continue
             seen.add(id(shared))
-            label, table = place.at(*path).written, "rigs" if isinstance(shared, Rig) else "clips"
-            home = location.at(table, label) if isinstance(label, str) else place.at(*path)
-            home = Location.of(shared) if shared.source else home
+            home = Location.of(shared, place.path + path)
             yield from check_rig(shared, home) if isinstance(shared, Rig) else check_clip_scale(shared, home)
 
 

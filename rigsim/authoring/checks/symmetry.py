@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import product
 
 from rigsim.authoring.checks.finding import Finding
 from rigsim.authoring.checks.location import Location
@@ -32,6 +33,17 @@ def twins(names: Iterable[str]) -> Iterator[tuple[str, str]]:
             yield (name, other) if order[name] < order[other] else (other, name)
 
 
+def joint_twins(rig: Rig, location: Location) -> Iterator[tuple[str, str]]:
+    """Yield the pairs of joints that can disagree, which an exact mirror image cannot, in the order written."""
+    names = [name for name in rig.joints if location.original("joints", name) == name]
+    return twins(sorted(names, key=lambda name: location.origin.at("joints", name).position[1] or 0))
+
+
+def _last_changed(pair: tuple[str, str], section: Location, *keys: str) -> list[str]:
+    """Return twins with the one to blame last: the one that was changed later, if either was."""
+    return sorted(pair, key=lambda name: section.rank(name, *keys))
+
+
 def _image(point: Vector) -> Vector:
     return (point[0], -point[1], point[2])
 
@@ -48,11 +60,12 @@ def _check_bodies(rig: Rig, location: Location) -> Iterator[Finding]:
     offsets = {b: g.norm(g.sub(_image(bodies[a].position), bodies[b].position)) for a, b in pairs}
     # A skeleton that was measured, or that rests in a pose, is nowhere exact. One that was typed is, but for slips.
     is_typed = sum(offset < 1e-6 for offset in offsets.values()) >= 0.75 * len(pairs)
-    for twin, name in pairs:
-        body, place, image = bodies[name], location.entry("bodies", name), mirror_body(bodies[twin])
-        if is_typed and offsets[name] > 0.02 * size:
-            message = f"is {1000 * offsets[name]:.0f} mm from the mirror image of {twin}."
-            yield place.at("position").finding("asymmetry", message, offsets[name], "m", image.position)
+    for pair in pairs:
+        twin, name = _last_changed(pair, location.at("bodies"))
+        body, place, image = bodies[name], location.at("bodies", name), mirror_body(bodies[twin])
+        if is_typed and (offset := offsets[pair[1]]) > 0.02 * size:
+            message = f"is {1000 * offset:.0f} mm from the mirror image of {twin}."
+            yield place.at("position").finding("asymmetry", message, offset, "m", image.position)
         own, other = (max(map(extent, each.shapes), default=0.0) for each in (body, image))
         if own and other and _differ(own, other, 0.02 * size):
             message = f"{name} is {own:.3g} m long, but {twin} is {other:.3g} m."
@@ -127,18 +140,21 @@ def _check_drives(own: Drive | None, other: Drive | None, twin: str, location: L
             return
 
 
+def _check_block(rig: Rig, twin: str, name: str, key: str, location: Location) -> Iterator[Finding]:
+    joint, other, block = rig.joints[name], rig.joints[twin], location.at("joints", name, key)
+    if key == "drive":
+        yield from _check_drives(joint.drive, other.drive, twin, block)
+    elif getattr(joint, key) or getattr(other, key):
+        own, theirs = (getattr(each, key) or each.angular for each in (joint, other))
+        for finding in _check_limits(own, theirs, _senses(rig, other, joint), twin, block):
+            if getattr(joint, key) is None and finding.suggested_key[-1] != key:  # There is no block to edit.
+                whole = own.to_document() | {finding.suggested_key[-1]: finding.suggested_value}
+                finding = block.finding("asymmetry", finding.message, finding.amount or 0, finding.unit, whole)
+            yield finding
+
+
 def check_symmetry(rig: Rig, location: Location) -> Iterator[Finding]:
     yield from _check_bodies(rig, location)
-    for twin, name in twins(location.at("joints").written or rig.joints):  # A mirror image cannot disagree.
-        joint, other, place = rig.joints[name], rig.joints[twin], location.at("joints", name)
-        senses = _senses(rig, other, joint)
-        yield from _check_limits(joint.angular, other.angular, senses, twin, place.at("angular"))
-        if joint.ragdoll_angular or other.ragdoll_angular:
-            own, theirs = joint.ragdoll_angular or joint.angular, other.ragdoll_angular or other.angular
-            block = place.at("ragdoll_angular")
-            for finding in _check_limits(own, theirs, senses, twin, block):
-                if joint.ragdoll_angular is None and finding.suggested_key != block.path:  # There is no block to edit.
-                    whole = own.to_document() | {finding.suggested_key[-1]: finding.suggested_value}
-                    finding = block.finding("asymmetry", finding.message, finding.amount or 0, finding.unit, whole)
-                yield finding
-        yield from _check_drives(joint.drive, other.drive, twin, place.at("drive"))
+    for pair, key in product(joint_twins(rig, location), ("angular", "ragdoll_angular", "drive")):
+        twin, name = _last_changed(pair, location.at("joints"), key)
+        yield from _check_block(rig, twin, name, key, location)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rigsim.documents.context import LoadContext
 from rigsim.documents.faults import KeyPath, ValidationFailure, shown
 from rigsim.documents.positions import Source
 from rigsim.errors import DefinitionError, Problem
@@ -93,7 +94,9 @@ class JointOccurrences:
     def _build(self, reference: str | Mapping[str, Any]) -> Rig:
         key = reference if isinstance(reference, str) else id(reference)
         if key not in self._built:
+            context = LoadContext(is_document=True, folder=self.folder)
+            is_file = isinstance(reference, str)
             self._built[key] = (
-                files.load(Rig, reference, self.folder) if isinstance(reference, str) else Rig.from_document(reference)
+                files.load(Rig, str(reference), self.folder) if is_file else Rig.build(reference, context)
             )
         return self._built[key]

@@ -72,9 +72,11 @@ def tie(**keys):
             "timeline[0].overrides.15.angular",
             1,
         ),
+        ({f"{KNEE}.drive": {"stiffness": 600}}, "dropped-drive", f"{KNEE}.drive", 2),
+        ({f"{KNEE}.drive": {"stiffness": 600, "damping": 0}}, "dropped-drive", f"{KNEE}.drive", 1),
         ({f"{KNEE}.anchor_b": [0, 0, -45]}, "centimetres", f"{KNEE}.anchor_b", 45),
         (
-            {f"{RIDER}.overrides.wrist_l.drive": {"stiffness": 0.1}},
+            {f"{RIDER}.overrides.wrist_l.drive": {"stiffness": 0.1, "damping": 0, "max_torque": 15}},
             "weak-drive",
             f"{RIDER}.overrides.wrist_l.drive.stiffness",
             0.367,
