@@ -1,15 +1,20 @@
-"""Which fields differ between two scenes."""
+"""Which fields differ between two scenes, and where they are written."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, cast
 
-from rigsim.documents.faults import KeyPath, dotted
+from rigsim.documents.base import FileModel, Model
+from rigsim.documents.faults import KeyPath, dotted, shown
+from rigsim.documents.origins import Origin
 from rigsim.documents.table_references import summarised
+from rigsim.model import Scene
 
 _Found = Iterator[tuple[KeyPath, Any, Any]]
+_STEP = re.compile(r"\[(?P<index>\d+)\]|\.(?P<name>[^.[]+)")
 _ORDERED = ("bodies", "characters", "joints")
 
 
@@ -22,6 +27,9 @@ class Edit:
     current: Any
     characters: tuple[str, ...] = ()
     """For a rig's field: every character that has it. `key` names the first."""
+    file: str | None = None
+    line: int | None = None
+    """What gives the current value: a line of the scene, a rig or a profile. None if that is not known."""
 
 
 def _differences(path: KeyPath, old: Any, new: Any) -> _Found:
@@ -64,3 +72,34 @@ def find_edits(recorded: Mapping[str, Any], current: Mapping[str, Any]) -> list[
         found = _differences(("characters", names[0], "rig"), old_rigs[names[0]], new_rigs[names[0]])
         edits += [Edit(dotted(path), before, after, tuple(names)) for path, before, after in found]
     return edits
+
+
+def _origin(key: str, scene: Scene) -> Origin | None:
+    """Follow a dotted key through a scene, and on through the rig or the clip that it leads into."""
+    origin, value, rest = scene._origin, cast(Any, scene), f".{key}"
+    while step := _STEP.match(rest):
+        part: str | int = int(step["index"]) if step["index"] else step["name"]
+        taken = step.end()
+        if isinstance(value, Mapping):  # A name may have dots.
+            names = (name for name in value if f"{rest}.".startswith((f".{shown(name)}.", f".{shown(name)}[")))
+            if (name := max(names, key=len, default=None)) is not None:
+                part, taken = name, len(shown(name)) + 1
+            value = value.get(part)
+        elif isinstance(part, int):
+            value = value[part] if isinstance(value, tuple) and part < len(value) else None
+        elif value is scene and (part not in Scene.model_fields or part == "clips"):  # Shared clips get new names.
+            return None
+        else:
+            value = vars(value).get(part) if isinstance(value, Model) else None
+        rest = rest[taken:]
+        origin = value._origin if isinstance(value, FileModel) and rest else origin.at(part)
+    return origin.latest()
+
+
+def locate_edits(edits: Iterable[Edit], scene: Scene) -> list[Edit]:
+    """Return edits with their files and lines in the current scene. A key that is left out has its block's."""
+    located = []
+    for edit in edits:
+        file, line, _ = (_origin(edit.key, scene) or Origin()).position
+        located.append(replace(edit, file=file, line=line))
+    return located

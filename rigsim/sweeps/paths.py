@@ -35,7 +35,9 @@ _CLOSED = {
     (Scene, "clips"): "a scene's clips are reached through those who play them, as in characters.NAME.clip.",
     (Scene, "expect"): "expectations do not change a run. Choose what to measure with the sweep's measures.",
     (Rig, "mirror"): "a loaded rig has both its sides already. Set both with a pattern, such as knee_*.",
-    (Override, "ragdoll_angular"): "an override never uses ragdoll_angular. Set its angular.",
+    (Rig, "extends"): "a loaded rig has its base merged in already. Set the whole rig, as in characters.NAME.rig.",
+    (Rig, "profiles"): "a loaded rig has its own profiles merged in already. Set the character's `profiles`.",
+    (Override, "ragdoll_angular"): "an override never uses ragdoll_angular. Set its angular, or the rig's joint.",
     **dict.fromkeys(
         product((Mesh, HeightField, Hull), ["file"]),
         "a loaded shape no longer has a file. Set the whole shape, as in {type: mesh, file: level.obj}.",
@@ -118,6 +120,8 @@ def _field(place: _Place, kind: type[Model], word: str) -> _Place:
     value = getattr(place.value, names[key], None if declared.is_required() else declared.default)
     if value is None and kind is Override and place.native and place.character:
         value = angular_in(place.native, place.character.mode) if key == "angular" else vars(place.native).get(key)
+    if kind is Character and key == "profiles":
+        value = place.value._as_listed[key]
     if value is None and key == "ragdoll_angular":
         value = place.value.angular
     block = _block_of(declared.annotation) if value is None else None
@@ -220,6 +224,8 @@ class Template:
             key = step.path[-1]
             if node.kind is Override and key == "angular":
                 node.parts["angular_source"] = "authored"
+            if node.kind is Character and key in ("rig", "profiles"):
+                self._unmerge(node, place.value, key == "rig" and taken < len(words), axis)
             if taken < len(words):
                 self._walk(scene, step, words[taken:], axis, node)
                 continue
@@ -230,6 +236,16 @@ class Template:
             if issubclass(node.kind, Model):
                 for rival in (*_RIVALS.get(str(key), ()), *getattr(node.kind, "SHORTHAND", {}).get(key, ())):
                     node.parts.pop(rival, None)
+
+    def _unmerge(self, node: _Open, character: Character, is_within_rig: bool, axis: int) -> None:
+        """Let a character's profiles be applied anew, unless a path leads into the rig that they have made."""
+        other = node.changes.get("profiles" if is_within_rig else "rig")
+        if other is not None and (is_within_rig or isinstance(other, _Open)):
+            first = other if isinstance(other, int) else next(other.axes())
+            message = f"{self._paths[first]} changes the same rig. Vary either its profiles or its own keys."
+            raise UsageError(f"{self._paths[axis]}: {message}")
+        if not is_within_rig:
+            node.parts |= character._as_listed
 
     def _overlap(self, axis: int, other: int) -> UsageError:
         return UsageError(f"{self._paths[axis]}: {self._paths[other]} sets this too. Keep one of the two.")

@@ -12,7 +12,7 @@ from rigsim.documents.arguments import seed_of, whole
 from rigsim.documents.faults import KeyPath, ValidationFailure, dotted, shown
 from rigsim.documents.table_references import referenced
 from rigsim.errors import DefinitionError, Problem, UsageError
-from rigsim.model import Expectation, Measure, Model, Scene, load_clip, load_rig
+from rigsim.model import Expectation, Measure, Model, Rig, Scene, load_clip, load_profile, load_rig
 from rigsim.model.bodies.shapes import Faceted, Shape, read_shape
 from rigsim.model.expectations import subjects_of
 from rigsim.model.loading import scene_of
@@ -24,7 +24,7 @@ Cell: TypeAlias = int | float | bool | str | None
 Row: TypeAlias = dict[str, Cell]
 
 _USUAL = ("joint_gap", "limit_excess", "penetration", "settle_time", "peak_acceleration")
-_LOADERS: dict[str, Callable[[str], object]] = {"rig": load_rig, "clip": load_clip}
+_LOADERS: dict[object, Callable[[str], object]] = {"rig": load_rig, "clip": load_clip, "profiles": load_profile}
 
 
 def read_measure(given: object) -> Measure:
@@ -53,6 +53,15 @@ def _measures(scene: Scene, given: Iterable[object] | None) -> list[Measure]:
 
 def _names_a_file(value: object) -> bool:
     return isinstance(value, Mapping) and "file" in value
+
+
+def _with_files(value: Any, loaded: Mapping[str, Any]) -> Any:
+    """Return a value with what was loaded in place of each file's name, or the error of one that could not be."""
+    if isinstance(value, list) and loaded:
+        items = [_with_files(item, loaded) for item in value]
+        return next((item for item in items if isinstance(item, DefinitionError)), items)
+    name = spell(value) if _names_a_file(value) else value
+    return loaded.get(name, value) if isinstance(name, str) else value
 
 
 def _shape(value: object, target: KeyPath) -> Shape | DefinitionError:
@@ -172,19 +181,22 @@ class Plan:
         return count
 
     def _load(self, index: int, axis: Axis) -> dict[str, Any]:
-        """Read once, here, the rigs, the clips or the shapes' files that an axis names."""
+        """Read once, here, the rigs, profiles, clips or shapes' files that an axis names."""
         target, loaded = self.template.targets[index][0], dict[str, Any]()
         if target[-2:-1] == ("shapes",):
             loaded = {spell(value): _shape(value, target) for value in axis.values if _names_a_file(value)}
             self.inputs.update(file for shape in loaded.values() if isinstance(shape, Faceted) for file in shape.files)
-        if len(target) != 3 or (load := _LOADERS.get(str(target[-1]))) is None:
+        is_whole = len(target) == 3 or (len(target) == 4 and target[2] == "profiles")
+        if (load := _LOADERS.get(target[2]) if is_whole else None) is None:
             return loaded
-        for name in dict.fromkeys(value for value in axis.values if isinstance(value, str)):
+        items = (item for value in axis.values for item in (value if isinstance(value, list) else [value]))
+        for name in dict.fromkeys(item for item in items if isinstance(item, str)):
             self.inputs.add(name)
             try:
                 loaded[name] = load(name)
             except DefinitionError as error:
                 loaded[name] = error
+        self.inputs.update(file for rig in loaded.values() if isinstance(rig, Rig) for file in files_of(rig))
         return loaded
 
     def values(self, row: int) -> list[Any]:
@@ -197,11 +209,7 @@ class Plan:
         return values[::-1]
 
     def _ready(self, values: list[Any]) -> list[Any]:
-        names = (spell(value) if _names_a_file(value) else value for value in values)
-        return [
-            loaded.get(name, value) if isinstance(name, str) else value
-            for name, value, loaded in zip(names, values, self._loaded, strict=True)
-        ]
+        return [_with_files(value, loaded) for value, loaded in zip(values, self._loaded, strict=True)]
 
     def scene(self, row: int) -> Scene:
         return _variant(self.template, self._ready(self.values(whole("row", row, 0, self.count - 1))), {})

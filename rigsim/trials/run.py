@@ -54,13 +54,15 @@ def varied(scene: Scene, seed: int, variation: int) -> Scene:
 
 
 def _with_rig(scene: Scene, rig: Rig, name: str) -> Scene:
-    """Put a rig in place of the one that is most like it, by the names of their bodies."""
+    """Put a rig in place of the one that is most like it, by the names of their bodies. Profiles stay listed."""
     if not scene.characters:
         raise UsageError(f"{name}: this scene has no character, so there is no rig to compare with another.")
-    held = max((each.rig for each in scene.characters.values()), key=lambda own: len(own.bodies.keys() & rig.bodies))
+    listed = {key: each._as_listed for key, each in scene.characters.items()}
+    held = max((own["rig"] for own in listed.values()), key=lambda own: len(own.bodies.keys() & rig.bodies))
     try:
         characters = {
-            key: each.replace(rig=rig) if each.rig == held else each for key, each in scene.characters.items()
+            key: each.replace(**listed[key] | {"rig": rig}) if listed[key]["rig"] == held else each
+            for key, each in scene.characters.items()
         }
         return scene.replace(characters=characters)
     except DefinitionError as error:
