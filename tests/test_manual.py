@@ -31,7 +31,7 @@ PATHS = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs"
 PAGES = {page: path.read_text(encoding="utf-8") for page, path in PATHS.items()}
 MANUAL = "".join(PAGES.values())
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-LOADERS = {"rig": rigsim.load_rig, "clip": rigsim.load_clip, "scene": rigsim.load_scene}
+LOADERS = {kind: getattr(rigsim, f"load_{kind}") for kind in ("rig", "profile", "clip", "scene")}
 COMMANDS = typer.main.get_command(app).commands
 EXTRAS = {"--html": "viser", "--plot": "matplotlib"}
 
