@@ -129,6 +129,11 @@ def test_a_finding_blames_the_profile_and_its_suggestion_mends_it(section, entry
         assert rigsim.check(rigsim.Rig(extends="r.yaml", profiles=fixes)) == []
 
 
+def test_a_moved_body_answers_for_the_gap_in_its_joint():
+    (finding,) = findings("toe_r: {position: [0.15, -0.09, 0.03]}", section="bodies")
+    assert (finding.code, finding.key, finding.suggested_key) == ("anchor-gap", "bodies.toe_r.position", ())
+
+
 def test_a_mistake_in_the_base_is_blamed_there_once(cli):
     Path("base.yaml").write_text(FILES["base.yaml"].replace("40deg", "1.57deg"), encoding="utf-8")
     found = [(each.file, each.line, each.key) for each in rigsim.check("scene.yaml") if each.code == "angle-unit"]

@@ -78,8 +78,9 @@ class Location:
         if origin.source is None:
             key, suggested = self.holder + self.path, target.holder + target.path
         elif origin.rank:  # A wildcard may have set it, so the value is suggested for this one name.
-            is_beside = self.path[:1] == target.path[:1] and value is not None
-            suggested = (*origin.home, origin.path[0], *target.path[1:]) if is_beside else key if target is self else ()
+            is_beside = self.path[:1] == target.path[:1] and (origin.path[0] == "bodies") == (self.path[0] == "bodies")
+            suggested = (*origin.home, origin.path[0], *target.path[1:]) if is_beside else ()
+            suggested = key if suggested and value is None else suggested
         elif target.origin.position[0] != origin.source.file:
             suggested = ()
         figure, value = float(f"{amount:.6g}"), _tidied(value) if suggested else None

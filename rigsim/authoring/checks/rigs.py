@@ -1,7 +1,7 @@
 """Every check of a rig, in its rest pose."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from itertools import count
 from statistics import median
 
@@ -19,7 +19,10 @@ from rigsim.model.bodies.overlap import colliders, overlaps
 from rigsim.model.bodies.shapes import Capsule, Hull
 from rigsim.model.characters.kinematics import rest_poses
 from rigsim.model.characters.rig import Rig
+from rigsim.model.joints.general import Joint
 from rigsim.model.scene import Scene
+
+_POSE = ("position", "rotation")
 
 
 def _written_pairs(rig: Rig, location: Location) -> int:
@@ -86,6 +89,16 @@ def _check_figure(rig: Rig, location: Location) -> Iterator[Finding]:
     yield from (finding for finding in unnatural if all(finding.key != other.key for other in uneven))
 
 
+def _with_moves(location: Location, name: str, joint: Joint) -> Location:
+    """Return a joint's location. A change that has moved one of its bodies answers for its anchors and frames."""
+    place, bodies = location.at("joints", name), location.origin.at("bodies")
+    for key, poses in (("anchor_a", _POSE), ("anchor_b", _POSE), ("rotation_a", ("rotation",))):
+        moved = max((bodies.at(end, pose) for end in joint.ends for pose in poses), key=lambda origin: origin.rank)
+        if moved.rank > place.rank(key):
+            place = replace(place, origin=place.origin.with_part((key,), moved))
+    return place
+
+
 def check_rig(rig: Rig, location: Location, stands_alone: bool = False) -> Iterator[Finding]:
     """Check a rig. Only one that `stands_alone`, with no scene to place it, is held against the floor."""
     yield from (Finding(UNUSED_PROFILE, "warning", **asdict(problem)) for problem in rig._warnings)
@@ -99,8 +112,9 @@ def check_rig(rig: Rig, location: Location, stands_alone: bool = False) -> Itera
         yield from check_inertia(body, location.at("bodies", name))
     poses = rest_poses(rig.bodies)
     for name, joint in rig.joints.items():
-        if location.original("joints", name) == name:  # A mirror image starts as its original does.
-            yield from check_joint(joint, poses, location.at("joints", name))
+        place = _with_moves(location, name, joint)
+        if location.original("joints", name) == name or place.rank():  # A mirror image starts as its original does.
+            yield from check_joint(joint, poses, place)
             if joint.break_window is not None:
                 yield from check_window([joint], location.at("joints", name))
     if huge:
