@@ -10,17 +10,33 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import cached_property
 from itertools import product
 from math import sqrt
 from typing import Annotated, Any, get_args, get_origin
 
 from rigsim.documents.context import LoadContext
 from rigsim.documents.faults import KeyPath, ValidationFailure, dotted, shown, suggestion
-from rigsim.errors import DefinitionError, UsageError
+from rigsim.errors import DefinitionError, Problem, UsageError
 from rigsim.maths import tuples as g
-from rigsim.model import Character, Clip, Cue, HeightField, Hull, Joint, Mesh, Model, Override, Posture, Rig, Scene
+from rigsim.model import (
+    Character,
+    Clip,
+    Cue,
+    HeightField,
+    Hull,
+    Joint,
+    Mesh,
+    Model,
+    Override,
+    Posture,
+    Profile,
+    Rig,
+    Scene,
+)
 from rigsim.model.characters.character import limb_name
 from rigsim.model.characters.overrides import angular_in, slot_name
+from rigsim.model.characters.profiles.changes import NONE
 
 _INDEX = re.compile(r"\[([0-9]{1,9})\]")
 _COMPONENTS = {2: ("min", "max"), 3: ("x", "y", "z")}
@@ -78,6 +94,8 @@ def _open(place: _Place) -> _Open:
         return _Open(parts | ({} if named == "general" else {"type": named}), type(value))
     if isinstance(value, tuple):
         return _Open(dict(enumerate(value)), tuple)
+    if isinstance(place.owner, Profile) and value:  # There None takes a key away, and is not one that is left out.
+        return _Open({key: NONE if part is None else part for key, part in value.items()}, dict)
     return _Open(dict(value or {}), place.kind or dict)
 
 
@@ -250,9 +268,14 @@ class Template:
     def _overlap(self, axis: int, other: int) -> UsageError:
         return UsageError(f"{self._paths[axis]}: {self._paths[other]} sets this too. Keep one of the two.")
 
+    @cached_property
+    def _warned(self) -> set[Problem]:
+        """What a profile has been warned of, which every variant would otherwise repeat."""
+        return set()
+
     def fill(self, values: Sequence[Any], rigs: dict[Any, Any]) -> Scene:
         """Return the scene with a value in each gap. `rigs` keeps changed rigs, for later variants to share."""
-        return Scene.build(_filled(self._root, values, rigs), LoadContext(folder=None))
+        return Scene.build(_filled(self._root, values, rigs), LoadContext(folder=None, warned=self._warned))
 
 
 def _filled(node: _Open, values: Sequence[Any], rigs: dict[Any, Any]) -> Any:

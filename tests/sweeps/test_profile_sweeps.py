@@ -41,6 +41,16 @@ def test_each_profile_is_applied_once(scene, path, values, wanted):
     assert [stiffness(plan.scene(row)) for row in range(plan.count)] == wanted
 
 
+def test_a_varied_profile_keeps_what_it_takes_away_and_warns_once(scene):
+    slots = {"knee_l": {"drive": {"damping": 1, "max_torque": None}}, "nose": {"enabled": False}}
+    with pytest.warns(rigsim.RigsimWarning, match="nose"):
+        scene = scene.replace(characters={"rider": rigsim.Character("humanoid", profiles=[{"slots": slots}])})
+    plan = Plan(scene, [("rider.profiles[0].slots.knee_l.drive.damping", "2,3")])
+    with pytest.warns(rigsim.RigsimWarning, match="nose") as caught:
+        drives = [plan.scene(row).characters["rider"].rig.joints["knee_l"].drive for row in range(2)]
+    assert (drives, len(caught)) == ([rigsim.Drive(stiffness=1200, damping=damping) for damping in (2, 3)], 1)
+
+
 def test_a_sweep_runs_each_profile_and_reports_a_missing_one(scene):
     rows = rigsim.sweep(scene, {"rider.profiles": "[half.yaml],[tenth.yaml],[none.yaml]"}).rows
     assert rows[0]["digest"] == rigsim.sweep(scene, {"friction": [0.6]}).rows[0]["digest"] != rows[1]["digest"]
