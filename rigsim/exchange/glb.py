@@ -11,6 +11,7 @@ from rigsim.maths.arrays import Array
 
 Track = tuple[int, str, Array]
 """A node, a path such as rotation, and its values."""
+PHYSICS = "KHR_physics_rigid_bodies"
 VERTICES, INDICES = 34962, 34963
 _COMPONENTS = {"<f4": 5126, "<u4": 5125, "<u2": 5123}
 _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}

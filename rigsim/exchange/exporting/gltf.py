@@ -13,13 +13,13 @@ from rigsim.exchange.exporting.losses import Losses
 from rigsim.exchange.exporting.regions import FREE, LOCKED
 from rigsim.exchange.exporting.six_dof import SixDof, six_dofs
 from rigsim.exchange.exporting.tree import outer, within
-from rigsim.exchange.glb import Glb
+from rigsim.exchange.glb import PHYSICS, Glb
 from rigsim.maths import tuples as g
 from rigsim.maths.pose import Pose
 from rigsim.model import Box, Hull, Shape, mass_frame
 from rigsim.model.bodies.overlap import solid
 
-_PHYSICS, _SHAPES = "KHR_physics_rigid_bodies", "KHR_implicit_shapes"
+_SHAPES = "KHR_implicit_shapes"
 _Y_TO_X = Pose(rotation=g.from_axis_angle(g.Z, -pi / 2))
 
 
@@ -67,9 +67,7 @@ class _Writer:
                 holder = {"name": claim(f"{label}.metres", self._names), "scale": (1 / mount.scale).tolist()}
                 self._holders[body] = add_child(self._glb, mount.node, holder)
         node = {"name": claim(name, self._names)} | placed(within(pose, mount.frame))
-        return add_child(
-            self._glb, self._holders[body], node | ({"extensions": {_PHYSICS: physics}} if physics else {})
-        )
+        return add_child(self._glb, self._holders[body], node | ({"extensions": {PHYSICS: physics}} if physics else {}))
 
     def _geometry(self, shape: Shape, name: str) -> tuple[Pose, dict[str, Any]]:
         if isinstance(shape, Hull):  # Its node is in no scene. Some readers of the draft look for the mesh instead.
@@ -98,15 +96,15 @@ class _Writer:
             centre, axes = placed(within(Pose(mass.center, mass.rotation), mount.frame)).values()
             motion = {"mass": mass.mass, "centerOfMass": (centre / mount.scale).tolist()}
             motion |= {"inertiaDiagonal": list(mass.inertia), "inertiaOrientation": axes}
-        self._extension(_PHYSICS)
-        self._glb.document["nodes"][mount.node].setdefault("extensions", {})[_PHYSICS] = {"motion": motion}
+        self._extension(PHYSICS)
+        self._glb.document["nodes"][mount.node].setdefault("extensions", {})[PHYSICS] = {"motion": motion}
         rule = {"collisionSystems": [label], "notCollideWithSystems": avoided}
-        shared = {"collisionFilter": self._share(_PHYSICS, "collisionFilters", rule)} if avoided else {}
+        shared = {"collisionFilter": self._share(PHYSICS, "collisionFilters", rule)} if avoided else {}
         for shape in body.shapes if body.collide else ():
             (friction, restitution), (pose, geometry) = self._ragdoll.material_of(shape), self._geometry(shape, label)
             material: dict[str, Any] = {"staticFriction": friction, "dynamicFriction": friction}
             material |= {"restitution": restitution, "restitutionCombine": "maximum"}
-            collider = {"geometry": geometry, "physicsMaterial": self._share(_PHYSICS, "physicsMaterials", material)}
+            collider = {"geometry": geometry, "physicsMaterial": self._share(PHYSICS, "physicsMaterials", material)}
             self._attach(name, f"{label}.collider", pose, {"collider": collider | shared})
 
     def add_joint(self, joint: SixDof) -> None:
@@ -115,7 +113,7 @@ class _Writer:
         entry |= {"extras": {"rigsim": joint.extras}} if joint.extras else {}
         link = {
             "connectedNode": self._attach(joint.slot.body_a, f"{joint.name}.connected", joint.frame_a),
-            "joint": self._share(_PHYSICS, "physicsJoints", {key: value for key, value in entry.items() if value}),
+            "joint": self._share(PHYSICS, "physicsJoints", {key: value for key, value in entry.items() if value}),
             "enableCollision": frozenset(joint.slot.ends) not in self._ragdoll.apart,
         }
         self._attach(joint.slot.body_b, f"{joint.name}.joint", joint.frame_b, {"joint": link})
@@ -123,7 +121,9 @@ class _Writer:
 
 def _drop_physics(glb: Glb, losses: Losses) -> None:
     for holder in (glb.document, *glb.document["nodes"]):
-        if (holder.get("extensions") or {}).pop(_PHYSICS, None) is not None:
+        if not holder.get("extensions"):
+            holder.pop("extensions", None)  # It may be null.
+        elif holder["extensions"].pop(PHYSICS, None) is not None:
             losses.add("Replaced the physics that the source had")
 
 

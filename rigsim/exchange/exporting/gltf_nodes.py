@@ -71,10 +71,12 @@ def as_bodies(ragdoll: Ragdoll) -> tuple[Glb, dict[str, Mount]]:
     return glb, mounts
 
 
-def _wrap_scene(glb: Glb, source: Gltf, name: str, binding: Binding) -> int:
+def _wrap_scene(glb: Glb, source: Gltf, name: str, binding: Binding, losses: Losses) -> int:
     """Keep one scene, and put it under a node that makes it metres with Y up. A skinned mesh goes by its bones."""
     nodes, scenes = glb.document["nodes"], glb.document.pop("scenes", None)
     shown = (scenes[glb.document.get("scene") or 0].get("nodes") or []) if scenes else []
+    if scenes and scenes[1:]:
+        losses.add("Kept only one of the source's scenes")
     roots = [node for node, parent in zip(source.nodes, binding.skeleton.parents, strict=True) if parent < 0]
     if roots[0] not in shown:
         carried = {child for node in nodes for child in node.get("children") or ()}
@@ -101,7 +103,7 @@ def on_skeleton(ragdoll: Ragdoll, file: SkeletonFile, binding: Binding, losses: 
     life, turn = _at_rest(ragdoll), r.multiply(upright(binding), r.inverse(binding.rotation))
     if isinstance(file, Gltf):
         glb, nodes = packed(file.container), list(file.nodes)
-        top = _wrap_scene(glb, file, ragdoll.name, binding)
+        top = _wrap_scene(glb, file, ragdoll.name, binding, losses)
         if glb.document.pop("animations", None):
             losses.add("Left out the source's animations, which would overrule the physics", *file.clips)
     else:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import permutations
-from math import degrees, pi
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +14,6 @@ from rigsim.exchange.exporting.regions import FREE, Region, allowed
 from rigsim.exchange.exporting.tree import linear_frame, outer, travel, travel_ranges
 from rigsim.maths import tuples as g
 from rigsim.maths.tuples import Quaternion, Vector
-from rigsim.model import Cone
 from rigsim.model.characters.kinematics import relative_rotation
 from rigsim.model.characters.overrides import SlotDefinition
 
@@ -46,17 +44,10 @@ def _hinge_stacks(wanted: Region, rest: Quaternion) -> Iterator[tuple[float, Reg
         yield max(map(g.outside, angles, (x, y, z))), Region("hinges", (x, y, z), (i, j, k))
 
 
-def _fit(slot: SlotDefinition, rest: Quaternion) -> Fit:
-    wanted = allowed(slot.angular)
-    if wanted.ranges == (FREE,) * 3:
-        return Fit(Region("ball", wanted.ranges), 0.0, 0.0)
+def _fit(wanted: Region, rest: Quaternion) -> Fit:
     stacks = list(_hinge_stacks(wanted, rest))
     least = min(excess for excess, _ in stacks)
-    choices = [region for excess, region in stacks if excess <= least + g.DEGREE]
-    if wanted.form == "cone" and not isinstance(slot.angular.swing_limit, Cone) and len(wanted.open_axes) == 3:
-        reach = float(wanted.bounds[1, 1])
-        choices.append(Region("ball", ((-reach, reach) if reach < pi - 1e-3 else FREE,) * 3, frame_b=rest))
-    return best_fit(wanted, *choices)
+    return best_fit(wanted, *(region for excess, region in stacks if excess <= least + g.DEGREE))
 
 
 def _may_lock(region: Region) -> bool:
@@ -71,14 +62,11 @@ def freedoms_of(ragdoll: Ragdoll, slot: SlotDefinition, losses: Losses) -> list[
     for name, axis, (low, high), at in zip("xyz", _AXES, travel_ranges(slot), travel(slot, ragdoll.poses), strict=True):
         if low < high:
             found.append(Freedom(f"travel_{name}", "slide", g.rotate(frame, axis), (low - at, high - at)))
-    fit, frame = _fit(slot, rest), parent.frame_outward(slot.rotation_b)
+    if (wanted := allowed(slot.angular)).ranges == (FREE,) * 3:  # A ball's one limit could not tell swing from twist.
+        losses.limits[slot.name] = "ball", Fit(wanted, 0.0, 0.0)
+        return [*found, Freedom("ball", "ball", g.X, FREE)]
+    fit, frame = _fit(wanted, rest), parent.frame_outward(slot.rotation_b)
     region, count = fit.region, len(fit.region.open_axes)
-    if region.form == "ball":
-        losses.limits[slot.name] = "ball", fit
-        return [
-            *found,
-            Freedom("ball", "ball", g.X, FREE if region.ranges[0] == FREE else (0, degrees(region.ranges[0][1]))),
-        ]
     losses.limits[slot.name] = f"{count} hinges" if count > 1 else "hinge" if count else "locked", fit
     angles = region.angles(rest)
     for index in region.order:

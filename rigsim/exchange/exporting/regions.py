@@ -51,13 +51,12 @@ def _euler_angles(q: Array, order: tuple[int, int, int]) -> Array:
 class Region:
     """A set of rotations of frame A relative to frame B: those that three angles in their ranges give."""
 
-    form: Literal["cone", "pyramid", "hinges", "ball"]
+    form: Literal["cone", "pyramid", "hinges"]
     """How the angles make a rotation.
 
     cone: a swing whose rotation vector (y, z) is within four quarter-ellipses, and then a twist.
     pyramid: a swing whose quaternion is along (0, tan y/2, tan z/2, 1), and then a twist, as in Jolt and PhysX.
     hinges: a turn about each axis in `order`.
-    ball: a rotation vector that is no longer than the ranges reach.
     """
     ranges: tuple[Range, Range, Range]
     order: tuple[int, int, int] = (1, 2, 0)
@@ -84,8 +83,6 @@ class Region:
     def rotations(self, angles: Array) -> Array:
         if self.form == "hinges":
             own = r.multiply(*(_turned(angles * _AXES[axis]) for axis in self.order))
-        elif self.form == "ball":
-            own = _turned(angles)
         elif self.form == "cone":
             own = r.multiply(_turned(angles * (0, 1, 1)), _turned(angles * r.X))
         else:
@@ -99,8 +96,6 @@ class Region:
     def angles(self, rotations: r.Like) -> Array:
         """Return the angles of any rotations, each on the turn that is nearest to the middle of its range."""
         own = r.multiply(r.inverse(self.frame_b), rotations, self.frame_a)
-        if self.form == "ball":
-            return _vectors(own)
         if self.form == "hinges":
             found = _euler_angles(own, self.order)
         else:
@@ -116,11 +111,10 @@ class Region:
         """Return angles that are inside the region. Those that were so already are kept."""
         low, high = self.bounds
         boxed = np.clip(angles, low, high)
-        if self.form in ("hinges", "pyramid"):
+        if self.form != "cone":
             return np.asarray(boxed)
-        rounded, centre = np.array((self.form == "ball", True, True)), self.centre
-        away = (boxed - centre) * rounded
-        radii = np.maximum(np.where(away > 0, high - centre, centre - low), 1e-12)
+        away = (boxed - self.centre) * (0, 1, 1)
+        radii = np.maximum(np.where(away > 0, high - self.centre, self.centre - low), 1e-12)
         return np.asarray(boxed - away + away / np.maximum(r.length(away / radii), 1.0))
 
 

@@ -158,7 +158,7 @@ def _turning(
         twist = _across(first.axis, hinges[1].axis if hinges[1:] else limb)
         return twist, first.axis, keys | (_twist(hinges[1].bounds, name, notes) if hinges[1:] else {})
     notes.add("Three hinges became a cone and a twist, which cannot reach two swing limits at once", name)
-    about = max(reversed(hinges), key=lambda hinge: abs(g.dot(hinge.axis, limb)))
+    about = max(reversed(hinges), key=lambda hinge: (hinge.name.endswith("_twist"), abs(g.dot(hinge.axis, limb))))
     wide, narrow = sorted((h for h in hinges if h is not about), key=lambda hinge: hinge.bounds[0] - hinge.bounds[1])
     twist = about.axis if g.dot(about.axis, limb) >= 0 else g.scale(about.axis, -1)
     hinge = _across(twist, wide.axis)

@@ -92,7 +92,8 @@ class _Import:
         joint, child = self._name(joint_name(freedoms, name), self.joints), self.bodies[name]
         center = vector(Pose(child.position, child.rotation).point_outward(mass_frame(child).center))
         ends = name, self.names[parent]
-        self.joints[joint] = make_joint(freedoms, joint, ends, pose_of(self.data, parent), center, self.notes)
+        made = make_joint(freedoms, joint, ends, pose_of(self.data, parent), center, self.notes)
+        self.joints[joint] = made.replace(collide=True) if parent and self.tree.are_paired(body, parent) else made
 
     def _note_freed(self, body: int, name: str) -> None:
         model, joints = self.model, np.flatnonzero(self.model.jnt_bodyid == body).tolist()

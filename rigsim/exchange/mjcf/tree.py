@@ -55,13 +55,19 @@ class Tree:
     def members(self, body: int) -> list[int]:
         return [other for other, owner in enumerate(self.owners) if owner == body]
 
+    def _geoms(self, body: int) -> Any:
+        return np.array(self.owners)[self.model.geom_bodyid] == body
+
+    def are_paired(self, a: int, b: int) -> bool:
+        """Whether a <pair> makes two bodies collide, whatever the filters say."""
+        ours, theirs, one, two = self._geoms(a), self._geoms(b), self.model.pair_geom1, self.model.pair_geom2
+        return bool((ours[one] & theirs[two] | ours[two] & theirs[one]).any())
+
     def may_touch(self, a: int, b: int) -> bool:
         """Apply MuJoCo's filters to two bodies, with all that is merged into them."""
-        model, owners = self.model, np.array(self.owners)
-        ours, theirs = (owners[model.geom_bodyid] == body for body in (a, b))
-        one, two = model.pair_geom1, model.pair_geom2
-        if (ours[one] & theirs[two] | ours[two] & theirs[one]).any():
+        if self.are_paired(a, b):
             return True
+        model, ours, theirs = self.model, self._geoms(a), self._geoms(b)
         weld_a, weld_b = self.welds[a], self.welds[b]
         above_a, above_b = self.welds[self.parents[weld_a]], self.welds[self.parents[weld_b]]
         if weld_a == weld_b or (weld_a and weld_b and (weld_a == above_b or weld_b == above_a)):

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from rigsim.documents import bounds
+from rigsim.exchange.glb import PHYSICS
 from rigsim.exchange.readers.gltf_bind_pose import bind_pose
 from rigsim.exchange.readers.gltf_data import Container, Entry
 from rigsim.exchange.readers.gltf_motion import read_motion
@@ -76,6 +77,21 @@ def _meet(ours: set[int], theirs: set[int], parents: dict[int, int]) -> bool:
     return False
 
 
+def _physics_nodes(nodes: list[Entry], parents: dict[int, int]) -> set[int]:
+    """Return the nodes that only place a rigid body's colliders and the two ends of its joints."""
+    found, bodies = set[int](), set[int]()
+    for index, node in enumerate(nodes):
+        physics = node.get("extensions", dict, {}).get(PHYSICS)
+        if isinstance(physics, dict):
+            (bodies if "motion" in physics else found).add(index)
+            if isinstance(joint := physics.get("joint"), dict) and isinstance(other := joint.get("connectedNode"), int):
+                found.add(other)
+    for index in reversed(parents) if found else ():
+        if index not in bodies and (children := nodes[index].indices("children", len(nodes))):
+            (found.add if found.issuperset(children) else found.discard)(index)
+    return found - bodies
+
+
 def _joints(root: Entry, nodes: list[Entry], parents: dict[int, int]) -> set[int]:
     """Return the joints of the largest skin and of those joined to it. With no skin, the animated nodes."""
     skins = [set(skin.indices("joints", len(nodes))) for skin in root.entries("skins")]
@@ -87,8 +103,9 @@ def _joints(root: Entry, nodes: list[Entry], parents: dict[int, int]) -> set[int
         joints = {target.index("node", len(nodes)) for target in targets if "node" in target}
     if not joints:
         root.fail("skins", "there is no skin and no animation, so there is no skeleton. Export the armature too.")
+    physics = _physics_nodes(nodes, parents)
     for node, parent in parents.items():  # Bones that move no vertex are often left out of the skin.
-        if parent in joints and not any(key in nodes[node] for key in ("mesh", "camera")):
+        if parent in joints and node not in physics and not any(key in nodes[node] for key in ("mesh", "camera")):
             joints.add(node)
     return joints
 
