@@ -18,6 +18,7 @@ SWEEP = "sweep drop --set friction=0.2,0.9 -o rows.csv"
         ("view", "viser", "run drop --html out.html"),
         ("view", "viser", "view drop"),
         ("mjcf", "mujoco", "import model.xml -o rig.yaml"),
+        ("usd", "pxr", "export humanoid -o rig.usda"),
         ("plot", "matplotlib", f"{SWEEP} --plot out.png"),
         ("cluster", "distributed", f"{SWEEP} --scheduler tcp://127.0.0.1:8786"),
     ],
