@@ -2,37 +2,54 @@
 
 import os
 import sys
+from functools import partial
 from typing import Annotated
 
 import typer
 
-from rigsim.cli import terminal
-from rigsim.cli.options import Html
+from rigsim.cli import options, terminal
 from rigsim.errors import UsageError
 from rigsim.interrupts import deferred_interrupt
 
 
 def view(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A rig, a scene, a recording or a bundled name.")],
-    other: Annotated[str | None, typer.Argument(metavar="OTHER", help="A second recording to overlay.")] = None,
+    other: Annotated[
+        str | None, typer.Argument(metavar="OTHER", help="A second recording, or a file of poses, to overlay.")
+    ] = None,
     first: Annotated[int | None, typer.Option("--from", metavar="FRAME", help="The first frame to show.")] = None,
     last: Annotated[int | None, typer.Option("--to", metavar="FRAME", help="The last frame to show.")] = None,
-    html: Html = None,
+    html: options.Html = None,
     host: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Where to listen. Default: 127.0.0.1, this machine only.")
     ] = None,
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, metavar="N", help="Default: 8080, or any free port if it is taken.")
     ] = None,
+    rate: options.PoseRate = None,
+    scale: options.PoseScale = None,
+    up: options.PoseUp = None,
+    handedness: options.PoseHandedness = None,
+    names: options.PoseNames = None,
+    character: options.PoseCharacter = None,
+    start: options.PoseStart = None,
 ) -> None:
     """Watch and tune a rig, a scene or a recording in the browser."""
+    from rigsim.exchange.comparing.loading import Reading, holds_poses, load_frames
     from rigsim.model.output_files import check_output
     from rigsim.view import server
     from rigsim.view.sources import Source
 
     if html is not None and (host is not None or port is not None):
         raise UsageError("--html writes a file and serves nothing, so --host and --port have no effect. Remove them.")
-    sources = [Source.open(name, first, last) for name in ([file] if other is None else [file, other])]
+    reading = Reading(rate, scale, up, handedness, names, character, start)
+    viewed, *more = [file] if other is None else sorted([file, other], key=holds_poses)
+    if more and holds_poses(more[0]):
+        sources = [Source.open(viewed, first, last, partial(load_frames, more[0], reading=reading))]
+    elif reading != Reading():
+        raise UsageError("The options for reading poses have no effect without a file of them. Name one after FILE.")
+    else:
+        sources = [Source.open(name, first, last) for name in (viewed, *more)]
     page = None if html is None else check_output(html, [path for source in sources for path in source.files])
     host = server.LOOPBACK if host is None else host
     port = 0 if page else server.free_port(host, port)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from rigsim.errors import UsageError
 from rigsim.model import files
+from rigsim.model.bodies.overlap import colliders
+from rigsim.model.characters.character import Character, Mode
 from rigsim.model.characters.clip import Clip, fitted
 from rigsim.model.characters.profiles.profile import Profile
 from rigsim.model.characters.rig import Rig
@@ -48,3 +50,9 @@ def scene_of(given: object) -> Scene:
 def load_rig_or_scene(path_or_name: str | os.PathLike[str]) -> Rig | Scene:
     """Load whichever of the two a file or a bundled name is."""
     return load_rig(path_or_name) if files.kind_of(path_or_name) == "rig" else load_scene(path_or_name)
+
+
+def scene_around(rig: Rig, mode: Mode) -> Scene:
+    """Return a scene of one character, `rig`, lifted clear of the ground if it reaches below its origin."""
+    lift = max([0.0, *(-part.bounds[0][2] for body in rig.bodies.values() for part in colliders(body))])
+    return Scene(ground=True, characters={"rig": Character(rig=rig, mode=mode, position=(0, 0, lift))})

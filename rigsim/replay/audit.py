@@ -35,7 +35,9 @@ class _Worst:
 
 
 def _angles(reports: Array) -> Array:
-    return np.column_stack([np.degrees(reports[name]) for name in (*ANGLES, "excess", "swing_room", "swing_room", "twist_room")])
+    return np.column_stack(
+        [np.degrees(reports[name]) for name in (*ANGLES, "excess", "swing_room", "swing_room", "twist_room")]
+    )
 
 
 class Auditor:

@@ -66,7 +66,7 @@ class FrameComparison:
 
     @property
     def headline(self) -> str:
-        blamed = next((entry for entry in self.windows.ranking if not entry.passed), None)
+        blamed = self.windows.culprit
         return f"close (within {self.tolerance})" if self.passed else f"different{f' at {blamed}' if blamed else ''}"
 
     def __str__(self) -> str:

@@ -48,7 +48,7 @@ def check_recording(request: pytest.FixtureRequest, tmp_path_factory: pytest.Tem
         from rigsim.model import Scene, files
         from rigsim.model.output_files import as_path
         from rigsim.replay.recorder import record
-        from rigsim.replay.verify import diff_recordings
+        from rigsim.replay.verify import diff_recordings, located
         from rigsim.world import World
 
         if script and frames is not None:
@@ -72,6 +72,6 @@ def check_recording(request: pytest.FixtureRequest, tmp_path_factory: pytest.Tem
             )
         ):
             advice = f"This run is in {fresh}. If the change is meant, run `pytest --rigsim-update`."
-            pytest.fail(f"{stored}: {found}\n{advice}", pytrace=False)
+            pytest.fail(f"{stored}: {located(found, world.scene)}\n{advice}", pytrace=False)
 
     return check

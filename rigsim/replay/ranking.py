@@ -88,8 +88,13 @@ class Windows:
     """The likeliest cause is first."""
 
     @property
+    def culprit(self) -> Disagreement | None:
+        """The first in the ranking, unless all pass."""
+        return next((entry for entry in self.ranking if not entry.passed), None)
+
+    @property
     def passed(self) -> bool:
-        return all(entry.passed for entry in self.ranking)
+        return self.culprit is None
 
     def lines(self, tolerance: object) -> Iterator[str]:
         failed = sum(not entry.passed for entry in self.ranking)

@@ -174,6 +174,7 @@ class Comparison:
         edits = [
             f"{edit.key}: {_spelled(edit.recorded)} -> {_spelled(edit.current)}"
             + (f" (in {len(edit.characters):,} characters)" if len(edit.characters) > 1 else "")
+            + (f" ({edit.file}:{edit.line})" if edit.file else "")
             for edit in self.edits
         ]
         differs = not self.passed or self.first or (self.windows and self.verdict != "identical")

@@ -24,11 +24,7 @@ def resimulate(
         notes.append(f"The frames lack these, so they are simulated freely: {some(free)}.")
     auditor.see()
     try:
-        while state.frame < last:
-            if (state.frame - first) % length == 0:
-                stand_in.restart()
-                gauge.begin(state, stand_in.rows)
-            stand_in.step()
+        for _ in stand_in.run(last, length, lambda: gauge.begin(state, stand_in.rows)):
             auditor.see()
             gauge.see(state, stand_in.wanted(), auditor.errors)
     except SimulationError as error:

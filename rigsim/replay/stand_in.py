@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -18,8 +18,8 @@ class StandIn:
     """The scene's timeline runs as usual. Bodies that the frames lack are simulated freely."""
 
     def __init__(self, given: OutsideFrames, scene: Scene, first: int) -> None:
-        self.simulation, self._given = Simulation(scene, 1), given
-        self.state = state = self.simulation.state
+        self._simulation, self._given = Simulation(scene, 1), given
+        self.state = state = self._simulation.state
         self.rows = np.array([state.packed.row_of(name) for name in given.body_names])
         self._samples, seconds = (
             mass_frames(state, self.rows, given.positions, given.rotations),
@@ -29,10 +29,11 @@ class StandIn:
             rates_of_change(values, seconds) if stated is None else stated
             for stated, values in zip((given.velocities, given.spins), self._samples, strict=True)
         ]
+        self._widening: Array
         while state.frame < first:  # so that its clips and reflexes get as far
             if state.frame >= given.frames[0]:
                 self.restart()
-            self.simulation.step()
+            self._simulation.step()
         self.restart()
 
     def _is_given(self) -> Array:
@@ -72,8 +73,17 @@ class StandIn:
         is_high = np.column_stack(angles) > middles
         return np.asarray(np.maximum(-rooms, 0) * self.measured()[:, None] * [~is_high, is_high])
 
-    def step(self) -> None:
-        """Advance with limits as wide as the frames need. The audit tells of those; closing them would shake the rest."""
+    def run(self, last: int, length: int, begin: Callable[[], None] = lambda: None) -> Iterator[None]:
+        """Yield after each step up to a frame. Before every `length` steps, restart and call `begin`."""
+        for count in range(last - self.state.frame):
+            if count % length == 0:
+                self.restart()
+                begin()
+            self._step()
+            yield
+
+    def _step(self) -> None:
+        """Advance with limits as wide as the frames need. The audit tells of those, and closing them would jolt."""
         self._widening = np.maximum(self._widening, self._overshoot(self.state.frame + 1))
         settings = self.state.arrays.joint_settings
         own = copied(settings)
@@ -81,7 +91,7 @@ class StandIn:
         settings["angular_min"] -= room[0]
         settings["angular_max"] += room[1]
         wide = copied(settings)
-        self.simulation.step()
+        self._simulation.step()
         untouched = (words(settings) == words(wide)).all(axis=1)  # by a command
         settings[untouched] = own[untouched]
 
@@ -97,18 +107,26 @@ class StandIn:
     def restart(self) -> None:
         """Put the bodies where the frames have them now. Whatever error their joints then have is eased away."""
         state, w, place = self.state, self.state.arrays, self._given.around(self.state.frame)
-        place_bodies(state, self.rows, self._at(self.state.frame), *(blended(speeds, *place) for speeds in self._speeds))
+        place_bodies(
+            state, self.rows, self._at(self.state.frame), *(blended(speeds, *place) for speeds in self._speeds)
+        )
         state.ease_joints(np.isin(w.joint_ends["body_a"], self.rows) | np.isin(w.joint_ends["body_b"], self.rows))
         for instance in {state.packed.locate(name)[0] for name in self._given.body_names}:
             state.wake(instance)
         self._widening = self._overshoot(state.frame)
 
 
-def shown(given: OutsideFrames, scene: Scene, first: int, last: int) -> Iterator[WorldState]:
+def as_given(given: OutsideFrames, scene: Scene, first: int, last: int) -> Iterator[WorldState]:
     """Yield a world in the given poses at each frame."""
     stand_in = StandIn(given, scene, first)
     yield stand_in.state
-    for _ in range(first, last):
-        stand_in.step()
+    for _ in stand_in.run(last, 1):
         stand_in.restart()
         yield stand_in.state
+
+
+def in_windows(given: OutsideFrames, scene: Scene, first: int, last: int, length: int) -> Iterator[WorldState]:
+    """Yield a world at each frame, as it runs on from the given poses."""
+    stand_in = StandIn(given, scene, first)
+    yield stand_in.state
+    yield from (stand_in.state for _ in stand_in.run(last, length))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from rigsim.documents.arguments import thread_count
 from rigsim.errors import SimulationError, UsageError
@@ -15,7 +16,7 @@ from rigsim.replay.frames import Chunk, aligned
 from rigsim.replay.ranking import rank
 from rigsim.replay.recording import Recording, opened
 from rigsim.replay.report import Comparison, DriftBounds
-from rigsim.replay.scene_diff import find_edits
+from rigsim.replay.scene_diff import find_edits, locate_edits
 
 
 def _steps(recording: Recording, first: int | None, last: int | None) -> tuple[int, int]:
@@ -98,6 +99,11 @@ def _rerun(
         comparer.fail(f"The new run stopped. {error}")
 
 
+def located(found: Comparison, scene: Scene | None) -> Comparison:
+    """Return a comparison whose edits point into the files of the scene that was run."""
+    return replace(found, edits=tuple(locate_edits(found.edits, scene))) if scene else found
+
+
 def replay_recording(
     recording: Recording | PathLike,
     scene: Scene | PathLike | None = None,
@@ -125,13 +131,13 @@ def replay_recording(
         raise UsageError(f"{recording.path} ends before its first step, so there is nothing to replay.")
     if window is not None:
         frames = range(first, last + 1)
-        return _in_windows(recording, scene, recording, frames, window, tolerance, threads)
+        return located(_in_windows(recording, scene, recording, frames, window, tolerance, threads), scene)
     if rebuild:
         _check_full(recording, "rebuilding")
     comparer = Comparer((recording.solver_revision, SOLVER_REVISION), tolerance, rebuild)
     previous = next(recording._chunks(first - 1, first - 1)) if rebuild else None
     _rerun(comparer, ((c, c) for c in recording._chunks(first, last)), recording, scene, first, previous, threads)
-    return comparer.conclude(recording._document, scene.to_document() if scene else recording._document)
+    return located(comparer.conclude(recording._document, scene.to_document() if scene else recording._document), scene)
 
 
 def diff_recordings(

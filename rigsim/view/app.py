@@ -44,7 +44,8 @@ class App:
         gui.main_panel.set_width(325)
         gui.add_html(text.heading(session.source.title))
         self._messages = gui.add_html("")
-        self._jump = events.on(gui.add_button("Jump to the first difference", color="pink"), lambda _: self._blame())
+        jump = f"Jump to the {'worst' if session.source.poses else 'first'} difference"
+        self._jump = events.on(gui.add_button(jump, color="pink"), lambda _: self._blame())
         self._transport = Transport(gui, events)
         self._reactions = EventPanel(gui, events, self._transport)
         tabs = gui.add_tab_group()
@@ -105,7 +106,7 @@ class App:
             self._was_blocked = self._framing.is_blocked
             put(self._faint_levels, self._was_blocked)
         self._transport.cover(pair.frames_with(history) if pair else range(history.first, history.last + 1))
-        self._jump.visible = bool(pair and pair.comparison.first)
+        self._jump.visible = bool(pair and pair.blame)
         self._slots.refresh()
         self._reactions.refresh(history)
         if self._direct:
@@ -151,6 +152,6 @@ class App:
             self._slots.pick(joint)
 
     def _blame(self) -> None:
-        if (pair := self._session.pair) and (first := pair.comparison.first):
-            self._transport.seek(first.frame)
-            self._slots.pick(pair.blame and pair.blame.joint)
+        if (pair := self._session.pair) and pair.blame:
+            self._transport.seek(pair.blame.frame)
+            self._slots.pick(pair.blame.joint)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rigsim.maths.arrays import Array
+from rigsim.replay.ranking import Disagreement
 from rigsim.replay.report import Difference
 from rigsim.view import body_gizmos, joint_gizmos, meshes, palette, reactions
 from rigsim.view.draw_list import ASSIST, CENTRES, CONTACTS, GHOST, OTHER_RUN, ROPES, DrawList
@@ -29,12 +30,21 @@ class Blame(NamedTuple):
 
     joint: str | None
     body: str | None
+    frame: int
 
     @classmethod
-    def of(cls, difference: Difference) -> Blame:
+    def of_ranked(cls, entry: Disagreement | None) -> Blame | None:
+        if entry is None:
+            return None
+        return cls(entry.name, None, entry.frame) if entry.is_joint else cls(None, entry.name, entry.frame)
+
+    @classmethod
+    def of(cls, difference: Difference | None) -> Blame | None:
+        if difference is None:
+            return None
         owner = f"{difference.character}." if difference.character else ""
         joint, body = (name and owner + name for name in (difference.joint, difference.body))
-        return cls(joint, body or difference.character)
+        return cls(joint, body or difference.character, difference.frame)
 
 
 def place_of(state: Frame, joint: str | None, body: str | None = None) -> Array | None:
@@ -68,5 +78,5 @@ def draw_other(draw_list: DrawList, state: Frame, blame: Blame | None) -> None:
     looks = state.contents.looks
     moving = looks[~state.contents.static[looks["body"]]]
     body_gizmos.draw_shapes(draw_list, OTHER_RUN, moving, state.bodies, palette.OTHER_RUN, 0.6, 0.97)
-    if blame and (place := place_of(state, *blame)) is not None:
+    if blame and (place := place_of(state, blame.joint, blame.body)) is not None:
         draw_list.add(OTHER_RUN, meshes.capsule(0.0), Frames.at(place[None]), 0.11, palette.MARKED, 0.55)

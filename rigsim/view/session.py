@@ -62,6 +62,7 @@ class Session:
         with _noting() as notes:
             pair = Pair.of(*sources) if len(sources) > 1 else None
             scene = edits.applied(sources[0].scene) if edits else sources[0].scene
+            pair = Pair.of_poses(sources[0], scene) if sources[0].poses else pair
             history = sources[0].history(scene if edits else None)
         self._sources, self.edits, self.scene, self.history, self.pair = sources, edits, scene, history, pair
         self.notes, self.edit_error = list(dict.fromkeys(notes)), ""
@@ -83,7 +84,7 @@ class Session:
         self._stamps = stamps
         try:
             with _noting() as notes:
-                sources = [Source.open(source.name, *source.span) for source in self._sources]
+                sources = [Source.open(source.name, *source.span, source.read_poses) for source in self._sources]
             try:
                 self._run(sources, self.edits.carried(self.source.scene, sources[0].scene))
             except RigsimError as error:

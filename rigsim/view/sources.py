@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rigsim.errors import RigsimWarning, SimulationError, UsageError
-from rigsim.model import Character, Rig, Scene
-from rigsim.model.bodies.overlap import colliders
-from rigsim.model.loading import load_rig_or_scene
+from rigsim.model import Rig, Scene
+from rigsim.model.loading import load_rig_or_scene, scene_around
 from rigsim.model.output_files import as_path, files_of
 from rigsim.replay import container
+from rigsim.replay.frame_report import WINDOW
+from rigsim.replay.outside_frames import OutsideFrames
 from rigsim.replay.recording import Recording
 
 if TYPE_CHECKING:
     from rigsim.view.frame_history import FrameHistory
     from rigsim.world import WorldState
+
+PoseReader = Callable[[Scene], OutsideFrames]
 
 
 def _is_recording(name: str) -> bool:
@@ -35,12 +38,6 @@ def _is_recording(name: str) -> bool:
         return False
 
 
-def _standing(rig: Rig) -> Scene:
-    """Return a scene of one rig in normal mode, lifted clear of the ground if it reaches below its origin."""
-    lift = max([0.0, *(-part.bounds[0][2] for body in rig.bodies.values() for part in colliders(body))])
-    return Scene(ground=True, characters={"rig": Character(rig=rig, mode="normal", position=(0, 0, lift))})
-
-
 @dataclass(frozen=True)
 class Source:
     """A file to view, and which of its frames."""
@@ -50,16 +47,24 @@ class Source:
     recording: Recording | None
     files: frozenset[str]
     span: tuple[int | None, int | None]
+    read_poses: PoseReader | None = None
+    poses: OutsideFrames | None = None
+    """Another engine's frames, to lay over it."""
 
     @classmethod
-    def open(cls, name: str, first: int | None = None, last: int | None = None) -> Source:
+    def open(
+        cls, name: str, first: int | None = None, last: int | None = None, read_poses: PoseReader | None = None
+    ) -> Source:
         if _is_recording(name):
             recording = Recording(name)
             source = cls(name, recording.scene, recording, frozenset([os.fspath(recording.path)]), (first, last))
         else:
             loaded = load_rig_or_scene(name)
-            scene = _standing(loaded) if isinstance(loaded, Rig) else loaded
+            scene = scene_around(loaded, "ragdoll" if read_poses else "normal") if isinstance(loaded, Rig) else loaded
             source = cls(name, scene, None, frozenset(files_of(scene)), (first, last))
+        if read_poses:
+            poses = read_poses(source.scene)
+            source = replace(source, files=source.files | {os.fspath(poses.path)}, read_poses=read_poses, poses=poses)
         source.frames()
         return source
 
@@ -71,28 +76,36 @@ class Source:
         first, last = self.span
         if self.recording:
             return self.recording._span(first, last)
+        if self.poses:
+            return self.poses.span(first, last)
         first, last = first or 0, self.scene.frames if last is None else last
         if not 0 <= first <= last:
             raise UsageError(f"Frames {first} to {last} cannot be shown. Give a --from between 0 and --to.")
         return first, last
 
     def history(self, edited: Scene | None = None) -> FrameHistory:
-        """Run it, or an edited scene in its place. A run that fails gives the frames before that, and a warning."""
-        from rigsim.view.frame_history import FrameHistory  # The solver loads only once the input is known to be good.
+        """Run it, or an edited scene in its place."""
+        from rigsim.replay.stand_in import in_windows  # The solver loads only once the input is known to be good.
 
-        first, last = self.frames()
-        run = (
-            _replayed(self.recording, edited, first, last)
-            if self.recording
-            else _run(edited or self.scene, first, last)
-        )
-        history = FrameHistory.begin(next(run), last - first)
-        try:
-            for state in run:
-                history.add(state)
-        except SimulationError as error:
-            warnings.warn(f"The run ends at frame {history.last}. {error}", RigsimWarning, stacklevel=2)
-        return history
+        (first, last), scene = self.frames(), edited or self.scene
+        if self.recording:
+            run = _replayed(self.recording, edited, first, last)
+        else:
+            run = in_windows(self.poses, scene, first, last, WINDOW) if self.poses else _run(scene, first, last)
+        return history_of(run, last - first)
+
+
+def history_of(run: Iterator[WorldState], frames: int) -> FrameHistory:
+    """A run that fails gives the frames before that, and a warning."""
+    from rigsim.view.frame_history import FrameHistory
+
+    history = FrameHistory.begin(next(run), frames)
+    try:
+        for state in run:
+            history.add(state)
+    except SimulationError as error:
+        warnings.warn(f"The run ends at frame {history.last}. {error}", RigsimWarning, stacklevel=2)
+    return history
 
 
 def _run(scene: Scene, first: int, last: int) -> Iterator[WorldState]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
+
 from rigsim.exchange.comparing.loading import Reading, load_frames
 from rigsim.exchange.comparing.names import NameMap
-from rigsim.model import Scene
-from rigsim.model.loading import scene_of
+from rigsim.model import Rig, Scene
+from rigsim.model.loading import load_rig_or_scene, scene_around, scene_of
 from rigsim.model.output_files import PathLike
 from rigsim.replay.compare import tolerance_of, window_of
 from rigsim.replay.frame_report import ACROSS_ENGINES, WINDOW, FrameComparison
@@ -13,7 +15,7 @@ from rigsim.replay.frame_report import ACROSS_ENGINES, WINDOW, FrameComparison
 
 def compare_frames(
     frames: PathLike,
-    scene: Scene | PathLike,
+    scene: Scene | Rig | PathLike,
     *,
     window: int = WINDOW,
     tolerance_mm: float | None = None,
@@ -30,11 +32,12 @@ def compare_frames(
 ) -> FrameComparison:
     """Audit poses from CSV, BVH, glTF or FBX against a scene's rigs, then run the scene from them in windows.
 
-    `rate` is the file's frames a second, `scale` its unit in metres, `up` an axis such as "y", and `handedness`
-    "right" or "left". `names` maps the scene's bodies to the file's names. `start` is the scene's frame at which the
-    file begins; `first` and `last` are the scene's frames too.
+    A rig stands for a limp character on the ground. `rate` is the file's frames a second, `scale` its unit in metres,
+    `up` an axis such as "y", and `handedness` "right" or "left". `names` maps the scene's bodies to the file's names.
+    `start` is the scene's frame at which the file begins; `first` and `last` are the scene's frames too.
     """
-    scene = scene_of(scene)
+    loaded = load_rig_or_scene(scene) if isinstance(scene, str | os.PathLike) else scene
+    scene = scene_around(loaded, "ragdoll") if isinstance(loaded, Rig) else scene_of(loaded)
     length, mm, deg = window_of(window, tolerance_of(tolerance_mm, tolerance_deg, False), ACROSS_ENGINES)
     given = load_frames(frames, scene, Reading(rate, scale, up, handedness, names, character, start))
     span = given.span(first, last)
