@@ -78,3 +78,13 @@ def test_it_listens_on_one_address(options, host, other, serve, arm):
     socket.create_server((other, address.port)).close()
     with pytest.raises(OSError, match="in use"):
         socket.create_server((host, address.port))
+
+
+@pytest.mark.parametrize("files", [["scene.yaml", "poses.csv"], ["poses.csv", "scene.yaml"], ["run", "poses.csv"]])
+def test_view_lays_poses_over_a_scene_or_a_recording(files, arm, cli):
+    cli("run", "scene.yaml", "--record", "run")
+    cli("bake", "run", "--poses", "-o", "poses.csv")
+    assert cli("view", *files, "--to", "20", "--html", "out.html").status == 0
+    assert "These poses are close" in Path("out.html").read_text(encoding="utf-8")[-5000:]
+    assert cli("view", *files, "--html", "poses.csv").status == 2
+    assert "no effect" in cli("view", "scene.yaml", "--up", "y").err

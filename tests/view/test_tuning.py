@@ -125,8 +125,8 @@ def test_a_difference_in_a_body_is_marked_on_it(arm):
     for name, push in (("a.rigrec", 0), ("b.rigrec", 1)):
         record(name, push=push)
     session = Session([Source.open("a.rigrec"), Source.open("b.rigrec")])
-    assert session.pair.comparison.first.frame == 11
-    assert place_of(session.history.at(11), *session.pair.blame) is not None
+    assert session.pair.blame.frame == 11
+    assert place_of(session.history.at(11), *session.pair.blame[:2]) is not None
 
 
 def test_a_run_that_blows_up_shows_the_frames_before():
