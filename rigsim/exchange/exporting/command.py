@@ -12,10 +12,10 @@ from typing import Any, get_args
 from rigsim import extras
 from rigsim.documents import scalars
 from rigsim.documents.arguments import argument
-from rigsim.documents.faults import suggestion
-from rigsim.errors import UsageError
+from rigsim.documents.faults import dotted, suggestion
+from rigsim.errors import Problem, UsageError
 from rigsim.exchange.baking.bones import Binding
-from rigsim.exchange.baking.sources import skeleton_file, warn_if_changed
+from rigsim.exchange.baking.sources import skeleton_file, warn, warn_if_changed
 from rigsim.exchange.exporting.description import Ragdoll, describe
 from rigsim.exchange.exporting.gltf import with_physics
 from rigsim.exchange.exporting.gltf_nodes import as_bodies, on_skeleton
@@ -23,11 +23,13 @@ from rigsim.exchange.exporting.losses import Losses, common_losses
 from rigsim.exchange.exporting.mjcf import as_mjcf
 from rigsim.exchange.exporting.usd import BREAKS, as_usda
 from rigsim.exchange.mjcf.model import remark_line
+from rigsim.exchange.readers.gltf import Gltf
 from rigsim.model import Character, Rig, Scene
 from rigsim.model.characters.character import Mode
 from rigsim.model.loading import load_rig_or_scene
 from rigsim.model.output_files import PathLike, as_path, check_output, files_of, write_whole
-from rigsim.replay.report import counted
+from rigsim.model.timeline import review_overrides
+from rigsim.replay.phrases import counted
 
 _FORMATS = {".glb": "glTF", ".usda": "UsdPhysics", ".xml": "MJCF"}
 
@@ -85,6 +87,12 @@ def _cast(given: object, character: object) -> tuple[Scene, str]:
     return loaded, character or names[0]
 
 
+def _warn_of_unused_overrides(scene: Scene, name: str) -> None:
+    """Warn as a run does, or the file would seem to hold limits that it does not."""
+    for fault in review_overrides({name: scene.characters[name]}, (), ())[1]:
+        warn(str(scene.source.problem(*fault) if scene.source else Problem(fault.message, dotted(fault.path))))
+
+
 def _as_glb(
     ragdoll: Ragdoll, output: Path, skeleton: PathLike | None, shapes: bool, losses: Losses
 ) -> tuple[bytes, str]:
@@ -97,6 +105,8 @@ def _as_glb(
     binding = Binding.to_file(rig, origin, file)
     warn_if_changed(file, origin, "the rig")
     content = with_physics(*on_skeleton(ragdoll, file, binding, losses), ragdoll, losses)
+    if isinstance(file, Gltf):  # Its buffers and images are known only once they are packed.
+        check_output(output, file.container.fetched)
     return content, f", on the skeleton of {file.path.name}"
 
 
@@ -128,6 +138,7 @@ def export_rig(
     if skeleton is not None and origin is None:
         raise UsageError("--skeleton has no effect, as this rig was not imported from a skeleton. Leave it out.")
     path = check_output(output, [*files_of(scene), *([origin.file] if origin else [])])
+    _warn_of_unused_overrides(scene, name)
     ragdoll, where = describe(scene, name, mode), ""
     losses = common_losses(scene, ragdoll, BREAKS if kind == ".usda" else ())
     if kind == ".glb":

@@ -55,6 +55,32 @@ def test_a_character_has_its_overrides_strengths_and_filters():
     assert {("wrist_l",), ("leash",), ("clip",), ("shin_l", "foot_l", "toe_l", "hand_r")} <= named
 
 
+def test_an_override_that_changes_nothing_gets_a_warning(cli):
+    Path("scene.yaml").write_text(SCENE.replace("        angular_source: authored\n", ""))
+    status, _, err = cli("export", "scene.yaml", "-o", "hero.xml", "--character", "hero")
+    assert status == 0 and "scene.yaml:16:9: characters.hero.overrides.knee_l.angular: is not used" in err
+    assert cli("export", "scene.yaml", "-o", "other.xml", "--character", "other").err == ""
+
+
+def test_profiles_are_applied_and_no_file_that_was_read_is_overwritten(cli):
+    files = {
+        "knees.yaml": "format: profile/1\nslots: {knee_*: {ragdoll_angular: {swing_limit: [0, 110deg]}}}",
+        "head.yaml": "format: profile/1\nbodies: {head: {mass: 7}}",
+        "base.yaml": "format: rig/1\nextends: humanoid",
+        "rig.yaml": "format: rig/1\nextends: base.yaml\nprofiles: [knees.yaml]",
+        "scene.yaml": "format: scene/1\ncharacters: {hero: {rig: rig.yaml, profiles: [head.yaml]}}",
+    }
+    for name, text in files.items():
+        Path(name).write_text(text)
+    for name, text in files.items():
+        Path(f"{name}.glb").hardlink_to(name)
+        status, _, err = cli("export", "scene.yaml", "-o", f"{name}.glb")
+        assert status == 2 and "is an input" in err and Path(name).read_text() == text
+    rigsim.export_rig("scene.yaml", "out.glb")
+    rig, file = rig_named("humanoid"), PhysicsGlb("out.glb")
+    assert np.degrees(file.links(rig)["knee_r"].angular[0]) == approx([0, 110]) and file.parts(rig)["head"].mass[0] == 7
+
+
 def test_a_loop_that_an_override_makes_leaves_every_body_in_the_file():
     overrides = {"sternal": {"body_a": "pelvis", "body_b": "spine_2"}}
     scene = rigsim.Scene(characters={"c": rigsim.Character("humanoid", overrides=overrides)})
