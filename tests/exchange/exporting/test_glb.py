@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from exchange import puppets
 from exchange.baked import Glb, matrices, recorded, validate
-from exchange.exporting import rigs
+from exchange.exporting import draft, rigs
 from exchange.exporting.physics_glb import PHYSICS, PhysicsGlb, rigid
 from exchange.exporting.rigs import RIGS, approx, label, rig_named
 from exchange.figures import Figure, glb_parts
@@ -35,12 +35,14 @@ def check(rig, mode="ragdoll", **options):
 @pytest.mark.parametrize("name", RIGS)
 def test_it_holds_the_rig_and_is_valid(name):
     check(rig_named(name))
+    draft.check(glb_parts(Path("out.glb"))[0])
     validate("out.glb")
 
 
 @pytest.mark.parametrize("root", ["static", "kinematic"])
 def test_drives_and_fixed_bodies(root):
-    _, exported = check(rigs.gadget(root), "normal")
+    file, exported = check(rigs.gadget(root), "normal")
+    draft.check(file.document)
     assert ("Static bodies are kinematic" in exported.losses) == (root == "static")
 
 
@@ -111,6 +113,16 @@ def test_a_moved_source_is_found_and_never_overwritten():
     with pytest.raises(rigsim.UsageError, match="is an input"):
         rigsim.export_rig(rig, "moved.glb", skeleton="moved.glb")
     assert "moved.glb" in rigsim.export_rig(rig, "out.glb", skeleton="moved.glb").contents
+
+
+def test_the_sources_buffer_is_never_overwritten():
+    document, blob = glb_parts(Figure().glb(Path("hero.glb")))
+    document["buffers"][0]["uri"] = "hero.bin"
+    Path("hero.gltf").write_text(json.dumps(document))
+    Path("hero.bin").write_bytes(blob)
+    Path("out.glb").hardlink_to("hero.bin")
+    with pytest.raises(rigsim.UsageError, match="is an input"):
+        rigsim.export_rig(rigsim.import_rig("hero.gltf"), "out.glb")
 
 
 @pytest.mark.filterwarnings("ignore:puppet.glb")
