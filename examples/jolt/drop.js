@@ -1,6 +1,6 @@
 // Drops the ragdoll of a .glb on a floor in Jolt, and writes its bodies' poses as CSV.
 
-import { writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { placingOf, product, readGlb } from "./glb.js";
 import { addFloor, addRagdoll, createWorld, xyz } from "./ragdoll.js";
@@ -51,6 +51,17 @@ function row(frame, { name, body }, withVelocities) {
   return [frame, cell, ...values.map((value) => Number(value.toPrecision(9)))].join(",");
 }
 
+/** Writes a file. As in rigsim, a different one that has its name is kept as NAME.old, .old2 and so on. */
+function write(path, text) {
+  if (existsSync(path) && readFileSync(path, "utf8") !== text) {
+    let kept = `${path}.old`;
+    for (let number = 2; existsSync(kept); number++) kept = `${path}.old${number}`;
+    renameSync(path, kept);
+    console.error(`${path} was there already. The old file is kept as ${kept}.`);
+  }
+  writeFileSync(path, text);
+}
+
 function main() {
   const text = (fallback) => ({ type: "string", default: fallback });
   const { values, positionals } = parseArgs({
@@ -89,7 +100,7 @@ function main() {
     if (frame) world.Step(1 / 60, steps);
     lines.push(...bodies.map((body) => row(frame, body, withVelocities)));
   }
-  writeFileSync(output, lines.join("\n") + "\n");
+  write(output, lines.join("\n") + "\n");
 }
 
 try {

@@ -140,3 +140,11 @@ def test_a_limit_can_be_changed_on_jolts_side():
     for wrong, message in (("knee=0,20", "knee_l"), ("hip_l=0,20", "hip_l:y"), ("knee_l=20", "2 numbers")):
         refused = node(DROP, "out.glb", "wrong.csv", "--limit", wrong)
         assert refused.returncode == 2 and message in refused.stderr and not Path("wrong.csv").exists()
+
+
+def test_the_example_keeps_a_file_that_has_its_outputs_name():
+    rigsim.export_rig(rig_named("skateboard"), "out.glb")
+    Path("out.csv").write_text("the game's frames")
+    errors = [node(DROP, "out.glb", "out.csv", "--frames", frames).stderr for frames in "112"]
+    assert "kept as out.csv.old." in errors[0] and errors[1] == "" and "kept as out.csv.old2." in errors[2]
+    assert Path("out.csv.old").read_text() == "the game's frames"
