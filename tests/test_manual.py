@@ -20,6 +20,7 @@ from pathlib import Path
 import pytest
 import typer
 import yaml
+from exchange.exporting.test_jolt import node
 from exchange.figures import Figure
 
 import rigsim
@@ -64,10 +65,13 @@ def run_line(cli, line):
     elif program == "pytest":
         command = [sys.executable, "-m", "pytest", "-p", "rigsim.replay.pytest_plugin", "--basetemp=scratch", *words]
         assert subprocess.run(command, env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}).returncode == wanted
+    elif program == "node":
+        ran = node(ROOT / words[0], *words[1:])
+        assert ran.returncode == wanted, ran.stderr
     elif program == "make":
         assert f"\n{words[0]}:" in (ROOT / "Makefile").read_text(encoding="utf-8")
     else:
-        assert re.search(r"^$|^#|pip install|tools/", line), f"Nothing checks this line: {line}"
+        assert re.search(r"^$|^#|(pip|npm) install|tools/", line), f"Nothing checks this line: {line}"
 
 
 def save(text):
