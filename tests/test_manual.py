@@ -85,7 +85,7 @@ def save(text):
 
 @pytest.mark.parametrize("page", [page for page, text in PAGES.items() if BLOCK.search(text)])
 def test_examples_run(page, cli):
-    if page == "importing.md":  # These two are the reader's own.
+    if page in ("importing.md", "shipping.md"):  # These two are the reader's own.
         Figure("cmu").bvh(Path("walk.bvh"))
         Figure().glb(Path("hero.glb"), clips=("Walk", "Run"))
     names = {}

@@ -1,7 +1,8 @@
 """Finding where outside frames have a limit that the rig lacks.
 
 A narrower limit breaks no rule of the rig, and may act in one landing alone. It shows as an angle that runs into a
-value at speed, stays there while the rest of the character moves, and never goes further, although rigsim does.
+value at speed, stays there while the rest of the character moves, and never goes further, although rigsim does
+from the same angle. Where the two had parted before, as a toe may in a landing, going further shows nothing.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ import numpy as np
 from rigsim.maths.arrays import Array
 
 ANGLES = ("swing_y", "swing_z", "twist")
-_FLAT, _OVERSHOOT, _RUN_UP, _STIR, _NOTICED = 0.5, 3.0, 3.0, 0.3, 8.0  # deg
+_FLAT, _OVERSHOOT, _RUN_UP, _STIR, _TOGETHER, _NOTICED = 0.5, 3.0, 3.0, 0.3, 3.0, 8.0  # deg
 _HELD, _OTHERS = 3, 3  # frames; joints
 
 
@@ -34,13 +35,15 @@ class Stop:
         return f"{place} (rigsim goes {self.overrun_deg:.0f} deg further, frame {self.frame})"
 
 
-def _holds(given: Array, may_hold: Array, stirs: Array) -> tuple[float, Array]:
-    """Return an angle's upper extreme, and the frames in which it is held there after running into it."""
+def _holds(given: Array, own: Array, may_hold: Array, stirs: Array) -> tuple[float, Array]:
+    """Return an angle's upper extreme, and the frames in which it is held there since rigsim was last with it."""
     level = float(np.median(given[given > given.max() - _OVERSHOOT]))
     held = np.flatnonzero((abs(given - level) < _FLAT) & may_hold)
     runs = np.split(held, np.flatnonzero(np.diff(held) > 1) + 1)
     is_stop = any(stirs[run].sum() >= _HELD and level - given[max(run[0] - _HELD, 0)] >= _RUN_UP for run in runs)
-    return level, held if is_stop else held[:0]
+    is_together = abs(own - given) < _TOGETHER
+    since = [run[np.maximum.accumulate(is_together[np.maximum(run - 1, 0)])] for run in runs if is_stop]
+    return level, np.concatenate([held[:0], *since])
 
 
 def find_stops(names: Sequence[str], first: int, given: Array, own: Array, has_room: Array) -> Iterator[Stop]:
@@ -49,8 +52,9 @@ def find_stops(names: Sequence[str], first: int, given: Array, own: Array, has_r
     stirs = steps[:, -min(_OTHERS, len(names))] > _STIR if len(names) >= 2 * _OTHERS else np.ones(len(given), bool)
     for sign in (1, -1):
         for joint, axis in np.argwhere((sign * own).max(axis=0) - (sign * given).max(axis=0) > _NOTICED - _OVERSHOOT):
-            level, held = _holds(sign * given[:, joint, axis], has_room[:, joint, axis], stirs)
-            overrun = sign * own[held, joint, axis] - level
+            theirs, ours = (sign * angles[:, joint, axis] for angles in (given, own))
+            level, held = _holds(theirs, ours, has_room[:, joint, axis], stirs)
+            overrun = ours[held] - level
             if overrun.max(initial=0) > _NOTICED:
                 frame = first + int(held[overrun.argmax()])
                 yield Stop(names[joint], ANGLES[axis], sign * level, float(overrun.max()), frame)
