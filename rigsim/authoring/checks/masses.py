@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator, Mapping
 from math import ceil, floor, log, log10, pi
 from statistics import median
+from typing import NamedTuple
 
 from rigsim.authoring.checks.angles import swing_reach
 from rigsim.authoring.checks.finding import Finding
 from rigsim.authoring.checks.location import Location
 from rigsim.maths import tuples as g
+from rigsim.maths.pose import Pose
 from rigsim.maths.tuples import Vector
 from rigsim.model.bodies.body import Body, mass_frame
-from rigsim.model.characters.kinematics import hanging_from, rest_poses
+from rigsim.model.characters.kinematics import rest_poses
 from rigsim.model.joints.general import Joint
 
 _ROUNDING = 1.01  # A flat plate is on the bound, and its moments may have been typed to three figures.
@@ -62,26 +64,56 @@ def _rounded_up(value: float) -> float:
     return ceil(value / step) * step
 
 
+class _Weight(NamedTuple):
+    mass: float
+    moment: Vector
+    """Σ mass · position."""
+    is_held: bool
+    """Whether any of its bodies is static or kinematic."""
+
+    def plus(self, other: "_Weight") -> "_Weight":
+        return _Weight(self.mass + other.mass, g.add(self.moment, other.moment), self.is_held or other.is_held)
+
+
+def _weight(body: Body, pose: Pose) -> _Weight:
+    frame = mass_frame(body)
+    return _Weight(frame.mass, g.scale(pose.point_outward(frame.center), frame.mass), not frame.mass)
+
+
 class Limbs:
     """The weight that hangs from each joint, in the rest pose."""
 
     def __init__(self, bodies: Mapping[str, Body], joints: Mapping[str, Joint], gravity: Vector) -> None:
         self.joints, self.gravity, self.poses = joints, gravity, rest_poses(bodies)
-        self.hanging = hanging_from(joints)
-        self.frames = {name: mass_frame(body) for name, body in bodies.items()}
+        self.children = {name: dict[str, None]() for name in bodies}
+        for joint in joints.values():
+            self.children.setdefault(joint.body_b, {})[joint.body_a] = None
+        self.weights = {name: _weight(body, self.poses[name]) for name, body in bodies.items()}
+        self._fold_trees()
+
+    def _fold_trees(self) -> None:
+        """Add the weight of each leaf that has one parent to that parent, and so on, so that a chain is summed once."""
+        parents = dict[str, list[str]]()
+        for parent, children in self.children.items():
+            for child in children:
+                parents.setdefault(child, []).append(parent)
+        leaves = [name for name, children in self.children.items() if not children]
+        for leaf in leaves:
+            if len(above := parents.get(leaf, [])) == 1 and (parent := above[0]) in self.weights:
+                self.weights[parent] = self.weights[parent].plus(self.weights[leaf])
+                del self.children[parent][leaf]
+                leaves += [] if self.children[parent] else [parent]
 
     def _moment(self, joint: Joint) -> Vector:
         """Return Σ mass · arm about the anchor, or zero if something else holds the limb up."""
-        anchor, moment = self.poses[joint.body_a].point_outward(joint.anchor_a), g.ZERO
-        limb, seen = [joint.body_a], {joint.body_a}
+        limb, seen, total = [joint.body_a], {joint.body_a}, _Weight(0.0, g.ZERO, False)
         for name in limb:
-            if name == joint.body_b or not (frame := self.frames[name]).mass:
+            total = total.plus(self.weights[name])
+            if name == joint.body_b or total.is_held:
                 return g.ZERO
-            moment = g.add(moment, g.scale(g.sub(self.poses[name].point_outward(frame.center), anchor), frame.mass))
-            children = {self.joints[held].body_a: None for held in self.hanging.get(name, ())}
-            limb += [child for child in children if child not in seen]
-            seen.update(children)
-        return moment
+            limb += [child for child in self.children[name] if child not in seen]
+            seen.update(self.children[name])
+        return g.sub(total.moment, g.scale(self.poses[joint.body_a].point_outward(joint.anchor_a), total.mass))
 
     def load(self, joint: Joint) -> float:
         """Return the most torque that gravity puts on a joint's drive as that joint alone moves."""
