@@ -10,7 +10,7 @@ from rigsim.errors import DefinitionError, Problem, UsageError
 from rigsim.maths.tuples import Vector
 
 T = TypeVar("T")
-_MOST_THREADS, _LAST_SEED = 256, 2**53 - 1
+MOST_THREADS, _LAST_SEED = 256, 2**53 - 1
 
 
 def whole(name: str, value: object, low: int, high: int) -> int:
@@ -21,7 +21,7 @@ def whole(name: str, value: object, low: int, high: int) -> int:
 
 
 def thread_count(given: object) -> int:
-    return whole("threads", given, 1, _MOST_THREADS)
+    return whole("threads", given, 1, MOST_THREADS)
 
 
 def seed_of(given: object) -> int:

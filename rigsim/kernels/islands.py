@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from rigsim.kernels.collision.broad_phase import ID_BITS, ID_MASK, bound_clusters, find_cluster_pairs
+from rigsim.kernels.collision.broad_phase import ID_BITS, ID_MASK, find_cluster_pairs, sort
 from rigsim.kernels.collision.margins import list_obstacles
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import DYNAMIC, KINEMATIC
+from rigsim.kernels.data.tuning import LEAST_SHARE
 from rigsim.kernels.jit.decorators import scalar_kernel
-from rigsim.kernels.paces import pace_of
+from rigsim.kernels.paces import pace_of, substeps_at
 
 NONE = -1
 
@@ -110,13 +111,23 @@ def _fill_groups(w: Arrays, motion: int, first: int, bodies: int) -> int:
 
 
 @scalar_kernel
-def plan_frame(w: Arrays, group_bodies: int, _: int) -> int:
-    """Plan the frame's groups, and return how many there are; −1 if `pairs` is too small.
+def _share_groups(w: Arrays, threads: int) -> int:
+    """Put the costliest dynamic groups first, so that threads end together. Return how many are worth waking."""
+    total = largest = 0
+    for number in range(w.options[0].groups):
+        cost = w.groups[number].bodies * substeps_at(w.groups[number].pace)
+        w.group_order[number], total, largest = -cost << ID_BITS | number, total + cost, max(largest, cost)
+    sort(w.group_order, w.options[0].groups)
+    return int(max(min(threads, w.options[0].groups, 1 + (total - largest) // max(LEAST_SHARE, largest // 8)), 1))
+
+
+@scalar_kernel
+def plan_frame(w: Arrays, group_bodies: int, threads: int) -> int:
+    """Plan the frame's groups from the clusters' bounds, and return how many there are; −1 if `pairs` is too small.
 
     The first `options.groups` are dynamic and independent. The rest move the kinematic bodies, which
     the others read, and so must wait for them.
     """
-    bound_clusters(w)
     pairs = find_cluster_pairs(w)
     if pairs < 0:
         return -1
@@ -126,4 +137,7 @@ def plan_frame(w: Arrays, group_bodies: int, _: int) -> int:
     for motion in (DYNAMIC, KINEMATIC):
         w.options[0].groups = count
         count = _fill_groups(w, motion, count, group_bodies)
+    for number in range(count):
+        w.group_order[number] = number
+    w.options[0].threads = _share_groups(w, threads) if threads > 1 else 1
     return count

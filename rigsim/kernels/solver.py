@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
-from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache
+from functools import reduce
+from operator import gt, or_
 
 import numpy as np
 
 from rigsim.kernels import step
+from rigsim.kernels.collision.broad_phase import bound_clusters
 from rigsim.kernels.collision.contact_cache import lay_out_cache
 from rigsim.kernels.collision.faceted.scratch import give_faceted_scratch
 from rigsim.kernels.collision.pair_functions import load_pair_functions
@@ -16,21 +16,30 @@ from rigsim.kernels.constraints.assist import Assisting
 from rigsim.kernels.constraints.contacts import faceted
 from rigsim.kernels.constraints.contacts import manifolds as contacts
 from rigsim.kernels.constraints.general_joint.phases import Pinned, Sliding
-from rigsim.kernels.data.array_field import Owner
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.reflexes import ASSIST_KIND, RISING
-from rigsim.kernels.data.tables import INDEX_ROWS, IS_CONTACT, MEASURES_ITSELF, POOL_ROWS, SHAPE_TYPES
+from rigsim.kernels.data.tables import (
+    INDEX_ROWS,
+    IS_CONTACT,
+    MEASURES_ITSELF,
+    POOL_ROWS,
+    PREPARED_ROWS,
+    SHAPE_TYPES,
+    SOLVED_ROWS,
+)
 from rigsim.kernels.data.tuning import GROUP_BODIES
 from rigsim.kernels.dynamics import constraint
 from rigsim.kernels.dynamics.colouring import COLOURS
 from rigsim.kernels.dynamics.constraint import Kind
 from rigsim.kernels.islands import plan_frame
-from rigsim.kernels.jit.loader import runner
+from rigsim.kernels.jit.decorators import Entry
+from rigsim.kernels.jit.loader import is_compiled, runner
 from rigsim.kernels.lanes.core import WIDTH
 from rigsim.kernels.paces import PACES_PER_COUNT
-from rigsim.kernels.reflexes.feeling import feel
+from rigsim.kernels.reflexes.feeling import add_up_touches, feel
 from rigsim.kernels.reflexes.loading import HELPED, load_behaviours
 from rigsim.kernels.reflexes.react import react
+from rigsim.kernels.threads.crew import run_shared
 
 KINDS: dict[int, Kind] = {
     constraint.PINNED: Pinned(),
@@ -48,12 +57,7 @@ KINDS: dict[int, Kind] = {
     constraint.MESH_POINT + constraint.FIXED: faceted.MeshPoint(is_fixed=True),
 }
 _ASSISTING = Assisting()
-
-
-@cache
-def _thread_pool(threads: int, process: int) -> ThreadPoolExecutor:
-    """Return a shared pool. A forked process has no threads, so it gets its own."""
-    return ThreadPoolExecutor(threads, "rigsim")
+_CHUNKS_EACH, _LEAST_CHUNK = 4, 4
 
 
 def number_of_kind(w: Arrays, kind: Kind) -> int:
@@ -63,24 +67,44 @@ def number_of_kind(w: Arrays, kind: Kind) -> int:
     return len(KINDS) + w.more_kinds.index(kind)
 
 
+def _give_rows(worker: Arrays, bodies: int, shapes: int, clusters: int) -> None:
+    """Scratch is sized for the whole world as one island. Pages that are never touched cost no memory."""
+    worker.allocate(counts=1, cluster_rows=clusters, group_clusters=clusters, first_cached=shapes)
+    of_bodies = "solver_bodies", "motions", "poses", "inertias", "colours", "travels"
+    worker.allocate(**dict.fromkeys(of_bodies, bodies + WIDTH))
+    worker.allocate(**dict.fromkeys(("world_shapes", "shape_bounds"), shapes + WIDTH * (clusters + 1)))
+
+
 class Solver:
     """Steps a packed world. The caller fills the model and state in `arrays`; the rest is made here."""
 
     def __init__(self, arrays: Arrays, threads: int) -> None:
         w = self.arrays = arrays
-        clusters = len(w.clusters)
         w.allocate(kinds=len(KINDS), pair_functions=SHAPE_TYPES, blank_contact=1, blank_errors=1, path_test=1)
-        w.allocate(sweep=clusters, pairs=4 * clusters, groups=clusters, obstacles=clusters)
-        w.allocate(attempts=clusters, errors=clusters, joint_errors=len(w.joint_ends))
+        w.allocate(pairs=4 * len(w.clusters), attempts=len(w.clusters), errors=len(w.clusters))
         w.allocate(open_groups=PACES_PER_COUNT * (max(w.options[0].substeps, w.options[0].max_substeps) + 1))
-        w.allocate(body_bounds=len(w.bodies), authored=len(w.bodies), joint_reports=len(w.joint_ends))
-        w.sweep[:] = np.arange(clusters)
+        w.allocate(body_bounds=len(w.bodies), authored=len(w.bodies))
+        w.allocate(joint_errors=len(w.joint_ends), joint_reports=len(w.joint_ends))
         self._has_surfaces, self._reflexes = "surfaces" in w.held, 0
-        self._workers = [w] + [Arrays() for _ in range(threads - 1)]
-        self._group_bodies = min(GROUP_BODIES, -(-len(w.bodies) // threads) - 1) if threads > 1 else GROUP_BODIES
+        self._room: tuple[int, ...] = (0, 0, 0)
+        w.lead([Arrays() for _ in range(threads - 1 if is_compiled() else 0)])
+        self._workers, self._busy = [w, *w.followers], [w]
         for worker in self._workers:
             self._give_scratch(worker)
         self._plan, self._step = runner(plan_frame), runner(step.step_groups)
+        self.follow_bodies()
+
+    def follow_bodies(self) -> None:
+        """Make ready for the present bodies, once the arrays that have a row for each body or cluster do."""
+        w, threads = self.arrays, len(self._workers)
+        w.allocate(**dict.fromkeys(("groups", "group_order", "obstacles"), len(w.clusters)))
+        w.sweep = np.arange(len(w.clusters), dtype=np.int64)
+        self._group_bodies = min(GROUP_BODIES, -(-len(w.bodies) // threads) - 1) if threads > 1 else GROUP_BODIES
+        sizes = len(w.bodies), len(w.shapes), len(w.clusters)
+        if any(map(gt, sizes, self._room)):
+            self._room = tuple(size + size // 4 for size in sizes)
+            for worker in self._workers:
+                _give_rows(worker, *self._room)
         self.load_kernels()
 
     def load_kernels(self) -> None:
@@ -92,13 +116,13 @@ class Solver:
                 self._make_room(worker, len(worker.contacts))
         for row, kind in zip(w.kinds, kinds, strict=True):
             row[POOL_ROWS], row[INDEX_ROWS] = kind.words, 1 + 2 * kind.bodies
+            row[PREPARED_ROWS], row[SOLVED_ROWS] = kind.words - kind.unprepared_words, kind.words - kind.unsolved_words
             row[IS_CONTACT], row[MEASURES_ITSELF] = kind.is_contact, kind.measures_itself
         assisting = [kinds.index(_ASSISTING)] if _ASSISTING in kinds else []
         for number in load_pair_functions(w) + np.unique(w.joint_ends["kind"]).tolist() + assisting:
             if number >= 0:
                 addresses = kinds[number].addresses(w.options[0])
                 w.kinds[number, : len(addresses)] = addresses
-        self.share()
 
     def load_reflexes(self, has: int) -> None:
         """Make ready for a character that has these bits of `FIGURE.has`."""
@@ -106,9 +130,8 @@ class Solver:
         if not has & ~self._reflexes:
             return
         if not self._reflexes:
-            w.allocate(drives=len(w.drives), springs=len(w.clusters), touches=len(w.figures), senses=1)
+            w.allocate(drives=len(w.drives), springs=len(w.clusters), touches=len(w.figures))
             w.allocate(behaviours=RISING + 1)
-            self._react, self._feel = runner(react), runner(feel)
         self._reflexes |= has
         load_behaviours(w, has)
         if has & HELPED:
@@ -117,27 +140,13 @@ class Solver:
 
     def react(self) -> bool:
         """Run the reflexes, between animation and `step`, and say whether any has an event."""
-        return bool(self._reflexes) and self._react(self.arrays, 0, len(self.arrays.figures)) > 0
-
-    def share(self) -> None:
-        """Show every worker the shared arrays, after one was replaced."""
-        for worker in self._workers[1:]:
-            for name, array in self.arrays.held.items():
-                if Arrays.fields[name].owner is not Owner.WORKER:
-                    setattr(worker, name, array)
+        return bool(self._reflexes) and self.run(react, len(self.arrays.figures)) > 0
 
     def _give_scratch(self, worker: Arrays) -> None:
-        """Scratch is sized for the whole world as one island. Pages that are never touched cost no memory."""
-        w = self.arrays
-        bodies, clusters = len(w.bodies) + WIDTH, len(w.clusters)
-        shapes = len(w.shapes) + WIDTH * (clusters + 1)
-        worker.allocate(counts=1, nowhere=1, pending_pairs=4, speculative_distance=1, polygon=32, pool=4096)
-        worker.allocate(cluster_rows=clusters, group_clusters=clusters)
-        worker.allocate(solver_bodies=bodies, motions=bodies, poses=bodies, inertias=bodies, colours=bodies)
-        constants = w.constants
-        worker.allocate(travels=bodies, constants=len(constants))
+        w, constants = self.arrays, self.arrays.constants
+        worker.allocate(senses=1, nowhere=1, pending_pairs=4, speculative_distance=1, polygon=32, pool=4096)
+        worker.allocate(constants=len(constants))
         worker.constants[:] = constants
-        worker.allocate(world_shapes=shapes, shape_bounds=shapes, first_cached=len(w.shapes))
         if self._has_surfaces:
             give_faceted_scratch(worker, w.surfaces)
         self._make_room(worker, 256)
@@ -156,43 +165,47 @@ class Solver:
             worker.allocate(face_contacts=contacts, edge_contacts=contacts, point_contacts=contacts)
 
     def _grow(self, worker: Arrays, outcome: int) -> None:
-        if outcome == step.MORE_CONTACTS:
+        if outcome & step.MORE_CONTACTS:
             self._make_room(worker, 2 * len(worker.contacts))
-        elif outcome == step.MORE_POOL:
-            worker.allocate(pool=2 * int(worker.counts[0].pool))
-        elif outcome == step.MORE_CACHE:
+        if outcome & step.MORE_POOL:
+            worker.allocate(pool=2 * max(int(worker.counts[0].pool), len(worker.pool)))
+        if outcome & step.MORE_CACHE:
             clusters = self.arrays.clusters
             room = clusters["last_cached"] - clusters["first_cached"]
             lay_out_cache(
                 self.arrays,
                 np.where(clusters["wanted"] > room * 3 // 4, 2 * np.maximum(clusters["wanted"], room), room),
             )
-            self.share()
+
+    def run(self, entry: Entry, count: int) -> int:
+        """Call an entry on a range of characters or clusters, in the threads that the last frame kept busy."""
+        chunk = max(count // (_CHUNKS_EACH * len(self._busy)), _LEAST_CHUNK)
+        if len(self._busy) == 1 or count <= chunk:
+            return runner(entry)(self.arrays, 0, count) if count else 0
+        return reduce(or_, run_shared(entry, self._busy, count, chunk))
 
     def step(self) -> bool:
         """Advance one frame, and return whether every body is still finite."""
-        w, workers = self.arrays, self._workers
-        while (groups := self._plan(w, self._group_bodies, 0)) < 0:
+        w, first = self.arrays, 0
+        self.run(bound_clusters, len(w.clusters))
+        while (groups := self._plan(w, self._group_bodies, len(self._workers))) < 0:
             w.allocate(pairs=2 * len(w.pairs))
-            self.share()
-        if len(workers) > 1 and groups > 1:
-            self._step_in_threads(min(len(workers), groups))
-        while groups and (outcome := self._step(w, 0, -groups)) > step.NOT_FINITE:
+        if len(self._workers) > 1:
+            first = self._step_shared()
+        while groups and (outcome := self._step(w, first, groups)) > step.NOT_FINITE:
             self._grow(w, outcome)
         if self._reflexes:
-            self._feel(w, 0, 0)
+            runner(add_up_touches)(w, 0, 0)
+            self.run(feel, len(w.figures))
         return not groups or outcome == step.DONE
 
-    def _step_in_threads(self, count: int) -> None:
-        pool, workers = _thread_pool(len(self._workers) - 1, os.getpid()), self._workers
-        while True:
-            futures = [pool.submit(self._step, workers[index], index, count) for index in range(1, count)]
-            try:
-                outcomes = [self._step(workers[0], 0, count)]
-            finally:
-                wait(futures)
-            outcomes += [future.result() for future in futures]
-            if max(outcomes) <= step.NOT_FINITE:
-                return
-            for worker, outcome in zip(workers, outcomes, strict=False):
+    def _step_shared(self) -> int:
+        """Step the dynamic groups, if they are work for several threads, and return how many were stepped."""
+        options = self.arrays.options
+        self._busy, groups = self._workers[: options["threads"][0]], int(options["groups"][0])
+        if len(self._busy) == 1:
+            return 0
+        while max(outcomes := run_shared(step.step_groups, self._busy, groups, 1)) > step.NOT_FINITE:
+            for worker, outcome in zip(self._busy, outcomes, strict=True):
                 self._grow(worker, outcome)
+        return groups

@@ -19,13 +19,15 @@ from rigsim.kernels.data.tables import (
     LOAD,
     MEASURE,
     PREPARE,
+    PREPARED_ROWS,
     RECORD_APPROACH,
     RELAX,
     RESTITUTION,
     SOLVE,
+    SOLVED_ROWS,
     STORE,
 )
-from rigsim.kernels.data.tuning import RESTITUTION_ITERATIONS
+from rigsim.kernels.data.tuning import CACHED_ROWS, RESTITUTION_ITERATIONS
 from rigsim.kernels.dynamics.colouring import (
     INDEX_ROW,
     KIND,
@@ -49,8 +51,8 @@ from rigsim.kernels.lanes.core import WIDTH
 from rigsim.kernels.paces import set_pace, substeps_at
 from rigsim.kernels.sleep import update_sleep
 
-DONE, NOT_FINITE, MORE_CONTACTS, MORE_POOL, MORE_CACHE, _SPLIT = range(6)
-"""How a group ends. One that asks for more room goes on from the same attempt."""
+DONE, NOT_FINITE, MORE_CONTACTS, MORE_POOL, MORE_CACHE, _SPLIT = 0, 1, 2, 4, 8, 16
+"""How a group ends, as bits. One that asks for more room goes on from the same attempt, on any thread."""
 _NEIGHBOURS, _SELF, _JOINTS, _STATIC, _GROUND = range(5)
 """The order of an iteration. Each part is coloured by itself, so a near miss reorders nothing else."""
 
@@ -164,7 +166,11 @@ def _fetch_ahead(w: Arrays) -> None:
 
 @scalar_kernel
 def _iterate(w: Arrays, phase: int) -> None:
+    is_large, rows = w.counts[0].pool > CACHED_ROWS, PREPARED_ROWS if phase == PREPARE else SOLVED_ROWS
     for batch in range(w.counts[0].batches):
+        if is_large and batch + 1 < w.counts[0].batches:
+            first = w.batches[batch + 1, POOL_ROW]
+            prefetch(w.pool, first, first + w.kinds[w.batches[batch + 1, KIND], rows])
         if phase == SOLVE and w.counts[0].cluster_ahead != NONE:
             _fetch_ahead(w)
         address = w.kinds[w.batches[batch, KIND], phase]
@@ -261,14 +267,13 @@ def _step_group(w: Arrays, group: Any) -> int:
 
 
 @scalar_kernel
-def step_groups(w: Arrays, worker: int, workers: int) -> int:
-    """Step this worker's share of the dynamic groups. With `workers` = −n, step all n groups in order."""
-    last = -workers if workers < 0 else w.options[0].groups
-    for number in range(worker, last, max(workers, 1)):
-        group, following = w.groups[number], number + max(workers, 1)
-        w.counts[0].cluster_ahead = w.groups[following].first_cluster if following < w.options[0].groups else NONE
-        w.counts[0].row_ahead = 0
-        outcome = _step_group(w, group)
+def step_groups(w: Arrays, first: int, last: int) -> int:
+    """Step a run of `group_order`."""
+    for place in range(first, last):
+        following, w.counts[0].cluster_ahead, w.counts[0].row_ahead = place + w.options[0].threads, NONE, 0
+        if following < w.options[0].groups:
+            w.counts[0].cluster_ahead = w.groups[w.group_order[following] & ID_MASK].first_cluster
+        outcome = _step_group(w, w.groups[w.group_order[place] & ID_MASK])
         if outcome != DONE:
             return outcome
     return NOT_FINITE if w.options[0].failed else DONE

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -24,10 +25,10 @@ print(w.authored["position"][0, 0], "numba" in sys.modules)
 """
 
 
-def start(folder):
+def start(folder, before=""):
     environment = os.environ | {"RIGSIM_CACHE_DIR": str(folder)}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen([sys.executable, "-c", SCRIPT], env=environment, text=True, **pipes)
+    return subprocess.Popen([sys.executable, "-c", before + SCRIPT], env=environment, text=True, **pipes)
 
 
 def test_the_first_run_says_that_it_compiles_and_a_damaged_file_is_made_again(tmp_path):
@@ -36,9 +37,46 @@ def test_the_first_run_says_that_it_compiles_and_a_damaged_file_is_made_again(tm
     assert all(out.startswith("7.0") for out, _ in outputs)
     assert any("compiling" in err for _, err in outputs)
     assert start(tmp_path).communicate() == ("7.0 False\n", "")
-    (stored,) = tmp_path.glob("*/*")
+    (stored,) = tmp_path.glob("*/*.o")
     stored.write_bytes(stored.read_bytes()[:-20])
     assert start(tmp_path).communicate()[0] == "7.0 True\n"
+
+
+def test_builds_that_no_install_uses_are_deleted(tmp_path, monkeypatch):
+    monkeypatch.setenv("RIGSIM_CACHE_DIR", str(tmp_path))
+    names = {cache.name_of(name): name for name in ("first", "shared", "stale", "unmarked", "notes", "second")}
+
+    def use(name, install=None, days_ago=0):
+        cache.write(f"{cache.name_of(name)}/rigsim.step.o", b"code")
+        if install:
+            cache.claim(cache.name_of(name), install)
+        for file in (tmp_path / cache.name_of(name)).iterdir():
+            os.utime(file, (time.time() - days_ago * 86400,) * 2)
+        return {names[each.parent.name] for each in tmp_path.glob("*/rigsim.step.o")}
+
+    use("first", "a")
+    use("shared", "b")
+    assert use("shared", "a") == {"shared"}
+    use("stale", "gone", days_ago=31)
+    use("unmarked", days_ago=29)
+    (notes := tmp_path / cache.name_of("notes") / "notes.txt").parent.mkdir()
+    notes.touch()
+    use("notes", days_ago=31)
+    assert use("second", "a") == {"shared", "unmarked", "second"}
+    assert notes.exists()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "import numba.core.typing.templates as t, numba.extending; del t.AttributeTemplate",
+        "import llvmlite.binding as b; del b.ObjectFileRef",
+        "import rigsim.kernels.jit.compiler as c; c._CONVENTION = 'i32 (ptr, ptr, i64, i64)'",
+    ],
+)
+def test_a_change_in_numba_is_named_as_the_cause(tmp_path, change):
+    last = start(tmp_path, change).communicate()[1].splitlines()[-1]
+    assert last.startswith("rigsim.errors.SimulationError: The solver cannot be built with Numba 0.")
 
 
 def test_it_runs_where_nothing_can_be_written(tmp_path):

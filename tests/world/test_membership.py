@@ -67,9 +67,11 @@ def test_a_step_repacks_once(monkeypatch):
     for n in range(5):
         world.add_body(f"b{n}", ball(position=(50 + n, 0, 5))).apply_impulse((0, n, 0))
     world.remove_body("b2")
+    world.add_body("wall", block((1, 1, 1), (90, 0, 0)))
+    world.remove_body("early")
     world.step(2)
     assert len(packs) == 1
-    assert world.velocities[-4:, 1].tolist() == [0, 1, 3, 4]
+    assert world.velocities[-5:-1, 1].tolist() == [0, 1, 3, 4]
 
 
 @pytest.mark.parametrize("frame", [5, 10, 35, 46, 55, 60])

@@ -31,6 +31,36 @@ def crowd(count, **settings):
     return rigsim.Scene(ground=True, sleep=False, characters=characters)
 
 
+def pile(count, **settings):
+    """Eight criss-crossed layers of ragdolls, lying down."""
+    side = round((count / 8) ** 0.5)
+    characters = {
+        f"c{i}": rigsim.Character(
+            "humanoid",
+            position=(i % side, 0.8 * (i // side % side), 0.3 + 0.5 * (layer := i // side**2)),
+            rotation={"euler": [0, 1.57, 1.57 * (layer % 2)]},
+        )
+        for i in range(count)
+    }
+    return rigsim.Scene(ground=True, sleep=False, characters=characters, **settings)
+
+
+def bullet_ratio(count=200, frames=300):
+    plain, shot = (rigsim.World(crowd(count)) for _ in range(2))
+    totals = {plain: 0.0, shot: 0.0}
+    for first in range(0, frames, TURN):
+        for world in totals:
+            start = time.process_time()
+            for frame in range(first, first + TURN):
+                if world is shot:
+                    world.add_body(f"b{frame}", rigsim.Body(position=(-9, 0, 1), shapes=[rigsim.Sphere(0.02)]))
+                    if frame:
+                        world.remove_body(f"b{frame - 1}")
+                world.step()
+            totals[world] += time.process_time() - start
+    return totals[shot] / totals[plain]
+
+
 def seconds_each(worlds, frames=300):
     """Return each world's processor time for a character's frame. They take turns, so drift hits all alike."""
     totals = [0.0] * len(worlds)
@@ -78,6 +108,9 @@ def main():
     holds, balances, assisted, follows = seconds_each([rigsim.World(scene) for scene in (*scenes, walking)])
     print(f"reflexes, against a held pose {balances / holds:6.2f} x")
     print(f"assisted, against following   {assisted / follows:6.2f} x")
+    print(f"a bullet a frame among 200    {bullet_ratio():6.2f} x")
+    few, many = seconds_each([rigsim.World(pile(count, substeps=16)) for count in (64, 640)], 60)
+    print(f"a pile of 640, against 64     {10 * many / few:6.1f} x")
     print(f"hashes of a crowd             {recording_ratio(256, 'hashes', 300):6.2f} x")
     print(f"every word of one character   {median(recording_ratio(1, 'full', 300) for _ in range(9)):6.2f} x")
     print(f"rigsim run drop, cached       {command_seconds(cold=False):6.2f} s")

@@ -37,10 +37,12 @@ def _bound_bodies(w: Arrays, first: int, last: int) -> None:
 
 
 @scalar_kernel
-def bound_clusters(w: Arrays) -> None:
-    for first in range(0, len(w.bodies), WIDTH):
-        _bound_bodies(w, first, len(w.bodies) - 1)
-    for cluster in w.clusters:
+def bound_clusters(w: Arrays, first: int, last: int) -> int:
+    last_body = w.clusters[last - 1].last_body
+    for body in range(w.clusters[first].first_body, last_body, WIDTH):
+        _bound_bodies(w, body, last_body - 1)
+    for number in range(first, last):
+        cluster = w.clusters[number]
         bounds = w.body_bounds[cluster.first_body]
         x0, y0, z0, x1, y1, z1 = (
             bounds.low[0],
@@ -60,6 +62,7 @@ def bound_clusters(w: Arrays) -> None:
         cluster.high[0], cluster.high[1], cluster.high[2] = x1, y1, z1
         reach = STATIC_MARGIN_SCALE * np.float64(speed) * frame_time(w) + w.scene_parameters[cluster.scene_id].fall
         cluster.speed, cluster.margin = speed, 0.0 if cluster.motion == STATIC else reach + SPECULATIVE_MARGIN
+    return 0
 
 
 @scalar_kernel

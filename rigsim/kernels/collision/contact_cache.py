@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.record_arrays import runs, words
 from rigsim.kernels.data.tables import DYNAMIC, Constants
 from rigsim.kernels.data.tuning import HUGE
 from rigsim.kernels.dynamics.colouring import add_constraint
@@ -16,15 +17,24 @@ from rigsim.maths.arrays import Array
 _SUBSTEP = Constants.substep.start
 
 
-def lay_out_cache(w: Arrays, room: Array) -> None:
+def lay_out_cache(w: Arrays, room: Array, spare: int = 0) -> None:
     """Give each cluster that much room in `cache`, and keep what it holds."""
     clusters = w.clusters
-    kept = w.cache[cached_rows(w)] if clusters["cached"].any() else None
+    kept = words(w.cache)[cached_rows(w)] if clusters["cached"].any() else None
     clusters["last_cached"] = np.cumsum(room)
     clusters["first_cached"] = clusters["last_cached"] - room
-    w.allocate(**dict.fromkeys(("cache", "touching", "touching_totals"), int(room.sum())))
+    w.allocate(**dict.fromkeys(("cache", "touching", "touching_totals"), int(room.sum()) + spare))
     if kept is not None:
-        w.cache[cached_rows(w)] = kept
+        words(w.cache)[cached_rows(w)] = kept
+
+
+def extend_cache(w: Arrays, room: Array) -> None:
+    """Give the last clusters, which are new, that much room. The others move only once the spare room has run out."""
+    old, new = np.split(w.clusters, [len(w.clusters) - len(room)])
+    runs(new, "cached", room, first=int(old["last_cached"].max()))
+    if w.clusters["last_cached"].max() > len(w.cache):
+        rooms = w.clusters["last_cached"] - w.clusters["first_cached"]
+        lay_out_cache(w, rooms, spare=int(rooms.sum()) // 4)
 
 
 def cached_rows(w: Arrays) -> Array:

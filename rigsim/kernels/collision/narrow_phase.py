@@ -37,6 +37,11 @@ def mask_self_collisions(w: Arrays, bodies: Array, others: Array) -> None:
     np.bitwise_or.at(w.self_collision_mask, bodies[within], own[others[within]])
 
 
+def own_shapes_mask(count: int) -> int:
+    """Return the mask of a body that is a cluster by itself."""
+    return (1 << min(count, _MASK_BITS)) - 1
+
+
 class _Swept(Record):
     """Eight shapes' boxes around their paths through the frame. It is eight words, so shape i is lane i % 8."""
 

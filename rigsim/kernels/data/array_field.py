@@ -61,8 +61,9 @@ class ArrayField:
     def __set__(self, arrays: Any, value: Array) -> None:
         if value.dtype != self.dtype or value.shape[1:] != self.row_shape or not value.flags.c_contiguous:
             raise TypeError(f"{self.name} cannot hold an array of {value.dtype} shaped {value.shape}")
-        arrays.held[self.name] = value
-        arrays.directory[self.index] = value.ctypes.data, len(value)
+        entry = value.ctypes.data, len(value)
+        for view in (arrays,) if self.owner is Owner.WORKER else (arrays, *arrays.followers):
+            view.held[self.name], view.directory[self.index] = value, entry
 
     @property
     def row_shape(self) -> tuple[int, ...]:

@@ -84,7 +84,7 @@ class Arrays:
     # What reflexes ask of one frame. In a world with none, `drives` is `drive_targets` itself.
     drives = ArrayField(joints.DriveTarget.dtype, Owner.JOINT, Use.SCRATCH)
     springs = ArrayField(assist.Springs.dtype, Owner.CLUSTER, Use.SCRATCH)
-    senses = ArrayField(reflexes.SENSES, Owner.WORLD, Use.SCRATCH)
+    senses = ArrayField(reflexes.SENSES, Owner.WORKER, Use.SCRATCH)
     touches = ArrayField(reflexes.TOUCH, Owner.CHARACTER, Use.SCRATCH)
     members = ArrayField(reflexes.MEMBER, Owner.BODY, Use.FIXED)
     behaviours = ArrayField(np.int64, Owner.WORLD, Use.FIXED)
@@ -94,6 +94,7 @@ class Arrays:
     sweep = ArrayField(np.int64, Owner.WORLD, Use.SCRATCH)
     pairs = ArrayField(np.int64, Owner.WORLD, Use.SCRATCH)
     groups = ArrayField(tables.Group.dtype, Owner.WORLD, Use.SCRATCH)
+    group_order = ArrayField(np.int64, Owner.WORLD, Use.SCRATCH)
     open_groups = ArrayField(np.int32, Owner.WORLD, Use.SCRATCH)
     obstacles = ArrayField(np.int32, Owner.WORLD, Use.SCRATCH)
     attempts = ArrayField(control.Attempt.dtype, Owner.CLUSTER, Use.SCRATCH)
@@ -169,12 +170,24 @@ class Arrays:
     edge_contacts = ArrayField(geometry.EdgeContact.dtype, Owner.WORKER, Use.SCRATCH)
     point_contacts = ArrayField(geometry.PointContact.dtype, Owner.WORKER, Use.SCRATCH)
 
+    # Only in a crew of threads, which has no world.
+    job = ArrayField(np.int64, Owner.WORLD, Use.SCRATCH)
+    mailboxes = ArrayField(np.int64, Owner.WORLD, Use.SCRATCH)
+    claims = ArrayField(np.int64, Owner.WORLD, Use.SCRATCH)
+
     def __init__(self) -> None:
         self.held: dict[str, Array] = {}
+        self.followers: list[Arrays] = []
+        """Other threads' views. Each has every array that is set here, except a worker's own."""
         self.more_kinds: list[Any] = []
         """The kinds of constraint that follow the built-in ones in `kinds`."""
         self.directory = np.zeros((len(self.fields), 2), np.int64)
         self.address = self.directory.ctypes.data
+
+    def lead(self, followers: list[Arrays]) -> None:
+        self.followers = followers
+        for name, array in self.held.items() if followers else ():
+            setattr(self, name, array)
 
     @classmethod
     def used_as(cls, *uses: Use) -> list[ArrayField]:

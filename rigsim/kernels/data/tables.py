@@ -13,9 +13,9 @@ GROUND = 0
 """Shape 0 stands for the ground plane. Body 0 and cluster 0 are the fixed world."""
 LOAD, PREPARE, SOLVE, RELAX, STORE, MEASURE, RECORD_APPROACH, RESTITUTION = range(8)
 """The first columns of `kinds`: the address of each phase."""
-KIND_COLUMNS = 12
-POOL_ROWS, INDEX_ROWS, IS_CONTACT, MEASURES_ITSELF = range(8, KIND_COLUMNS)
-"""The rest: a batch's size, and the flags of `Kind`."""
+KIND_COLUMNS = 14
+POOL_ROWS, PREPARED_ROWS, SOLVED_ROWS, INDEX_ROWS, IS_CONTACT, MEASURES_ITSELF = range(8, KIND_COLUMNS)
+"""The rest: a batch's sizes, and the flags of `Kind`."""
 
 
 class Constants(Record):
@@ -226,6 +226,7 @@ class Options(Record):
     is_planar = Field(int)
     sleep_frames = Field(int, "", "0: never sleep")
     groups = Field(int, "", "planned for this frame; kinematic bodies are in one more, which goes last")
+    threads = Field(int, "", "how many those can keep busy")
     failed = Field(int, "", "1 once some body's state is not finite")
 
 

@@ -263,3 +263,7 @@ UNIT_TOLERANCE = 0.01
 """A turn that overflows is normalised to a rotation of no length, whose words are all finite."""
 GROUP_BODIES = 184
 """A group takes islands until it has this many bodies."""
+CACHED_ROWS = 1 << 17
+"""A group whose pool is larger than this, 4 MB, does not stay in cache, so each batch prefetches the next."""
+LEAST_SHARE = 128
+"""Bodies times substeps: less work than this is not worth another thread."""

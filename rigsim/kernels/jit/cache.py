@@ -11,16 +11,22 @@ import hashlib
 import os
 import sys
 import tempfile
+import time
 from functools import cache
 from pathlib import Path
 
-_DIGEST_SIZE = 32
+_DIGEST_SIZE, _NAME_SIZE = 32, 24
+_MARK, _UNUSED_SECONDS = ".used", 30 * 24 * 3600
 
 
 @cache
 def source_digest() -> bytes:
     root = Path(__file__).parents[1]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(root.rglob("*.py")))).digest()
+
+
+def name_of(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:_NAME_SIZE]
 
 
 def folder() -> Path:
@@ -59,3 +65,26 @@ def write(name: str, code: bytes) -> bool:
             os.unlink(scratch)
         return False
     return True
+
+
+def _is_abandoned(build: Path, mark: str) -> bool:
+    """Take an install's mark from a build, and say whether that was the last, or a month has passed without use."""
+    if (build / mark).exists():
+        (build / mark).unlink()
+        if not any(build.glob(f"*{_MARK}")):
+            return True
+    return all(time.time() - file.stat().st_mtime > _UNUSED_SECONDS for file in list(build.iterdir()) or [build])
+
+
+def claim(build: str, install: str) -> None:
+    """Mark a build as the one that an install uses. When that is news, delete the builds that no install uses."""
+    own = folder() / build / f"{install}{_MARK}"
+    with contextlib.suppress(OSError):
+        is_news = not own.exists()
+        own.touch()
+        for other in set(folder().glob("[0-9a-f]" * _NAME_SIZE)) - {own.parent} if is_news else ():
+            with contextlib.suppress(OSError):
+                if _is_abandoned(other, own.name):
+                    for file in (*other.glob("rigsim.*.o"), *other.glob(f"*{_MARK}")):
+                        file.unlink()
+                    other.rmdir()

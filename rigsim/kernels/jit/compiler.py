@@ -16,7 +16,8 @@ from numba.extending import infer_getattr, lower_builtin, lower_getattr_generic,
 
 from rigsim.kernels.data.array_field import CACHE_LINE
 from rigsim.kernels.data.arrays import Arrays
-from rigsim.kernels.jit import decorators
+from rigsim.kernels.jit import atomics, decorators
+from rigsim.kernels.jit.float_mode import RAISED
 from rigsim.kernels.jit.tracing import I32, I64, Number, TracedArrays, Tracer, directory_entry
 from rigsim.kernels.lanes.core import using
 
@@ -27,6 +28,8 @@ _OPTIONS = {
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
 }
+_CONVENTION = "i32 (ptr, ptr, ptr, i64, i64)"
+"""The status; then where the result and any error go, and an entry's arguments."""
 _alive: list[Any] = []
 _taught: set[Callable[..., Any]] = set()
 
@@ -117,15 +120,44 @@ def _teach(function: Callable[..., Any], result: Callable[..., Any], lower: Call
     _taught.add(function)
 
 
-def _lower_call(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+def _call_entry(context: Any, builder: Any, arguments: Any) -> tuple[Any, Any]:
+    """Return its status, and where its result is."""
     function_type = context.call_conv.get_function_type(types.int64, _ENTRY)
     function = builder.inttoptr(arguments[0], function_type.as_pointer())
     result, error = (cgutils.alloca_once(builder, kind.pointee) for kind in function_type.args[:2])
-    status = builder.call(function, [result, error, *arguments[1:]])
+    return builder.call(function, [result, error, *arguments[1:]]), result
+
+
+def _lower_call(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+    status, result = _call_entry(context, builder, arguments)
     if context.enable_boundscheck:  # nothing else raises
         with builder.if_then(builder.icmp_signed("!=", status, I32(0))):
             builder.ret(status)
     return builder.load(result)
+
+
+def _lower_call_on(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+    address, arrays, *numbers = arguments
+    status, result = _call_entry(context, builder, [address, builder.inttoptr(arrays, I64.as_pointer()), *numbers])
+    return builder.select(builder.icmp_signed("!=", status, I32(0)), I64(RAISED), builder.load(result))
+
+
+def _lower_call_system(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+    builder.call(builder.inttoptr(arguments[0], ir.FunctionType(I32, []).as_pointer()), [])
+    return I64(0)
+
+
+def _cell(context: Any, builder: Any, called: Any, arguments: Any) -> Any:
+    return builder.gep(context.make_array(called.args[0])(context, builder, arguments[0]).data, [arguments[1]])
+
+
+def _lower_observe(context: Any, builder: Any, called: Any, arguments: Any) -> Any:
+    return builder.load_atomic(_cell(context, builder, called, arguments), "acquire", 8)
+
+
+def _lower_swap_if(context: Any, builder: Any, called: Any, arguments: Any) -> Any:
+    cell = _cell(context, builder, called, arguments)
+    return builder.extract_value(builder.cmpxchg(cell, *arguments[2:], "seq_cst"), 1)
 
 
 def _lower_lowest_bit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
@@ -137,7 +169,7 @@ def _lower_prefetch(context: Any, builder: Any, called: Any, arguments: Any) -> 
     data = builder.bitcast(array.data, cgutils.voidptr_t)
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, I32, I32, I32])
     hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    first, last = (builder.mul(row, array.itemsize) for row in arguments[1:])
+    first, last = (builder.mul(row, builder.extract_value(array.strides, 0)) for row in arguments[1:])
     with cgutils.for_range_slice(builder, first, last, I64(CACHE_LINE)) as (offset, _):
         builder.call(hint, [builder.gep(data, [offset]), I32(0), I32(2), I32(1)])  # to read, into L2, as data
     return I64(0)
@@ -171,6 +203,10 @@ def _teach_scalar_kernel(kernel: Callable[..., Any]) -> None:
 _teach(decorators.call, lambda _: types.int64, _lower_call)
 _teach(decorators.prefetch, lambda _: types.int64, _lower_prefetch)
 _teach(decorators.lowest_bit, lambda _: types.int64, _lower_lowest_bit)
+_teach(atomics.call_on, lambda _: types.int64, _lower_call_on)
+_teach(atomics.call_system, lambda _: types.int64, _lower_call_system)
+_teach(atomics.observe, lambda _: types.int64, _lower_observe)
+_teach(atomics.swap_if, lambda _: types.boolean, _lower_swap_if)
 
 
 def _as_scalar(entry: decorators.Entry) -> Callable[..., Any]:
@@ -189,12 +225,19 @@ def _as_scalar(entry: decorators.Entry) -> Callable[..., Any]:
     return lambda w, first, second: stand_in(w, first, second)
 
 
+def _check_convention(function: Any) -> None:
+    """Entries are called by address, so another convention would crash rather than raise."""
+    if (found := str(function.global_value_type)) != _CONVENTION:
+        raise TypeError(f"a compiled function is {found}, not {_CONVENTION}")
+
+
 def compile_module(entry: decorators.Entry, symbol: str) -> Any:
     """Return the optimised LLVM module of an entry, which exports `symbol` and nothing else."""
     dispatcher = numba.njit(**_OPTIONS)(_as_scalar(entry))
     dispatcher.compile(types.int64(*_ENTRY))
     compiled = dispatcher.overloads[_ENTRY]
     module = llvm.parse_assembly(compiled.library.get_llvm_str())
+    _check_convention(module.get_function(compiled.fndesc.llvm_func_name))
     for value in (*module.functions, *module.global_variables):
         if value.name == compiled.fndesc.llvm_func_name:
             value.name, value.linkage = symbol, "external"

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import ctypes
 import gc
-import hashlib
 import os
 import sys
 import threading
@@ -26,6 +25,7 @@ from rigsim.kernels.jit import cache as disk
 from rigsim.kernels.jit import float_mode
 from rigsim.kernels.jit.decorators import UNCOMPILED, Entry
 from rigsim.kernels.jit.target import processor, target_machine
+from rigsim.kernels.jit.toolchain import blaming_toolchain
 
 _NATIVE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
 _lock = threading.RLock()
@@ -36,7 +36,12 @@ def _flag(name: str) -> bool:
     return os.environ.get(name, "0") not in ("", "0")
 
 
+def is_compiled() -> bool:
+    return not _flag("NUMBA_DISABLE_JIT")
+
+
 @cache
+@blaming_toolchain()
 def _engine() -> Any:
     machine = target_machine()
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(float_mode.assembly(machine.triple)), machine)
@@ -60,11 +65,19 @@ def standard_float_mode() -> Iterator[None]:
         _mode_swapper()(before)
 
 
+def _target() -> object:
+    return llvm.get_process_triple(), processor(), _flag("NUMBA_BOUNDSCHECK")
+
+
+@cache
+def _claim_build() -> None:
+    disk.claim(_build(), install=disk.name_of(__file__, sys.prefix, _target()))
+
+
 @cache
 def _build() -> str:
     """Return a name for everything that decides the machine code."""
-    tools = version("numba"), llvmlite.__version__, llvm.get_process_triple(), processor(), _flag("NUMBA_BOUNDSCHECK")
-    return hashlib.sha256(disk.source_digest() + repr(tools).encode()).hexdigest()[:24]
+    return disk.name_of(disk.source_digest(), version("numba"), llvmlite.__version__, _target())
 
 
 @cache
@@ -85,6 +98,7 @@ def _compiled(entry: Entry, symbol: str) -> bytes:
             gc.enable()
 
 
+@blaming_toolchain()
 def _load(entry: Entry) -> int:
     symbol = f"rigsim.{getattr(entry, '__self__', entry.__module__)}.{entry.__name__}"
     name = f"{_build()}/{symbol}.o"
@@ -94,6 +108,7 @@ def _load(entry: Entry) -> int:
         code = _compiled(entry, symbol)
         if not disk.write(name, code):
             _notice(f"cannot write to {disk.folder()}, so every run will compile. Set RIGSIM_CACHE_DIR.")
+    _claim_build()
     _engine().add_object_file(llvm.ObjectFileRef.from_data(code))
     _engine().finalize_object()
     return int(_engine().get_function_address(symbol))
@@ -103,7 +118,7 @@ def address_of(entry: Entry) -> int:
     """Return the number by which `call` reaches an entry."""
     with _lock:
         if entry not in _addresses:
-            if _flag("NUMBA_DISABLE_JIT"):
+            if not is_compiled():
                 UNCOMPILED[id(entry)] = entry
                 _addresses[entry] = id(entry)
             else:
@@ -113,9 +128,10 @@ def address_of(entry: Entry) -> int:
 
 def address_in_process(entry: Entry) -> int:
     """Return the address of an entry that calls a user's compiled code, and so cannot be cached."""
-    if _flag("NUMBA_DISABLE_JIT"):
+    if not is_compiled():
         return address_of(entry)
-    from rigsim.kernels.jit.compiler import compile_in_process
+    with blaming_toolchain():
+        from rigsim.kernels.jit.compiler import compile_in_process
 
     return compile_in_process(entry)
 

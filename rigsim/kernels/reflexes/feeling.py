@@ -35,8 +35,8 @@ def _feel_contact(w: Arrays, body: int, other: int, impulse: float) -> None:
 
 
 @scalar_kernel
-def feel(w: Arrays, _: int, __: int) -> int:
-    """A steady push is no hit, so only a rise in the contacts' impulse counts. One that slept feels nothing new."""
+def add_up_touches(w: Arrays, _: int, __: int) -> int:
+    """A contact is felt by two characters, and sums must keep their order, so this is one thread's work."""
     for felt in w.touches:
         felt.elsewhere = felt.borne = felt.on_floor = felt.feet[0] = felt.feet[1] = 0.0
         put(felt.support, ORIGIN)
@@ -47,7 +47,13 @@ def feel(w: Arrays, _: int, __: int) -> int:
             if w.body_topology[a].cluster != w.body_topology[b].cluster:
                 _feel_contact(w, a, b, np.float64(contact.total))
                 _feel_contact(w, b, a, np.float64(contact.total))
-    for number in range(len(w.reactions)):
+    return 0
+
+
+@scalar_kernel
+def feel(w: Arrays, first: int, last: int) -> int:
+    """A steady push is no hit, so only a rise in the contacts' impulse counts. One that slept feels nothing new."""
+    for number in range(first, last):
         reaction, felt, cluster = w.reactions[number], w.touches[number], w.clusters[w.playbacks[number].cluster]
         if cluster.substeps and w.figures[number].has:
             put(reaction.momentum, momentum_of(w, number))

@@ -115,8 +115,8 @@ def _react(w: Arrays, number: int) -> None:
 
 @scalar_kernel
 def react(w: Arrays, first: int, last: int) -> int:
-    """Set this frame's drives and help, and return how many characters have events."""
-    for joint in range(w.playbacks[last - 1].last_joint if last else 0, len(w.drives)):  # the scene's own
+    """Set this frame's drives and help for a run of characters, and return 1 if any has events."""
+    for joint in range(w.playbacks[last - 1].last_joint, len(w.drives) * (last == len(w.playbacks))):  # the scene's own
         w.drives[joint] = w.drive_targets[joint]
     eventful = 0
     for number in range(first, last):
@@ -137,5 +137,5 @@ def react(w: Arrays, first: int, last: int) -> int:
             put(w.helps[number].torque, ORIGIN)
         if not reaction.is_settled:
             cluster.asleep = cluster.still_frames = 0
-        eventful += reaction.events != 0
+        eventful |= reaction.events != 0
     return eventful

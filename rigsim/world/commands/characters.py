@@ -171,7 +171,7 @@ def recover(state: WorldState, name: str) -> None:
     if is_on_floor:
         clock.footing, clock.hover = ON_FLOOR, max(depths) - depths[0]
     for instance in (character, *held):
-        state.wake_touching(instance)
+        state.wake_touching([instance])
         w.clusters[instance.cluster].cached = 0
         for row in range(instance.bodies.start, instance.bodies.stop):
             state.ease_joints_of(row)

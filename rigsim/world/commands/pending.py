@@ -16,7 +16,7 @@ from rigsim.model.joints.references import check_instance_name
 from rigsim.model.scene import check_in_scene, find_body
 from rigsim.model.timeline import review_overrides
 from rigsim.world.commands.command import Command
-from rigsim.world.packing.instances import CharacterInstance
+from rigsim.world.packing.instances import CharacterInstance, owners_of
 from rigsim.world.packing.packed_world import PackedWorld
 
 
@@ -34,7 +34,9 @@ class PendingState:
     def __init__(self, packed: PackedWorld, timeline: Iterable[Command]) -> None:
         self._packed, self.next_id = packed, packed.next_id
         self.instances: dict[str, Body | Character | None] = {}
-        self._moves: dict[str, dict[str, Any]] = {}
+        self._moves: dict[str, dict[str, dict[str, Any]]] = {}
+        """By instance, and then by body."""
+        self._added_on: dict[str, list[str]] = {}
         self._joints: dict[str, Expected | None] = {}
         self._slot_edits: dict[tuple[str, str], list[dict[str, Any] | None]] = {}
         self.timeline: list[Command] = []
@@ -86,7 +88,7 @@ class PendingState:
         else:
             origin = Pose(added.position, added.rotation) if isinstance(added, Character) else Pose()
             pose = Pose(origin.point_outward(body.position), origin.frame_outward(body.rotation))
-        return pose._replace(**self._moves.get(name, {}))
+        return pose._replace(**self._moves.get(name.partition(".")[0], {}).get(name, {}))
 
     def override(self, character: CharacterInstance, slot: str) -> Override | None:
         held = character.control.overrides.get(slot)
@@ -131,16 +133,22 @@ class PendingState:
             self.instances[name] = self._packed.read_instance(values)
         elif kind == "remove":
             self.instances[name] = None
-            self._moves = {body: move for body, move in self._moves.items() if body.partition(".")[0] != name}
-            for other in [*self._packed.scene_joints, *self._joints]:
-                if (held := self.joint(other)) and any(end.partition(".")[0] == name for end in held.definition.ends):
+            self._moves.pop(name, None)
+            for other in [
+                *(joint.name for joint in self._packed.joints_on.get(name, ())),
+                *self._added_on.pop(name, ()),
+            ]:
+                if (held := self.joint(other)) and name in owners_of(held.definition):
                     self._joints[other] = None
         elif kind == "state":
-            self._moves.setdefault(name, {}).update({key: values[key] for key in Pose._fields if key in values})
+            move = self._moves.setdefault(name.partition(".")[0], {}).setdefault(name, {})
+            move.update({key: values[key] for key in Pose._fields if key in values})
         elif kind in ("override", "clear_override"):
             self._slot_edits.setdefault((name, values["slot"]), []).append(values.get("edit"))
         elif kind == "add_joint":
-            self._joints[name] = Expected(self.next_id, read_joint(values["definition"]))
+            self._joints[name] = added = Expected(self.next_id, read_joint(values["definition"]))
+            for owner in owners_of(added.definition):
+                self._added_on.setdefault(owner, []).append(name)
             self.next_id += 1
         elif kind == "remove_joint":
             self._joints[name] = None

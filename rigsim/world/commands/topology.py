@@ -27,10 +27,8 @@ def remove(state: WorldState, name: str) -> None:
     packed = state.packed
     if name == WORLD:
         raise UsageError("The fixed world cannot be removed.")
-    if packed.instances[name].has_state:
-        state.wake_touching(packed.instances[name])
-    for joint in list(packed.scene_joints.values()):
-        if any(end.partition(".")[0] == name for end in joint.definition.ends):
+    for joint in packed.joints_on.pop(name, ()):
+        if packed.scene_joints.get(joint.name) is joint:
             joint.lost = name
             remove_joint(state, joint.name)
     del packed.instances[name]
@@ -42,6 +40,7 @@ def add_joint(state: WorldState, name: str, definition: dict[str, Any]) -> None:
         raise UsageError(f"A joint named {name} is in the world already.")
     packed.scene_joints[name] = joint = packed.added_joint(name, packed.next_id, definition, packed.instances)
     packed.next_id += 1
+    packed.index_joint(joint)
     state.wake_ends(joint.definition)
 
 

@@ -123,3 +123,8 @@ class SceneJoint:
     def is_row_joint(self) -> bool:
         """Whether it is solved as a law's rows, and not by the general joint's own kernels."""
         return not isinstance(self.definition, Joint) or self.definition.softness is not None or self.is_capped
+
+
+def owners_of(joint: AnyJoint) -> list[str]:
+    """Return the names of the instances that a joint holds."""
+    return list(dict.fromkeys(end.partition(".")[0] for end in joint.ends))

@@ -69,9 +69,10 @@ def write_members(packed: PackedWorld) -> None:
     w, welds = packed.arrays, welds_of(packed)
     w.allocate(members=len(w.bodies))
     inverse_masses = np.concatenate([each.template.masses["inverse_mass"] for each in packed.packed_instances])
-    w.members["mass"] = np.divide(1.0, inverse_masses, where=inverse_masses > 0, out=np.zeros(len(w.bodies)))
+    masses = np.divide(1.0, inverse_masses, where=inverse_masses > 0, out=np.zeros(len(w.bodies)))
     for character in packed.characters.values():
         parts = _joined_to_root(packed, character)
         props = [p for p in welded_props(welds, character) if p.part in parts and not p.instance.template.rig]
         rows = [*parts, *(prop.instance.first_body for prop in props)]
         w.members["part"][rows], w.members["next"][rows] = [*parts, *(prop.part for prop in props)], [*rows[1:], 0]
+        w.members["mass"][rows] = masses[rows]

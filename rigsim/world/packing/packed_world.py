@@ -19,10 +19,12 @@ from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.record_arrays import fill, runs
 from rigsim.kernels.data.tuning import SLEEP_TIME, USUAL_SUBSTEPS
 from rigsim.maths import tuples as g
+from rigsim.maths.arrays import Array
 from rigsim.maths.pose import Pose
 from rigsim.model import WORLD, AnyJoint, Body, Character, MassFrame, Rig, Scene
 from rigsim.model.bodies.mass import inward
 from rigsim.model.bodies.overlap import Solid
+from rigsim.model.bodies.shapes import Faceted
 from rigsim.model.characters.posture import REST
 from rigsim.model.joints.catalogue import read_joint
 from rigsim.model.joints.references import check_joint
@@ -31,15 +33,20 @@ from rigsim.world.packing.character_control import CharacterControl
 from rigsim.world.packing.characters import begin, in_world_space, write_bumpers, write_playback, write_slots
 from rigsim.world.packing.clip_library import ClipLibrary
 from rigsim.world.packing.general_joints import fresh_states, joint_kinds
-from rigsim.world.packing.instances import CharacterInstance, Instance, RigTemplate, SceneJoint
+from rigsim.world.packing.instances import CharacterInstance, Instance, RigTemplate, SceneJoint, owners_of
 from rigsim.world.packing.reflexes import write_reflexes
 from rigsim.world.packing.scene_joints import pack_scene_joints
-from rigsim.world.packing.surfaces import pack_surfaces
+from rigsim.world.packing.surfaces import pack_surfaces, shared_surfaces
 from rigsim.world.packing.templates import Template, mass_pose, scene_parameters, shape_row
 from rigsim.world.packing.tolerance import pack_tolerance
 from rigsim.world.packing.tracks import Tracks
 
 _ABSENT = "is not in its world: it has been removed, or joins at the next step."
+
+
+def first_room(shapes: Array) -> Array:
+    """Return how many contacts there is room to cache, at first, for dynamic clusters of that many shapes."""
+    return np.asarray(16 + 4 * shapes)
 
 
 class PackedWorld:
@@ -176,9 +183,16 @@ class PackedWorld:
         self._pack_options()
         for instance in self.packed_instances:
             instance.has_state = True
-        for joint in self.scene_joints.values():
+        self.packed_joints, self.joints_on = list(self.scene_joints.values()), dict[str, list[SceneJoint]]()
+        for joint in self.packed_joints:
             joint.has_state = True
+            self.index_joint(joint)
         self.is_packed = True
+
+    def index_joint(self, joint: SceneJoint) -> None:
+        """List a joint under each instance that it holds. It stays listed until the next packing, even if removed."""
+        for owner in owners_of(joint.definition):
+            self.joints_on.setdefault(owner, []).append(joint)
 
     def _pack_bodies(self) -> None:
         w, instances = self.arrays, list(self.instances.values())
@@ -188,7 +202,7 @@ class PackedWorld:
             tables.PLANE, Solid(g.ZERO, g.IDENTITY, g.ZERO, 0.0), 0.0, 0.0
         )  # The scene gives its surface
         shapes = fill(w, "shapes", [np.array([ground], tables.Shape.dtype), *(u.template.shapes for u in instances)])
-        self._surfaces = pack_surfaces(w, [shape for instance in instances for shape in instance.template.faceted])
+        self.pack_surfaces()
         w.allocate(clusters=len(instances), body_topology=len(w.bodies))
         clusters = w.clusters
         clusters["motion"] = [instance.template.motion for instance in instances]
@@ -197,13 +211,22 @@ class PackedWorld:
         shape_counts = runs(clusters, "shape", [len(instance.template.shapes) for instance in instances], first=1)
         shapes["body"][1:] += np.repeat(clusters["first_body"], shape_counts)
         w.body_topology["cluster"] = np.repeat(np.arange(len(instances)), body_counts)
-        lay_out_cache(w, np.where(clusters["motion"] == tables.DYNAMIC, 16 + 4 * shape_counts, 0))
+        lay_out_cache(w, np.where(clusters["motion"] == tables.DYNAMIC, first_room(shape_counts), 0))
         offsets = [instance.first_serial for instance in instances] - clusters["first_body"].astype(np.int64)
         w.serials = np.arange(len(w.bodies), dtype=np.int64) + np.repeat(offsets, body_counts)
         for number, (instance, first) in enumerate(zip(instances, clusters["first_body"].tolist(), strict=True)):
             instance.cluster, instance.first_body = number, first
             if not isinstance(instance, CharacterInstance) and not instance.has_state:
                 w.bodies[instance.bodies] = instance.template.start(instance.definition)
+
+    def _faceted(self) -> list[Faceted]:
+        return [shape for instance in self.instances.values() for shape in instance.template.faceted]
+
+    def pack_surfaces(self) -> None:
+        self._surfaces = pack_surfaces(self.arrays, self._faceted())
+
+    def has_same_surfaces(self) -> bool:
+        return self._surfaces is not None and self._surfaces is shared_surfaces(self._faceted())
 
     def _pack_joints(self) -> None:
         w, settings, count = self.arrays, [], 0
@@ -288,8 +311,11 @@ class PackedWorld:
         options, constants = w.options[0], tables.Constants.at(w.constants, 0)
         options.has_ground = scene.ground
         options.is_planar = scene.dimension == "2d"
-        options.has_restitution = bool(scene.restitution) or w.shapes["restitution"].any()
         options.sleep_frames = ceil(SLEEP_TIME * scene.rate) if scene.sleep else 0
         constants.frame_time = 1 / scene.rate
         pack_tolerance(scene, options, constants)
         w.scene_parameters = scene_parameters([scene])
+        self.find_restitution()
+
+    def find_restitution(self) -> None:
+        self.arrays.options["has_restitution"] = bool(self.scene.restitution) or self.arrays.shapes["restitution"].any()

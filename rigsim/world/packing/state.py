@@ -31,6 +31,7 @@ from rigsim.world.packing.instances import CharacterInstance, Instance, SceneJoi
 from rigsim.world.packing.members import write_members
 from rigsim.world.packing.packed_world import PackedWorld
 from rigsim.world.packing.repack import repack
+from rigsim.world.packing.splice import splice
 from rigsim.world.packing.templates import SURFACE, scene_parameters
 
 
@@ -63,7 +64,7 @@ class WorldState:
         self._connect()
         if self.packed.characters:
             self.fit_scenery()
-        report = runner(animate_characters)(self.arrays, 0, len(self.packed.characters)) if self._is_animating else 0
+        report = self.solver.run(animate_characters, len(self.packed.characters)) if self._is_animating else 0
         self._is_animating, self.stopped = bool(report & BUSY), self._take_stopped() if report & MET_WALL else []
         if len(self.arrays.springs) and not self._knows_members:
             write_members(self.packed)
@@ -95,8 +96,14 @@ class WorldState:
 
     def repack(self) -> None:
         """Follow a change in what the world holds."""
-        repack(self.packed)
-        self.reconnect()
+        packed = self.packed
+        leaving = [each for each in packed.packed_instances if packed.instances.get(each.name) is not each]
+        self.wake_touching(leaving)
+        if splice(packed, leaving):
+            self.solver.follow_bodies()
+        else:
+            repack(packed)
+            self.reconnect()
         self.find_animated()
 
     def separate(self, scene_ids: Array, scenes: Sequence[Scene]) -> None:
@@ -127,7 +134,6 @@ class WorldState:
         instances = self.packed.packed_instances
         list_scenery(self.arrays, np.array([DYNAMIC if i.template.rig else i.template.motion for i in instances]))
         self._has_scenery_jumped = True
-        self.solver.share()
 
     def fit_scenery(self) -> None:
         """Let kernels find the static and kinematic bodies where they are now."""
@@ -179,12 +185,12 @@ class WorldState:
         cluster = self.arrays.clusters[instance.cluster]
         cluster.asleep = cluster.still_frames = 0
 
-    def wake_touching(self, instance: Instance) -> None:
-        """Wake an instance that is about to vanish from where it is, and whatever leans on it."""
-        w = self.arrays
-        contacts = w.cache[cached_rows(w)]
-        a, b = (w.body_topology["cluster"][w.shapes["body"][contacts[end]]] for end in ("shape_a", "shape_b"))
-        near = np.concatenate([a[b == instance.cluster], b[a == instance.cluster], [instance.cluster]])
+    def wake_touching(self, instances: Sequence[Instance]) -> None:
+        """Wake instances that are about to vanish from where they are, and whatever leans on them."""
+        w, rows, goes = self.arrays, cached_rows(self.arrays), np.zeros(len(self.arrays.clusters), bool)
+        goes[[instance.cluster for instance in instances]] = True
+        a, b = (w.body_topology["cluster"][w.shapes["body"][w.cache[end][rows]]] for end in ("shape_a", "shape_b"))
+        near = np.concatenate([a[goes[b]], b[goes[a]], np.flatnonzero(goes)])
         w.clusters["asleep"][near] = w.clusters["still_frames"][near] = 0
 
     def wake_ends(self, joint: AnyJoint) -> None:
@@ -206,7 +212,7 @@ class WorldState:
     def wake_moved(self, name: str) -> None:
         """Wake what leant on a body that has jumped, what is joined to it, and what it may now overlap."""
         w, instance, row = self.arrays, self.packed.locate(name)[0], self.packed.row_of(name)
-        self.wake_touching(instance)
+        self.wake_touching([instance])
         if instance.template.motion != DYNAMIC:
             self._has_scenery_jumped = True
             self.wake_around(w.bodies[row : row + 1], w.masses[row : row + 1])

@@ -70,13 +70,22 @@ class Surfaces:
 _shared: WeakValueDictionary[tuple[tuple[Surface, bool], ...], Surfaces] = WeakValueDictionary()
 
 
+def _key(shape: Faceted) -> tuple[Surface, bool]:
+    return shape.surface, isinstance(shape, Hull)
+
+
+def shared_surfaces(shapes: Sequence[Faceted]) -> Surfaces | None:
+    """Return the arrays of just these shapes, if some world has them."""
+    return _shared.get(tuple(dict.fromkeys(map(_key, shapes))))
+
+
 def pack_surfaces(w: Arrays, shapes: Sequence[Faceted]) -> Surfaces | None:
     """Pack the surfaces of all the meshes and hulls in `shapes`. They are shared for as long as the result lives."""
     if not shapes:
         return None
-    keys = [(shape.surface, isinstance(shape, Hull)) for shape in shapes]
+    keys = list(map(_key, shapes))
     distinct = dict(zip(keys, shapes, strict=True))
-    if (surfaces := _shared.get(tuple(distinct))) is None:
+    if (surfaces := shared_surfaces(shapes)) is None:
         surfaces = _shared[tuple(distinct)] = Surfaces(list(distinct.values()))
     numbers = {key: number for number, key in enumerate(distinct, geometry.CUBE + 1)}
     w.shapes["surface"][w.shapes["type"] >= HULL] = [numbers[key] for key in keys]

@@ -144,7 +144,6 @@ def _install(simulation: Simulation, header: dict[str, Any], columns: dict[str, 
         (contacts if table == "cache" else w.held[table])[field] = column
     fill_cache(w, columns["clusters.cached"], contacts)
     w.options[0].failed = 0
-    simulation.state.solver.share()
     simulation.state.find_animated()
     simulation.queue = [Command(**command) for command in copy.deepcopy(header["queue"])]
     simulation.events, simulation.state.reflex_events = [], []

@@ -1,0 +1,1 @@
+"""Sharing a frame's work among threads."""

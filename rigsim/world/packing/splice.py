@@ -1,0 +1,129 @@
+"""Adding and removing loose bodies without packing the rest again, so that a bullet costs little in a crowd.
+
+A loose body is dynamic, and is part of no character, joint or `no_collide` pair. The arrays come out as `repack` would
+make them, except for where each cluster's cached contacts lie.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from rigsim.kernels.collision.contact_cache import cached_rows, extend_cache
+from rigsim.kernels.collision.narrow_phase import own_shapes_mask
+from rigsim.kernels.data.array_field import Owner, Use
+from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.record_arrays import runs, words
+from rigsim.kernels.data.tables import DYNAMIC
+from rigsim.kernels.data.tuning import USUAL_SUBSTEPS
+from rigsim.maths.arrays import Array
+from rigsim.world.packing.instances import Instance
+from rigsim.world.packing.packed_world import PackedWorld, first_room
+
+_REFERENCES = {
+    Owner.BODY: "joint_ends.body_a joint_ends.body_b more_bodies excluded shapes.body playbacks.root figures.chest "
+    "joint_figures.child joint_figures.parent members.part members.next",
+    Owner.SHAPE: "scenery.shape_row",
+    Owner.CLUSTER: "body_topology.cluster playbacks.cluster",
+}
+"""The columns that hold rows of each owner, apart from the contact cache's."""
+
+
+def _can_splice(packed: PackedWorld, leaving: list[Instance], joining: list[Instance]) -> bool:
+    topology, moving = packed.arrays.body_topology[[instance.first_body for instance in leaving]], leaving + joining
+    return (
+        list(packed.scene_joints.values()) == packed.packed_joints
+        and all(instance.template.rig is None and instance.template.motion == DYNAMIC for instance in moving)
+        and (topology["first_excluded"] == topology["last_excluded"]).all().item()
+        and (not any(instance.template.faceted for instance in moving) or packed.has_same_surfaces())
+    )
+
+
+def _resize(w: Arrays, owner: Owner, kept: Array, more: int) -> None:
+    """Keep some rows of an owner's arrays, and add blank ones. The old arrays stay as they were, for their readers."""
+    same = len(kept) if kept.all() else int(kept.argmin())
+    moved = same + np.flatnonzero(kept[same:])
+    for field in Arrays.fields.values():
+        if field.owner is owner and (old := w.held.get(field.name)) is not None and len(old):
+            new = field.zeros(same + len(moved) + more)
+            if field.use is not Use.SCRATCH:
+                rows, old = words(new), words(old)
+                rows[:same], rows[same : same + len(moved)] = old[:same], old[moved]
+            setattr(w, field.name, new)
+
+
+def _renumber(w: Arrays, owner: Owner, numbers: Array) -> None:
+    for name, _, column in (reference.partition(".") for reference in _REFERENCES[owner].split()):
+        if name in w.held:
+            rows = w.held[name][column] if column else w.held[name]
+            rows[:] = numbers.take(rows)
+
+
+def _keep_contacts(w: Arrays, kept: Array) -> None:
+    """Drop the cached contacts of shapes that go, and renumber the rest."""
+    rows, numbers, clusters = cached_rows(w), np.cumsum(kept) - 1, w.clusters
+    a, b = w.cache["shape_a"][rows], w.cache["shape_b"][rows]
+    w.cache["shape_a"][rows], w.cache["shape_b"][rows] = numbers[a], numbers[b]
+    if not (stays := kept[a] & kept[b]).all():
+        owners = np.repeat(np.arange(len(clusters)), clusters["cached"])
+        clusters["cached"] = np.bincount(owners[stays], minlength=len(clusters))
+        places, rows = cached_rows(w), rows[stays]
+        words(w.cache)[places[places != rows]] = words(w.cache)[rows[places != rows]]
+
+
+def _rename(packed: PackedWorld, leaving: list[Instance], first: int) -> None:
+    """Follow the move of the clusters from `first` on."""
+    row = packed.packed_instances[first - 1].bodies.stop
+    instances, names = list(packed.instances.values()), packed.body_names[:row]
+    for instance in leaving:
+        del packed.body_rows[instance.name]
+    for number, instance in enumerate(instances[first:], first):
+        old = packed.body_names[instance.bodies] if instance.has_state else instance.body_names
+        instance.cluster, instance.first_body = number, len(names)
+        names += old
+    packed.body_rows.update(zip(names[row:], range(row, len(names)), strict=True))
+    packed.packed_instances, packed.body_names = instances, names
+
+
+def _write(w: Arrays, instance: Instance, first_shape: int) -> None:
+    template, row = instance.template, instance.first_body
+    w.bodies[row], w.masses[row] = template.start(instance.definition)[0], template.masses[0]
+    w.serials[row], instance.has_state = instance.first_serial, True
+    w.body_topology[row] = instance.cluster, len(w.excluded), len(w.excluded)
+    own = w.shapes[first_shape : first_shape + len(template.shapes)]
+    words(own)[:] = words(template.shapes)
+    own["body"], w.self_collision_mask[row] = row, own_shapes_mask(len(own))
+
+
+def splice(packed: PackedWorld, leaving: list[Instance]) -> bool:
+    """Bring the arrays into line if only loose bodies came and went, and say whether that was so."""
+    w, joining = packed.arrays, [instance for instance in packed.instances.values() if not instance.has_state]
+    if not _can_splice(packed, leaving, joining):
+        return False
+    stays = np.ones(len(w.clusters), bool)
+    stays[[instance.cluster for instance in leaving]] = False
+    bodies, shapes = (w.clusters[f"last_{run}"] - w.clusters[f"first_{run}"] for run in ("body", "shape"))
+    new_shapes = np.array([len(instance.template.shapes) for instance in joining], np.int64)
+    changes = {
+        Owner.BODY: (np.repeat(stays, bodies), len(joining)),
+        Owner.SHAPE: (np.concatenate([[True], np.repeat(stays, shapes)]), int(new_shapes.sum())),
+        Owner.CLUSTER: (stays, len(joining)),
+    }
+    if leaving:
+        _keep_contacts(w, changes[Owner.SHAPE][0])
+    for owner, (kept, more) in changes.items():
+        _resize(w, owner, kept, more)
+    for owner, (kept, _) in changes.items() if leaving else ():
+        _renumber(w, owner, np.cumsum(kept, dtype=np.int32) - 1)
+    _rename(packed, leaving, leaving[0].cluster if leaving else len(stays))
+    runs(w.clusters, "body", np.concatenate([bodies[stays], np.ones(len(joining))]))
+    runs(w.clusters, "shape", np.concatenate([shapes[stays], new_shapes]), first=1)
+    new = w.clusters[len(w.clusters) - len(joining) :]
+    new["motion"], new["next_substeps"] = DYNAMIC, USUAL_SUBSTEPS
+    new["first_joint"] = new["last_joint"] = len(w.joint_order)
+    extend_cache(w, first_room(new_shapes))
+    for instance, first_shape in zip(joining, new["first_shape"].tolist(), strict=True):
+        _write(w, instance, first_shape)
+    if any(instance.template.faceted for instance in joining):
+        packed.pack_surfaces()
+    packed.find_restitution()
+    return True
