@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from rigsim.maths.arrays import Array
+from rigsim.maths.arrays import Array, inverse
 from rigsim.view import meshes, palette
 from rigsim.view.draw_list import BODIES, CENTRES, CONTACTS, GHOST, LEVELS, SCENERY, DrawList
 from rigsim.view.frame_history import Contents, Frame
-from rigsim.view.transforms import Frames, inverse
+from rigsim.view.transforms import Frames
 from rigsim.world import locate_contacts
 
 _ASTRAY = 0.02  # m

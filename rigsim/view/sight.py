@@ -6,9 +6,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from rigsim.maths.arrays import Array
+from rigsim.maths.arrays import Array, inverse
 from rigsim.view.frame_history import Frame
-from rigsim.view.transforms import Frames, inverse
+from rigsim.view.transforms import Frames
 
 _PIECES = 8
 """A line is searched in pieces, as the box round all of it would hold too many triangles."""

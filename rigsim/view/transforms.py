@@ -8,25 +8,29 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rigsim.kernels.lanes.vectors import Quat, Vec3
-from rigsim.maths.arrays import Array
+from rigsim.maths import arrays as r
+from rigsim.maths.arrays import Array, inverse
 
 X, Y, Z = np.eye(3)
 UNTURNED = np.array([0.0, 0.0, 0.0, 1.0])
+_UNITS = np.eye(4)
+_PRODUCT = r.multiply(_UNITS[:, None], _UNITS).reshape(16, 4)
+_MATRIX = r.multiply(_UNITS[:, None, None], _UNITS[:3], inverse(_UNITS)[:, None])[..., :3].reshape(16, 9)
+"""What each pair of components adds to a product of two rotations, and to one rotation's matrix.
+
+A frame draws many short arrays, so the count of NumPy calls is what costs. These tables make each operation a few.
+"""
 
 
-def joined(parts: Vec3 | Quat) -> Array:
-    return np.stack(np.broadcast_arrays(*parts), -1)
+def _pairs(a: Array, b: Array) -> Array:
+    pairs: Array = np.multiply(a[..., :, None], b[..., None, :], dtype=float).reshape(-1, 16)
+    return pairs
 
 
 def about(axis: Array, angles: ArrayLike) -> Array:
     """Return the turns by some angles about a unit axis."""
     half = np.asarray(angles)[..., None] / 2
     return np.concatenate([axis * np.sin(half), np.cos(half)], -1)
-
-
-def inverse(rotations: Array) -> Array:
-    return joined(Quat(*rotations.T).inverse())
 
 
 @dataclass(frozen=True)
@@ -55,10 +59,12 @@ class Frames:
         return Frames(self.position[rows], self.rotation[rows])
 
     def direction(self, local: Array) -> Array:
-        return joined(Quat(*self.rotation.T).rotate(Vec3(*local.T)))
+        axes = (_pairs(self.rotation, self.rotation) @ _MATRIX).reshape(-1, 3, 3)
+        turned: Array = (local[..., None, :] @ axes)[:, 0]
+        return turned
 
     def moved(self, local: Array) -> Frames:
         return Frames(self.position + self.direction(local), self.rotation)
 
     def turned(self, local: Array) -> Frames:
-        return Frames(self.position, joined(Quat(*self.rotation.T) * Quat(*local.T)))
+        return Frames(self.position, _pairs(self.rotation, local) @ _PRODUCT)
