@@ -13,6 +13,7 @@ _hooks.read_clip = _hooks.deferred("rigsim.exchange.motion.imported_clip:read_cl
 _hooks.restore_clip = _hooks.deferred("rigsim.exchange.motion.imported_clip:restore_clip")
 _hooks.read_mesh = _hooks.deferred("rigsim.exchange.readers.meshes:read_mesh")
 _hooks.read_heights = _hooks.deferred("rigsim.exchange.readers.heights:read_heights")
+_hooks.read_bound_skin = _hooks.deferred("rigsim.exchange.baking.skin:read_bound_skin")
 _pickles.find_moved_modules()
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

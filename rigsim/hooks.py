@@ -13,6 +13,8 @@ read_mesh: Callable[[Path, str | None], Any]
 """Reads the triangles of a mesh file, or of one named node in it, as a `MeshFile`."""
 read_heights: Callable[[Path, str | None], Any]
 """Reads a PNG or NPY file as a `HeightsFile`."""
+read_bound_skin: Callable[[Any, Path], tuple[bytes, int] | None]
+"""Reads the meshes of a rig's source file, as a GLB whose joints name the rig's bodies and its count of triangles."""
 
 
 def deferred(name: str) -> Callable[..., Any]:

@@ -74,8 +74,9 @@ def run(
         summary.outputs["recording"] = str(recorder.path)
     if history:
         from rigsim.view.page import write_page
+        from rigsim.view.skins import Skins
 
-        write_page(page, history, os.path.basename(scene), None, terminal.progress)
+        write_page(page, history, Skins(history, scene), os.path.basename(scene), None, terminal.progress)
         summary.outputs["html"] = str(page)
     terminal.report(summary, as_json)
     raise typer.Exit(terminal.INTERRUPTED if summary.frames < total else 0)

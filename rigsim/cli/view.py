@@ -63,7 +63,7 @@ def view(
     for note in session.notes:
         terminal.notice(note)
     if page:
-        write_page(page, session.history, session.source.title, session.pair, terminal.progress)
+        write_page(page, session.history, session.skins, session.source.title, session.pair, terminal.progress)
         terminal.say(str(page))
         return
     with deferred_interrupt() as interrupted, server.serving(host, port) as running:

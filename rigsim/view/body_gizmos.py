@@ -8,7 +8,7 @@ import numpy as np
 
 from rigsim.maths.arrays import Array, inverse
 from rigsim.view import meshes, palette
-from rigsim.view.draw_list import BODIES, CENTRES, CONTACTS, GHOST, LEVELS, SCENERY, DrawList
+from rigsim.view.draw_list import BODIES, CENTRES, CONTACTS, COVERED, GHOST, LEVELS, SCENERY, DrawList
 from rigsim.view.frame_history import Contents, Frame
 from rigsim.view.transforms import Frames
 from rigsim.world import locate_contacts
@@ -37,6 +37,8 @@ def draw_shapes(
     draw_list: DrawList, layer: str, looks: Array, bodies: Frames, colours: Any, opacity: float = 1, scale: float = 1
 ) -> None:
     """Draw some shapes on their bodies, in one colour or in one for each body."""
+    if not len(looks):
+        return
     at = bodies[looks["body"]].moved(looks["centre"]).turned(looks["rotation"])
     colours = np.broadcast_to(colours, (len(bodies), 3))[looks["body"]]
     rounded, faceted = looks["radius"] > 0, looks["mesh"].astype(bool)
@@ -48,15 +50,21 @@ def draw_shapes(
     draw_list.add_each(layer, lambda mesh: mesh, own, at[faceted], scale, colours[faceted], opacity)
 
 
-def draw_bodies(draw_list: DrawList, state: Frame, opacity: float, level_opacity: float) -> None:
+def draw_bodies(
+    draw_list: DrawList, state: Frame, opacity: float, level_opacity: float, covered: Array, shows_covered: bool
+) -> None:
+    """Bodies that are `covered` by a skin have a layer of their own."""
     contents, colours = state.contents, body_colours(state.contents)
     still, level = contents.static[contents.looks["body"]], contents.looks["is_level"]
-    draw_shapes(draw_list, SCENERY, contents.looks[still & ~level], state.bodies, colours)
-    draw_shapes(draw_list, BODIES, contents.looks[~still & ~level], state.bodies, colours, opacity)
+    under = covered[contents.looks["body"]]
+    draw_shapes(draw_list, SCENERY, contents.looks[still & ~level & ~under], state.bodies, colours)
+    draw_shapes(draw_list, BODIES, contents.looks[~still & ~level & ~under], state.bodies, colours, opacity)
+    if shows_covered:
+        draw_shapes(draw_list, COVERED, contents.looks[under & ~level], state.bodies, colours, opacity)
     if level.any():
         tints = np.where(contents.static[:, None], palette.LEVEL, colours)
         draw_shapes(draw_list, LEVELS, contents.looks[level], state.bodies, tints, level_opacity)
-    bare = np.setdiff1d(np.flatnonzero(~contents.static), contents.looks["body"])
+    bare = np.setdiff1d(np.flatnonzero(~contents.static & ~covered), contents.looks["body"])
     draw_list.add(BODIES, meshes.diamond(), state.bodies[bare], 0.04, colours[bare])
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ BODIES, SCENERY, LEVELS, OTHER_RUN, PICKED = "Bodies", "Scenery", "Levels", "Sec
 ANCHORS, ANGULAR, LINEAR, LIMITS = "Anchors", "Angular frames", "Linear frames", "Limits"
 CENTRES, CONTACTS, GHOST, ROPES = "Centres of mass", "Contacts", "Drive targets", "Ropes and springs"
 ASSIST, ACTIVITY = "Assist force", "Activity"
+SKIN, COVERED = "Skin", "Bodies under a skin"
 OVERLAYS = (ANCHORS, LIMITS, ANGULAR, LINEAR, CENTRES, CONTACTS, GHOST, ROPES, ASSIST, ACTIVITY)
 
 
@@ -33,6 +34,10 @@ class Copies(NamedTuple):
     rotations: Array
     scales: Array
     colours: Array
+
+    @classmethod
+    def joined(cls, parts: Sequence[Copies]) -> Copies:
+        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _rows(values: ArrayLike, count: int) -> Array:
@@ -82,4 +87,4 @@ class DrawList:
         self.add(layer, meshes.rod(), Frames.facing(starts, ends - starts), scales, colour)
 
     def copies(self) -> dict[Look, Copies]:
-        return {look: Copies(*map(np.concatenate, zip(*parts, strict=True))) for look, parts in self._drawn.items()}
+        return {look: Copies.joined(parts) for look, parts in self._drawn.items()}

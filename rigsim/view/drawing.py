@@ -13,6 +13,7 @@ from rigsim.replay.report import Difference
 from rigsim.view import body_gizmos, joint_gizmos, meshes, palette, reactions
 from rigsim.view.draw_list import ASSIST, CENTRES, CONTACTS, GHOST, OTHER_RUN, ROPES, DrawList
 from rigsim.view.frame_history import Frame
+from rigsim.view.skins import OPACITIES, SEE_THROUGH, SOLID, Skins
 from rigsim.view.transforms import Frames
 
 _FAINT = 0.3
@@ -62,10 +63,17 @@ def place_of(state: Frame, joint: str | None, body: str | None = None) -> Array 
 
 
 def draw(
-    state: Frame, layers: Collection[str], opacity: float = 1, picked: str | None = None, faint_levels: bool = False
+    state: Frame,
+    layers: Collection[str],
+    opacity: float = 1,
+    picked: str | None = None,
+    faint_levels: bool = False,
+    skins: Skins | None = None,
+    skin: str = SEE_THROUGH,
 ) -> DrawList:
     draw_list = DrawList()
-    body_gizmos.draw_bodies(draw_list, state, opacity, _FAINT if faint_levels else 1)
+    covered = skins.draw(draw_list, state, OPACITIES[skin]) if skins else np.zeros(len(state.bodies), bool)
+    body_gizmos.draw_bodies(draw_list, state, opacity, _FAINT if faint_levels else 1, covered, skin != SOLID)
     joint_gizmos.draw_joints(draw_list, state, layers, state.contents.joint_rows.get(picked) if picked else None)
     for layer, add in _DRAW.items():
         if layer in layers:

@@ -71,6 +71,12 @@ def _looks(state: WorldState) -> Array:
     return np.array(rows, _LOOK)
 
 
+def _authored(state: WorldState) -> Frames:
+    """Return every body's authored frame in its mass frame."""
+    poses = [inward(frame) for instance in state.packed.instances.values() for frame in instance.template.frames]
+    return Frames(*map(np.array, zip(*poses, strict=True)))
+
+
 class Contents:
     """What changes only with a command or a break: the bodies, the joints and their settings. Row 0 is the world."""
 
@@ -78,7 +84,9 @@ class Contents:
         packed, w = state.packed, state.arrays
         self.body_names, self.joint_names = packed.body_names, packed.joint_names
         self.joint_rows = {name: row for row, name in enumerate(self.joint_names)}
-        self.looks: Array = earlier.looks if earlier and earlier.body_names is self.body_names else _looks(state)
+        same = earlier if earlier and earlier.body_names is self.body_names else None
+        self.looks: Array = same.looks if same else _looks(state)
+        self.authored: Frames = same.authored if same else _authored(state)
         self.shapes, self.radii = w.shapes, w.masses["radius"].copy()
         self.instances = w.body_topology["cluster"].copy()
         motions = w.clusters["motion"][self.instances]

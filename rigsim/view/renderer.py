@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from itertools import count, zip_longest
+from itertools import accumulate, count, pairwise, zip_longest
 
 import numpy as np
 import viser
@@ -11,10 +10,11 @@ import viser
 from rigsim.maths.arrays import Array
 from rigsim.view import palette
 from rigsim.view.camera import FIELD_OF_VIEW, Framing
-from rigsim.view.draw_list import ACTIVITY, BODIES, LEVELS, SCENERY, Copies, DrawList, Look
+from rigsim.view.draw_list import ACTIVITY, BODIES, COVERED, LEVELS, SCENERY, Copies, DrawList, Look
 from rigsim.view.frame_history import FrameHistory
+from rigsim.view.skins import Skin
 
-_ROOT = "/Scene"
+ROOT = "/Scene"
 _FARTHEST_NEAR = 0.9  # m: viser hangs the background 1 m from the camera
 _SPARE = 200
 """How many unused meshes may wait, hidden, to be used again."""
@@ -25,23 +25,37 @@ def _rounded(values: Array, bits: int) -> Array:
     return np.asarray(np.rint(values * (1 << bits)) / (1 << bits) + 0.0, np.float32)
 
 
-def _properties(copies: Copies) -> dict[str, Array]:
-    return {
+def scene_place(target: Array) -> Array:
+    return -_rounded(target, 13)
+
+
+def label_place(place: Array) -> Array:
+    return _rounded(place, 9)
+
+
+def node_properties(draw_list: DrawList) -> dict[Look, dict[str, Array]]:
+    """Return the copies of each look as viser takes them."""
+    if not (drawn := draw_list.copies()):
+        return {}
+    copies = Copies.joined(list(drawn.values()))
+    every = {
         "batched_positions": _rounded(copies.positions, 13),
         "batched_wxyzs": _rounded(copies.rotations[:, [3, 0, 1, 2]], 12),
         "batched_scales": copies.scales.astype(np.float32),
         "batched_colors": (255 * (copies.colours / 255) ** 2.2).astype(np.uint8),  # viser takes them as linear
     }
+    spans = pairwise(accumulate((len(own.positions) for own in drawn.values()), initial=0))
+    return {look: {key: rows[a:b] for key, rows in every.items()} for look, (a, b) in zip(drawn, spans, strict=True)}
 
 
 class Renderer:
     """The camera follows by moving the scene under it, so that the viewer's own orbit and zoom stay."""
 
-    def __init__(self, server: viser.ViserServer, hidden: Collection[str] = ()) -> None:
-        self._server, self._hidden, self._numbers = server, hidden, count(1)
+    def __init__(self, server: viser.ViserServer) -> None:
+        self._server, self._numbers = server, count(1)
         self._nodes: dict[Look, viser.BatchedMeshHandle] = {}
         self._labels: list[viser.LabelHandle] = []
-        self._layers: set[str] = set()
+        self.layers: set[str] = set()
         self._is_new_run = False
         scene = server.scene
         server.gui.configure_theme(dark_mode=True, show_logo=False, show_share_button=False)
@@ -52,7 +66,7 @@ class Renderer:
         scene.add_light_directional("/Lights/Overhead", intensity=1.2, cast_shadow=True)
         scene.add_light_directional("/Lights/Key", color=(255, 244, 228), intensity=2.4, position=(1, -5, 4))
         scene.add_light_directional("/Lights/Rim", color=(170, 200, 255), intensity=2.0, position=(1, 5, 2))
-        self._root = scene.add_frame(_ROOT, show_axes=False)
+        self._root = scene.add_frame(ROOT, show_axes=False)
         self._ground: viser.GridHandle | None = None
 
     def set_up(self, history: FrameHistory, framing: Framing) -> None:
@@ -67,7 +81,7 @@ class Renderer:
         if history.ground:
             side = 2 * round(float(np.ptp(framing.targets, axis=0).max()) + 10 * distance)
             self._ground = self._server.scene.add_grid(
-                f"{_ROOT}/Ground",
+                f"{ROOT}/Ground",
                 side,
                 side,
                 position=np.rint(framing.targets[0]) * (1, 1, 0),
@@ -83,13 +97,12 @@ class Renderer:
             )
 
     def show(self, draw_list: DrawList, target: Array) -> None:
-        drawn = draw_list.copies()
+        drawn = node_properties(draw_list)
         with self._server.atomic():
-            self._root.position = -_rounded(target, 13)
-            for look, copies in drawn.items():
-                properties = _properties(copies)
+            self._root.position = scene_place(target)
+            for look, properties in drawn.items():
                 if (node := self._nodes.get(look)) is None:
-                    self._nodes[look] = self._add(look, properties)
+                    self._nodes[look] = self.add_node(look, properties)
                     continue
                 for name, value in properties.items():
                     if not np.array_equal(getattr(node, name), value):
@@ -107,22 +120,25 @@ class Renderer:
 
     def _label(self, labels: list[tuple[str, Array]]) -> None:
         for text, _ in labels[len(self._labels) :]:
-            self._labels.append(self._server.scene.add_label(self._path_in(ACTIVITY), text, anchor="bottom-center"))
+            self._labels.append(self.add_label(text))
         for node, label in zip_longest(self._labels, labels):
             if label:
-                node.text, node.position = label[0], _rounded(label[1], 9)
+                node.text, node.position = label[0], label_place(label[1])
             node.visible = label is not None
 
     def _path_in(self, layer: str) -> str:
         """Nodes are numbered, so no name from a file becomes a path."""
-        if layer not in self._layers:
-            self._layers.add(layer)
-            self._server.scene.add_frame(f"{_ROOT}/{layer}", show_axes=False, visible=layer not in self._hidden)
-        return f"{_ROOT}/{layer}/{next(self._numbers)}"
+        if layer not in self.layers:
+            self.layers.add(layer)
+            self._server.scene.add_frame(f"{ROOT}/{layer}", show_axes=False)
+        return f"{ROOT}/{layer}/{next(self._numbers)}"
 
-    def _add(self, look: Look, properties: dict[str, Array]) -> viser.BatchedMeshHandle:
+    def add_label(self, text: str) -> viser.LabelHandle:
+        return self._server.scene.add_label(self._path_in(ACTIVITY), text, anchor="bottom-center")
+
+    def add_node(self, look: Look, properties: dict[str, Array]) -> viser.BatchedMeshHandle:
         mesh = look.mesh
-        return self._server.scene.add_batched_meshes_simple(
+        node = self._server.scene.add_batched_meshes_simple(
             self._path_in(look.layer),
             mesh.vertices if mesh.is_exact else _rounded(mesh.vertices, 12),
             mesh.faces.astype(np.uint32),
@@ -134,6 +150,9 @@ class Renderer:
             opacity=look.opacity if look.opacity < 1 else None,
             flat_shading=mesh.flat,
             side="double" if mesh.is_sheet else "front",
-            cast_shadow=look.layer == BODIES,
+            cast_shadow=look.layer in (BODIES, COVERED),
             receive_shadow=look.layer in (SCENERY, LEVELS),
         )
+        if isinstance(mesh, Skin):
+            self._server.scene.add_glb(f"{node.name}/Skin of {mesh.bodies}", mesh.model, visible=False)
+        return node

@@ -14,6 +14,7 @@ from rigsim.model import Scene
 from rigsim.view.edits import Edits
 from rigsim.view.frame_history import FrameHistory
 from rigsim.view.overlay import Pair
+from rigsim.view.skins import Skins
 from rigsim.view.sources import Source
 
 _SLOW, _SPACING = 0.5, 10  # s; times as long as it took
@@ -64,6 +65,8 @@ class Session:
             scene = edits.applied(sources[0].scene) if edits else sources[0].scene
             pair = Pair.of_poses(sources[0], scene) if sources[0].poses else pair
             history = sources[0].history(scene if edits else None)
+            skins = Skins(history, sources[0].name)
+        self.skins = skins
         self._sources, self.edits, self.scene, self.history, self.pair = sources, edits, scene, history, pair
         self.notes, self.edit_error = list(dict.fromkeys(notes)), ""
 

@@ -12,6 +12,7 @@ from rigsim.documents.faults import suggestion
 from rigsim.exchange.anatomy.bone_tree import BoneTree
 from rigsim.exchange.baking.shapes import Y_UP
 from rigsim.exchange.readers.skeleton import Skeleton, SkeletonFile, Transforms, refuse, usable_names
+from rigsim.maths import affine
 from rigsim.maths import arrays as r
 from rigsim.maths.arrays import Array
 from rigsim.model import Rig
@@ -121,10 +122,24 @@ class Binding:
             moves[..., bone, :], turns[..., bone, :] = riding.position, riding.rotation
         return Transforms(moves, turns, scales)
 
-    def bodies(self) -> Array:
-        """Return the body that each bone moves with. For one that no body carries, that is the topmost."""
+    def _leaders(self) -> list[int]:
+        """Return the carried bone that each bone moves with. For one that hangs from none, that is the topmost."""
         carriers = (bone if bone in self.grips else self.carrier(bone) for bone in range(len(self.skeleton.names)))
-        return np.array([self.grips[min(self.grips) if bone is None else bone].body for bone in carriers])
+        return [min(self.grips) if bone is None else bone for bone in carriers]
+
+    def bodies(self) -> Array:
+        """Return the body that each bone moves with."""
+        return np.array([self.grips[bone].body for bone in self._leaders()])
+
+    def into_bodies(self) -> Array:
+        """Return, for each bone as it is held, the placing from the skeleton's space at rest to its body's frame."""
+        skeleton, leaders = self.skeleton, self._leaders()
+        heads, turns, _ = skeleton.forward(self.held).at(leaders)
+        grips = [self.grips[bone] for bone in leaders]
+        inward = r.multiply([grip.rotation for grip in grips], r.inverse(turns))
+        shifts = np.array([grip.position for grip in grips]) - r.rotate(inward, heads * self.scale)
+        posed = affine.within(skeleton.placings(self.held), affine.inverse(skeleton.placings(skeleton.rest)))
+        return affine.within(affine.placing(shifts, inward, np.full(3, self.scale)), posed)
 
     def carrier(self, bone: int) -> int | None:
         """Return the nearest bone above this one that a body carries."""

@@ -1,8 +1,6 @@
 """Finding the files that a recorded character's skeleton and clips came from."""
 
-import os
 import warnings
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +16,7 @@ from rigsim.exchange.readers.formats import read_skeleton_file
 from rigsim.exchange.readers.skeleton import SkeletonFile, Transforms
 from rigsim.maths.arrays import Array
 from rigsim.model import Clip
-from rigsim.model.characters.provenance import Provenance, Take
+from rigsim.model.characters.provenance import Provenance, Take, find_source
 from rigsim.model.output_files import PathLike, as_path
 
 
@@ -26,14 +24,9 @@ def warn(message: str) -> None:
     warnings.warn(message, RigsimWarning, stacklevel=2)
 
 
-def _find(file: str, folders: Sequence[Path]) -> Path | None:
-    name = file.replace("\\", "/").rpartition("/")[2]
-    return next(filter(os.path.isfile, [Path(file), *(folder / name for folder in folders)]), None)
-
-
 def skeleton_file(name: str, origin: Provenance, given: PathLike | None, beside: Path) -> SkeletonFile:
     """Read the file that a rig was imported from: as given, where it was, or beside another file."""
-    path = _find(origin.file, [beside.parent]) if given is None else as_path(given)
+    path = find_source(origin.file, [beside.parent]) if given is None else as_path(given)
     if path is None:
         raise UsageError(
             f"{name} was imported from {origin.file}, which is not there. "
@@ -75,7 +68,7 @@ class ClipFiles:
 
     def _file(self, take: Take) -> SkeletonFile:
         if take.digest not in self._files and not self._source.has_digest(take.digest):
-            if (path := _find(take.file, self._folders)) is None:
+            if (path := find_source(take.file, self._folders)) is None:
                 raise UsageError(f"A clip was read from {take.file}, which is not there. Put it beside the recording.")
             self._files[take.digest] = read_skeleton_file(path)
             if not self._files[take.digest].has_digest(take.digest):

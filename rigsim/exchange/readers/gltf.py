@@ -1,6 +1,6 @@
 """Reading the skeleton, skin and animations of a glTF or GLB file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +13,7 @@ from rigsim.exchange.readers.gltf_bind_pose import bind_pose
 from rigsim.exchange.readers.gltf_data import Container, Entry
 from rigsim.exchange.readers.gltf_motion import read_motion
 from rigsim.exchange.readers.gltf_nodes import node_parents, node_transform
-from rigsim.exchange.readers.gltf_skin import read_skin
+from rigsim.exchange.readers.gltf_skin import read_pieces, read_skin
 from rigsim.exchange.readers.skeleton import (
     Motion,
     Skeleton,
@@ -59,6 +59,9 @@ class Gltf(SkeletonFile):
 
     def skin(self) -> Skin | None:
         return read_skin(self.container, self._bones, self.skeleton)
+
+    def pieces(self) -> Iterator[tuple[Entry, Skin]]:
+        return read_pieces(self.container, self._bones, self.skeleton)
 
 
 def _saved(nodes: list[Entry], chosen: Iterable[int]) -> Transforms:

@@ -25,17 +25,19 @@ def _weights(data: Container, given: Entry, count: int, joints: int, skin: Entry
 
 
 def _primitives(data: Container, node: Entry) -> Iterator[tuple[Entry, Array, Array]]:
-    """Yield the attributes, points and triangles of each part of a node's mesh that is not compressed."""
+    """Yield the entry, points and triangles of each part of a node's mesh that is not compressed."""
     meshes = data.root.entries("meshes")
     for primitive in meshes[node.index("mesh", len(meshes))].entries("primitives"):
         given = primitive.entry("attributes")
         if "POSITION" in given and not data.is_compressed(data.accessor(given, "POSITION")):
             points = data.array(given, "POSITION", 3)
             has_faces = TRIANGLES <= primitive.get("mode", int, TRIANGLES) <= FAN and len(points) > 2
-            yield given, points, triangles_of(data, primitive, len(points)) if has_faces else np.zeros((0, 3), int)
+            yield primitive, points, triangles_of(data, primitive, len(points)) if has_faces else np.zeros((0, 3), int)
 
 
-def _pieces(data: Container, bones: Mapping[int, int], skeleton: Skeleton) -> Iterator[Skin]:
+def read_pieces(data: Container, bones: Mapping[int, int], skeleton: Skeleton) -> Iterator[tuple[Entry, Skin]]:
+    """Yield each primitive that these bones move, with all its vertices. Compressed meshes are left out."""
+    data.warn_if_compressed()
     skins, nodes, world = data.root.entries("skins"), data.root.entries("nodes"), skeleton.placings(skeleton.rest)
     hung: dict[int, tuple[int, Array]] = {}  # the bone that a node hangs from, and the node's placing
     for index, parent in node_parents(nodes).items():
@@ -50,25 +52,24 @@ def _pieces(data: Container, bones: Mapping[int, int], skeleton: Skeleton) -> It
             if not len(joints) or joints.min() < 0:
                 continue
             placings = affine.within(world[joints], inverse_binds(data, skin, len(joints)))
-            for given, points, triangles in _primitives(data, node):
-                if "JOINTS_0" in given and "WEIGHTS_0" in given:
+            for primitive, points, triangles in _primitives(data, node):
+                if "JOINTS_0" in (given := primitive.entry("attributes")) and "WEIGHTS_0" in given:
                     used, weights = _weights(data, given, len(points), len(joints), skin)
                     vertices = np.zeros_like(points)
                     for joint, weight in zip(used.T, weights.T, strict=True):
                         vertices += weight[:, None] * affine.placed(placings[joint], points)
-                    yield Skin(vertices, joints[used], weights, np.zeros(len(points), bool), triangles)
+                    yield primitive, Skin(vertices, joints[used], weights, np.zeros(len(points), bool), triangles)
         elif "mesh" in node and index in hung:
-            for _, points, triangles in _primitives(data, node):
+            for primitive, points, triangles in _primitives(data, node):
                 (bone, placing), alone = hung[index], np.tile(np.eye(4)[0], (len(points), 1))
                 owners, is_rigid = np.full(alone.shape, bone), np.ones(len(points), bool)
-                yield Skin(affine.placed(placing, points), owners, alone, is_rigid, triangles)
+                yield primitive, Skin(affine.placed(placing, points), owners, alone, is_rigid, triangles)
 
 
 def read_skin(data: Container, bones: Mapping[int, int], skeleton: Skeleton) -> Skin | None:
-    """Return all that these bones move, in the bind pose. Compressed meshes are left out."""
-    data.warn_if_compressed()
+    """Return all that these bones move, in the bind pose."""
     pieces, count, faces = [], 0, 0
-    for piece in _pieces(data, bones, skeleton):
+    for _, piece in read_pieces(data, bones, skeleton):
         kept = piece.weights.max(axis=1) > 0
         triangles = (count + np.cumsum(kept) - 1)[piece.triangles[kept[piece.triangles].all(axis=1)]]
         pieces.append((*(part[kept] for part in piece[:4]), triangles))

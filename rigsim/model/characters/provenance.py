@@ -1,8 +1,9 @@
 """Where an imported rig or clip came from, and the way back to that file's bones."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import PlainValidator
@@ -21,6 +22,12 @@ def _file(value: object) -> str:
         raise ValidationFailure(f"{shown(value)} is not a path. Write the source file's, from this file's folder.")
     folder = current().folder
     return os.fspath(value) if folder is None else os.path.normpath(os.path.join(os.path.realpath(folder), value))
+
+
+def find_source(file: str, folders: Iterable[Path]) -> Path | None:
+    """Return a source file where it was, or else in one of some folders."""
+    name = file.replace("\\", "/").rpartition("/")[2]
+    return next(filter(os.path.isfile, [Path(file), *(folder / name for folder in folders)]), None)
 
 
 class Bone(Model):
