@@ -106,6 +106,14 @@ def _spelled(value: Any) -> str:
     return text if len(text) <= _VALUE_LENGTH else text[: _VALUE_LENGTH - 3] + "..."
 
 
+def edit_line(edit: Edit) -> str:
+    return (
+        f"{edit.key}: {_spelled(edit.recorded)} -> {_spelled(edit.current)}"
+        + (f" (in {len(edit.characters):,} characters)" if len(edit.characters) > 1 else "")
+        + (f" ({edit.file}:{edit.line})" if edit.file else "")
+    )
+
+
 def _listed(title: str, lines: list[str]) -> Iterator[str]:
     if lines:
         yield title
@@ -171,12 +179,7 @@ class Comparison:
                 yield f"  recorded  {first.recorded}"
                 yield f"  current   {first.current}"
                 yield f"  distance  {counted(first.ulps, 'ulp') if first.ulps else '0 ulps: the zeros differ in sign'}"
-        edits = [
-            f"{edit.key}: {_spelled(edit.recorded)} -> {_spelled(edit.current)}"
-            + (f" (in {len(edit.characters):,} characters)" if len(edit.characters) > 1 else "")
-            + (f" ({edit.file}:{edit.line})" if edit.file else "")
-            for edit in self.edits
-        ]
+        edits = [edit_line(edit) for edit in self.edits]
         differs = not self.passed or self.first or (self.windows and self.verdict != "identical")
         yield from _listed("Edits:" if differs else "Edits that changed nothing compared:", edits)
         if self.first and not edits:
