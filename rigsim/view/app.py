@@ -42,7 +42,9 @@ class App:
         gui.set_panel_label("rigsim")
         gui.main_panel.dock_right()
         gui.main_panel.set_width(325)
+        gui.add_html(text.script())
         gui.add_html(text.heading(session.source.title))
+        self._alerts = [gui.add_html("")]
         self._messages = gui.add_html("")
         jump = f"Jump to the {'worst' if session.source.poses else 'first'} difference"
         self._jump = events.on(gui.add_button(jump, color="pink"), lambda _: self._blame())
@@ -56,6 +58,7 @@ class App:
             self._direct = DirectPanel(gui, tabs.add_tab("Direct"), events, session, self._transport)
         panel = gui.add_panel()
         with panel.add_tab("Slot"):
+            self._alerts.append(gui.add_html(""))  # A panel that is folded away leaves the page, so each has them.
             self._slots = SlotPanel(gui, events, session)
         panel.dock_left()
         panel.set_width(310)
@@ -97,6 +100,7 @@ class App:
             self._transport.advance(min(self._ticked - before, 0.25) * self._session.history.rate)
         if changed or self._transport.frame != self._shown:
             self._draw()
+        self._slots.plots.mark(self._transport.frame)
 
     def _follow_session(self) -> None:
         history, pair = self._session.history, self._session.pair
@@ -115,9 +119,10 @@ class App:
 
     def _report(self) -> None:
         session = self._session
-        errors = (text.message(error, palette.BROKEN) for error in (session.file_error, session.edit_error))
+        for alerts in self._alerts:
+            alerts.content = text.alerts([session.file_error, session.edit_error])
         notes = text.message("\n".join(session.notes), palette.AT_LIMIT)
-        self._messages.content = "".join([*errors, notes, session.pair.caption() if session.pair else ""])
+        self._messages.content = notes + (session.pair.caption() if session.pair else "")
 
     def _draw(self) -> None:
         frame = self._shown = self._transport.frame
@@ -132,7 +137,7 @@ class App:
             place = place_of(state, joint) if self._following.value == _SLOT else None
             self._target = self._framing.target(frame) if place is None else place
         self._renderer.show(draw_list, self._target)
-        self._slots.show(state)
+        self._slots.show(frame)
         self._reactions.show(frame)
         if self._direct:
             self._direct.show(frame)

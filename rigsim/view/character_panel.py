@@ -16,9 +16,13 @@ from rigsim.view import text
 from rigsim.view.edits import Edits
 from rigsim.view.event_queue import EventQueue, put
 from rigsim.view.frame_history import CharacterView
+from rigsim.view.number_control import NumberControl, Numbers, check_range
 from rigsim.view.session import Session
+from rigsim.view.snippets import snippets_of
 from rigsim.view.transport import Transport
+from rigsim.view.trunk import trunk_of
 
+_MOST_IMPULSE = 1e6  # N·s
 _DIRECTIONS: dict[str, dict[str, Any]] = {
     "Normal": {"mode": "normal"},
     "Ragdoll": {"mode": "ragdoll"},
@@ -34,7 +38,7 @@ class DirectPanel:
     ) -> None:
         self._session, self._transport = session, transport
         with tab:
-            self._character = events.on(gui.add_dropdown("Character", [""]), lambda _: None)
+            self._character = events.on(gui.add_dropdown("Character", [""]), lambda _: self._offer_bodies())
             self._doing = gui.add_html("")
             self._modes = events.on(gui.add_button_group("Mode", list(_DIRECTIONS)), self._direct)
             self._root = events.on(gui.add_dropdown("Root", get_args(Root)), lambda root: self._tell(root=root))
@@ -43,8 +47,10 @@ class DirectPanel:
             }
             self._get_up = events.on(gui.add_button("Get up now"), lambda _: self._tell(get_up=True))
             self._body = gui.add_dropdown("Body", [""])
-            self._size = gui.add_slider("Impulse, N·s", 0, 300, 1, 80, marks=())
-            self._heading = gui.add_slider("Heading, deg", -180, 180, 5, 0, marks=(), hint="From +X, towards +Y")
+            self._size = NumberControl(gui, events, "Impulse, N·s", (80,), (0, 300, 1), self._set_size)
+            self._heading = NumberControl(
+                gui, events, "Heading, deg", (0,), (-180, 180, 5), self._set_heading, hint="From +X, towards +Y"
+            )
             self._shove_button = events.on(gui.add_button("Shove"), lambda _: self._shove())
         self._yaml = gui.add_html("")
         self._undo = events.on(gui.add_button("Undo every change", color="gray"), lambda _: session.edit(Edits()))
@@ -52,22 +58,35 @@ class DirectPanel:
     def refresh(self) -> None:
         session = self._session
         characters = session.scene.characters
-        masses = {name: 0.0 for name, body in session.scene.bodies.items() if body.motion == "dynamic"}
-        for name, character in characters.items():
-            for part, shoved in character.rig.bodies.items():
-                if shoved.motion == "dynamic":  # a root may be following its clip, so it is not the first choice
-                    masses[f"{name}.{part}"] = 0 if part == character.rig.root else shoved.mass or 0
-        body = max(masses, key=masses.__getitem__, default="")
-        for choice, names, usual in ((self._character, characters, body.partition(".")[0]), (self._body, masses, body)):
-            value = next((name for name in (choice.value, usual, *names) if name in names), "")
-            choice.options, choice.visible = tuple(names) or ("",), bool(names)
-            put(choice, value)
-        self._shove_button.visible = bool(masses)
+        name = self._character.value if self._character.value in characters else next(iter(characters), "")
+        self._character.options, self._character.visible = tuple(characters) or ("",), bool(characters)
+        put(self._character, name)
+        self._offer_bodies(self._body.value)
         controls: list[Any] = [self._doing, self._modes, self._root, self._get_up, *self._reflexes.values()]
         for control in controls:
             control.visible = bool(characters)
-        self._yaml.content = text.copyable(session.edits.to_yaml()) if session.edits else ""
+        self._yaml.content = "".join(text.copyable(*snippet) for snippet in snippets_of(session.source, session.edits))
         self._undo.visible = bool(session.edits)
+
+    def _offer_bodies(self, chosen: str = "") -> None:
+        """List the chosen character's bodies and the loose ones. Unless `chosen` is among them, choose its trunk."""
+        scene, name, usual = self._session.scene, self._character.value, ""
+        bodies = dict(scene.bodies)
+        if character := scene.characters.get(name):
+            bodies = {f"{name}.{part}": body for part, body in character.rig.bodies.items()} | bodies
+            usual = f"{name}.{trunk_of(character.rig)}"
+        names = [key for key, body in bodies.items() if body.motion == "dynamic"]
+        self._body.options = tuple(names) or ("",)
+        self._body.visible = self._shove_button.visible = bool(names)
+        put(self._body, next((key for key in (chosen, usual, *names) if key in names), ""))
+
+    def _set_size(self, numbers: Numbers) -> None:
+        check_range(numbers[0], 0, _MOST_IMPULSE)
+        self._size.show(numbers, (0, numbers[0], 1))
+
+    def _set_heading(self, numbers: Numbers) -> None:
+        check_range(numbers[0], -180, 180)
+        self._heading.show(numbers)
 
     def _directed(self) -> CharacterView | None:
         """Return the chosen character, once the entries of the frame that is showing have been applied."""
@@ -98,5 +117,5 @@ class DirectPanel:
         self._tell(**_DIRECTIONS[button])
 
     def _shove(self) -> None:
-        heading, size = radians(self._heading.value), self._size.value
-        self._cue(body=self._body.value, impulse=[round(size * part(heading), 1) + 0.0 for part in (cos, sin)] + [0])
+        heading, size = radians(self._heading.numbers[0]), self._size.numbers[0]
+        self._cue(body=self._body.value, impulse=[round(size * part(heading), 4) + 0.0 for part in (cos, sin)] + [0])

@@ -24,15 +24,18 @@ class EventQueue:
     def post(self, action: Callable[[], object], source: object = None) -> None:
         self._waiting.put((source or action, action))
 
-    def on(self, control: H, action: Callable[[Any], object]) -> H:
-        """Call `action` with a control's value whenever a person, and not this program, uses it."""
+    def on(self, control: H, action: Callable[[Any], object], every: bool = False) -> H:
+        """Call `action` with a control's value whenever a person, and not this program, uses it.
+
+        With `every`, no value is skipped for a later one.
+        """
         handle: Any = control
         is_button = hasattr(handle, "on_click")
 
         async def heard(event: Any) -> None:  # viser keeps the order of async callbacks
             value = handle.value
             if event.client is not None:
-                self.post(lambda: action(value), None if is_button else handle)
+                self.post(lambda: action(value), None if is_button or every else handle)
 
         (handle.on_click if is_button else handle.on_update)(heard)
         return control

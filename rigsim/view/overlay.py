@@ -8,11 +8,14 @@ from typing import NamedTuple
 from rigsim.errors import UsageError
 from rigsim.model import Scene
 from rigsim.replay.frame_report import ACROSS_ENGINES, WINDOW
+from rigsim.replay.report import edit_line
 from rigsim.replay.verify import diff_recordings
 from rigsim.view import palette, text
 from rigsim.view.drawing import Blame
 from rigsim.view.frame_history import FrameHistory
 from rigsim.view.sources import Source, history_of
+
+_MOST_EDITS = 4
 
 
 class Pair(NamedTuple):
@@ -20,6 +23,8 @@ class Pair(NamedTuple):
     history: FrameHistory
     verdict: str
     blame: Blame | None
+    edits: tuple[str, ...] = ()
+    """What differs between two recordings' scenes and commands, as `rigsim diff` lists it."""
 
     @classmethod
     def of(cls, first: Source, second: Source) -> Pair:
@@ -32,7 +37,8 @@ class Pair(NamedTuple):
         start, end = first.span
         found = diff_recordings(first.recording, second.recording, first=start, last=end)
         verdict = f"First difference: {found.first}" if found.first else " ".join(found.notes)
-        return cls(second.title, second.history(), verdict or "The two are the same.", Blame.of(found.first))
+        edits = tuple(map(edit_line, found.edits)) or (("No field of the scene differs.",) if found.first else ())
+        return cls(second.title, second.history(), verdict or "The two are the same.", Blame.of(found.first), edits)
 
     @classmethod
     def of_poses(cls, source: Source, scene: Scene) -> Pair:
@@ -53,4 +59,9 @@ class Pair(NamedTuple):
         return range(min(history.first, self.history.first), max(history.last, self.history.last) + 1)
 
     def caption(self) -> str:
-        return text.legend({self.title: palette.OTHER_RUN}) + text.message(self.verdict, palette.MARKED)
+        rest = len(self.edits) - _MOST_EDITS
+        edits = [*self.edits[:_MOST_EDITS], *([f"And {rest:,} more: see `rigsim diff`."] if rest > 0 else [])]
+        verdict = text.message(self.verdict, palette.MARKED)
+        return (
+            text.legend({self.title: palette.OTHER_RUN}) + verdict + text.message("\n".join(edits), palette.OTHER_RUN)
+        )

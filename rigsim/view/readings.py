@@ -29,7 +29,7 @@ def series(history: FrameHistory, joint: str, frames: range) -> dict[str, Array]
 def _range(limit: float | tuple[float, float] | Cone) -> str:
     if isinstance(limit, Cone):
         return f"Y {_range(limit.y)}, Z {_range(limit.z)}"
-    return " to ".join(f"{end:.4g}°" for end in np.degrees(np.atleast_1d(limit)))
+    return " to ".join(f"{end:.6g}°" for end in np.degrees(np.atleast_1d(limit)))
 
 
 def _spelled(angular: Angular, key: str) -> str:
@@ -37,7 +37,7 @@ def _spelled(angular: Angular, key: str) -> str:
     return str(mode) if limit is None else f"{mode}, {_range(limit)}"
 
 
-def describe(state: Frame, joint: str) -> dict[str, str]:
+def describe(state: Frame, joint: str, is_tuned: bool = False) -> dict[str, str]:
     contents = state.contents
     if (row := contents.joint_rows.get(joint)) is None:
         return {"State": "not in the scene in this frame"}
@@ -45,6 +45,7 @@ def describe(state: Frame, joint: str) -> dict[str, str]:
     character, _, slot = joint.partition(".")
     angular = contents.characters[character].slot(slot).angular
     states = {
+        "tuned": is_tuned,
         "overridden": contents.overridden[row],
         "disabled": contents.disabled[row],
         "broken": contents.broken[row],
@@ -61,3 +62,18 @@ def describe(state: Frame, joint: str) -> dict[str, str]:
         "Gap": f"{gap:.1f} mm",
         "Torque": f"limits {limits:.1f}, drive {drive:.1f} N·m",
     }
+
+
+def settings(state: Frame, joint: str) -> dict[str, str]:
+    """Return what a slot is set to besides its limits, for when there are no controls that show it."""
+    if joint not in state.contents.joint_rows:
+        return {}
+    character, _, name = joint.partition(".")
+    slot = state.contents.characters[character].slot(name)
+    rows = {"Friction": f"{slot.angular.friction:g}, damping {slot.angular.damping:g}", "Drive": "none"}
+    if drive := slot.drive:
+        cap = "" if drive.max_torque is None else f", at most {drive.max_torque:g}"
+        rows["Drive"] = f"{drive.stiffness:g}, damping {drive.damping:g}{cap}"
+    for label, anchor in (("Anchor A", slot.anchor_a), ("Anchor B", slot.anchor_b)):
+        rows[label] = ", ".join(f"{round(part, 6) + 0.0:g}" for part in anchor) + " m"
+    return rows

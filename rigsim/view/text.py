@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from html import escape
+from importlib.resources import files
 
-from rigsim.view.palette import SKY, Colour, css
+from rigsim.view.palette import BROKEN, SKY, Colour, css
 
 _BLOCK = "padding:.2em .8em .5em;font-size:.8em;overflow-wrap:anywhere"
 
@@ -30,14 +31,56 @@ def message(text: str, colour: Colour) -> str:
 
 
 def table(rows: Iterable[tuple[str, str]]) -> str:
-    cells = (f'<span style="opacity:.65">{escape(name)}</span><span>{escape(value)}</span>' for name, value in rows)
+    return _grid((name, escape(value)) for name, value in rows)
+
+
+def two_tables(first: Mapping[str, str], second: Mapping[str, str], colour: Colour) -> str:
+    """A value of the second that differs stands under the first's, in a colour."""
+
+    def both(ours: str, theirs: str) -> str:
+        return escape(ours) + (f'<div style="color:{css(colour)}">{escape(theirs)}</div>' if theirs != ours else "")
+
+    return _grid((name, both(first.get(name, "none"), second.get(name, "none"))) for name in {**first, **second})
+
+
+def _grid(rows: Iterable[tuple[str, str]]) -> str:
+    cells = (f'<span style="opacity:.65">{escape(name)}</span><span>{markup}</span>' for name, markup in rows)
     style = f"{_BLOCK};display:grid;grid-template-columns:4.5em 1fr;font-variant-numeric:tabular-nums"
     return f'<div style="{style}">{"".join(cells)}</div>'
 
 
-def copyable(text: str) -> str:
+def copyable(advice: str, text: str) -> str:
     """A button selects the text and copies it, which also works on a page that is not served from this machine."""
     copy = "getSelection().selectAllChildren(this.previousSibling);document.execCommand('copy')"
     style = f"margin:.4em 0;padding:.6em;white-space:pre-wrap;font-size:.85em;background:{css(SKY)};user-select:text"
     button = f'<button style="width:100%;cursor:pointer" onclick="{copy}">Copy YAML</button>'
-    return f'<div style="{_BLOCK}"><pre style="{style}">{escape(text)}</pre>{button}</div>'
+    return f'<div style="{_BLOCK}">{escape(advice)}<pre style="{style}">{escape(text)}</pre>{button}</div>'
+
+
+def script() -> str:
+    """Markup that runs `panels.js`. A script element would not run, as viser inserts it."""
+    source = files(__package__).joinpath("panels.js").read_text(encoding="utf-8")
+    picture = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"
+    return f'<img hidden alt="" src="{escape(picture)}" onload="{escape(source)}">'
+
+
+def alerts(errors: Iterable[str]) -> str:
+    """What the page's banner says while the page is connected, and what it says once it is not."""
+    lost = "The connection to rigsim is lost, so this page is frozen. It reconnects once `rigsim view` is running."
+    found = "".join(message(error, BROKEN) for error in errors)
+    both = f"<template>{found}</template><template>{message(lost, BROKEN)}</template>"
+    return f'<div class="rigsim-alerts" hidden>{both}</div>'
+
+
+def number_boxes(labels: Iterable[str]) -> str:
+    boxes = (
+        f'<input aria-label="{escape(label)}" data-end="{end}" autocomplete="off" spellcheck="false">'
+        for end, label in enumerate(labels)
+    )
+    return f'<div class="rigsim-boxes">{"".join(boxes)}</div>'
+
+
+def number_reply(numbers: Iterable[str], refusal: str, count: int) -> str:
+    """What the boxes are to show. The count makes it new to the page when the numbers have stayed as they were."""
+    data = f'data-numbers="{escape(" ".join(numbers))}" data-count="{count}"'
+    return f'<div class="rigsim-reply" {data}>{message(refusal, BROKEN)}</div>'

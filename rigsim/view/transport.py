@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import viser
 
-from rigsim.view.event_queue import EventQueue, put
+from rigsim.errors import UsageError
+from rigsim.view.event_queue import EventQueue
+from rigsim.view.number_control import NumberControl, Numbers, check_range
 
 _SPEEDS = {"2×": 2.0, "1×": 1.0, "1/2": 0.5, "1/4": 0.25, "1/10": 0.1, "1/30": 1 / 30}
 
@@ -13,7 +15,7 @@ class Transport:
     def __init__(self, gui: viser.GuiApi, events: EventQueue) -> None:
         self._frames, self._at, self._playing = range(1), 0.0, True
         self._button = events.on(gui.add_button("Pause"), lambda _: self.play(not self._playing))
-        self._slider = events.on(gui.add_slider("Frame", 0, 1, 1, 0, marks=()), self.seek)
+        self._slider = NumberControl(gui, events, "Frame", (0,), (0, 1, 1), self._ask, lambda: self.play(False))
         events.on(gui.add_button_group("Step", ["Start", "Back", "Next"]), self._step)
         self._speed = gui.add_dropdown("Speed", list(_SPEEDS), initial_value="1×")
         self.play(True)
@@ -24,7 +26,7 @@ class Transport:
 
     def cover(self, frames: range) -> None:
         self._frames = frames
-        self._slider.min, self._slider.max = frames[0], max(frames[-1], frames[0] + 1)
+        self._slider.cover((frames[0], max(frames[-1], frames[0] + 1), 1))
         self._move(self._at)
 
     def play(self, playing: bool) -> None:
@@ -42,9 +44,16 @@ class Transport:
             at = self._at + frames * _SPEEDS[self._speed.value]
             self._move(at if at < self._frames.stop else self._frames[0])
 
+    def _ask(self, numbers: Numbers) -> None:
+        (frame,) = numbers
+        check_range(frame, self._frames[0], self._frames[-1])
+        if frame != int(frame):
+            raise UsageError("Frames are whole numbers. Type one with no fraction.")
+        self._move(frame)
+
     def _step(self, step: str) -> None:
         self.seek({"Start": self._frames[0], "Back": self.frame - 1, "Next": self.frame + 1}[step])
 
     def _move(self, at: float) -> None:
         self._at = min(max(at, self._frames[0]), self._frames[-1] + 0.999)
-        put(self._slider, self.frame)
+        self._slider.show((self.frame,))

@@ -54,6 +54,11 @@ def serve():
         started.append(subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
         return started[-1].stdout.readline().strip()
 
+    def stop():
+        started[-1].send_signal(signal.SIGINT)
+        started[-1].wait(30)
+
+    serve.stop = stop
     yield serve
     for process in started:
         process.send_signal(signal.SIGINT)

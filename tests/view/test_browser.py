@@ -7,33 +7,14 @@ import numpy as np
 import pytest
 import yaml
 from levels import room, write_obj
+from view.driving import box, choose, expect, field, open_paused, press, type_in
 
 import rigsim
 from rigsim.cli import main
 
-expect = pytest.importorskip("playwright.sync_api", reason="The browser tests need Playwright.").expect
 Image = pytest.importorskip("PIL.Image", reason="The viewer's tests need the view extra.")
 
 TAG, SUM = "<img src=x onerror=alert(1)>", "{1+1}"
-
-
-def field(page, label):
-    return page.locator(f'xpath=//label[text()="{label}"]/ancestor::div[.//input][1]//input[not(@type="hidden")]')
-
-
-def press(page, name, view="button"):
-    page.get_by_role(view, name=name, exact=True).dispatch_event("click")
-
-
-def choose(page, label, option):
-    field(page, label).dispatch_event("click")
-    press(page, option, "option")
-
-
-def open_paused(page, address):
-    page.goto(f"{address}?fixedDpr=0.5")
-    press(page, "Pause")
-    expect(page.get_by_role("button", name="Play")).to_be_visible()
 
 
 def lit(page):
@@ -61,9 +42,9 @@ def test_the_offline_page_plays(page, arm):
 def test_tuning_and_reloading(page, serve, arm):
     arm(joint=TAG, character=SUM)
     open_paused(page, serve("scene.yaml"))
-    field(page, "Frame").fill("80")
+    type_in(page, "Frame", "80")
     press(page, "Next")
-    expect(field(page, "Frame")).to_have_value("81")
+    expect(box(page, "Frame")).to_have_value("81")
     choose(page, "Slot", f"{SUM}.{TAG}")
     expect(page.get_by_text("Y 40.0°")).to_be_visible()
     expect(page.get_by_text("at its limit", exact=True)).to_be_visible()
@@ -78,19 +59,19 @@ def test_tuning_and_reloading(page, serve, arm):
     expect(page.get_by_text("arm.yaml:9:")).to_have_count(0)
 
     page.get_by_role("tab", name="Tune").press("Enter")
-    field(page, "Friction").fill("8")
+    type_in(page, "Friction", "8")
     expect(page.get_by_text("Y 0.0°")).to_be_visible()
     page.get_by_role("tab", name="Direct").press("Enter")
     press(page, "Normal")
     expect(page.locator("pre")).to_contain_text("timeline")
     page.get_by_role("button", name="Copy YAML").click()
     copied = yaml.safe_load(page.evaluate("navigator.clipboard.readText()"))
-    assert copied["characters"][SUM]["overrides"][TAG]["angular"]["friction"] == 8
+    assert copied["characters"] == {SUM: {"profiles": [{"slots": {TAG: {"angular": {"friction": 8}}}}]}}
     assert copied["timeline"] == [{"frame": 81, "character": SUM, "mode": "normal"}]
     assert page.locator('img[src="x"]').count() == 0
     press(page, "Undo every change")
     expect(page.get_by_text("Y 25.0°")).to_be_visible()
-    expect(field(page, "Friction")).to_have_value("0")
+    expect(box(page, "Friction")).to_have_value("0")
 
 
 def test_two_recordings_jump_to_their_first_difference(page, serve, arm):
@@ -104,8 +85,10 @@ def test_two_recordings_jump_to_their_first_difference(page, serve, arm):
     open_paused(page, serve("before.rigrec", "after.rigrec"))
     expect(page.get_by_text("First difference: frame 31, character robot, slot 0, joint elbow")).to_be_visible()
     press(page, "Jump to the first difference")
-    expect(field(page, "Frame")).to_have_value("31")
+    expect(box(page, "Frame")).to_have_value("31")
     expect(field(page, "Slot")).to_have_value("robot.elbow")
+    expect(page.get_by_role("status").filter(has_text="commands in frame")).to_contain_text("anchor_b")
+    expect(page.locator('span:text-is("Anchor B") + span')).to_have_text("0, 0, 0 m0, 0, 0.1 m")
 
 
 def test_a_level_that_comes_to_hide_the_action_is_seen_through(page, serve):
@@ -131,13 +114,13 @@ timeline: [{{frame: 10, body: "{TAG}.chest", impulse: [200, 0, 0]}}]
 """)
     open_paused(page, serve("scene.yaml"))
     press(page, "Start")
-    expect(field(page, "Frame")).to_have_value("0")
+    expect(box(page, "Frame")).to_have_value("0")
     page.get_by_role("tab", name="Direct").press("Enter")
     field(page, "brace").dispatch_event("click")
     expect(page.locator("pre")).to_contain_text("brace")
     press(page, "Later")
     expect(page.get_by_text(f"{TAG} is hit by 200 N·s")).to_be_visible()
-    field(page, "Frame").fill("30")
+    type_in(page, "Frame", "30")
     expect(page.get_by_text("falling", exact=True)).to_be_visible()
     choose(page, "Root", "assisted")
     press(page, "Get up now")

@@ -1,0 +1,86 @@
+// What viser's controls cannot do: boxes that send only a whole number, and a banner that no panel hides.
+// The server writes markup (text.py) and never a script's source, so nothing that a user wrote is run here.
+if (!window.rigsimPanels) {
+  window.rigsimPanels = true;
+
+  // A number control is four rows in viser's panel: its boxes, a hidden text input that carries what is typed to the
+  // server, its slider, and the server's reply.
+  const row = (box, places) => {
+    let found = box.closest(".rigsim-boxes").parentElement;
+    while (found && places--) found = found.nextElementSibling;
+    return found;
+  };
+  const replyTo = (box) => row(box, 3)?.querySelector(".rigsim-reply");
+  const isBox = (element) => element.matches?.(".rigsim-boxes input");
+  const setValue = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set;
+
+  const release = (box) => Object.assign(box, { isHeld: false, isTyped: false, shownReply: null });
+  const send = (box) => {
+    const carrier = row(box, 1)?.querySelector("input");
+    if (!carrier) return; // The control is being removed.
+    setValue.call(carrier, `${Math.random()} ${box.dataset.end} ${box.value}`); // viser drops a repeated value
+    carrier.dispatchEvent(new Event("input", { bubbles: true }));
+    release(box).shownReply = replyTo(box); // What was typed stays until the next reply.
+  };
+  const listen = (type, action) =>
+    document.addEventListener(type, (event) => isBox(event.target) && (action(event.target, event), update()), true);
+
+  listen("focusin", (box) => {
+    box.isHeld = true;
+    box.select();
+  });
+  listen("input", (box) => Object.assign(box, { isHeld: true, isTyped: true }));
+  listen("keydown", (box, event) => {
+    if (event.key !== "Enter" && event.key !== "Escape") return;
+    (event.key === "Enter" ? send : release)(box);
+    box.select();
+  });
+  listen("focusout", (box) => {
+    if (!document.hasFocus() && document.activeElement === box) return; // Only the window was left.
+    if (box.isTyped) send(box);
+    else if (box.isHeld) release(box);
+  });
+  // Sliders and the 3D view take a press without taking the focus.
+  document.addEventListener(
+    "pointerdown",
+    ({ target }) => isBox(document.activeElement) && target !== document.activeElement && document.activeElement.blur(),
+    true,
+  );
+
+  const banner = document.body.appendChild(Object.assign(document.createElement("div"), { id: "rigsim-banner" }));
+  let shownAlerts = "";
+
+  const update = () => {
+    for (const box of document.querySelectorAll(".rigsim-boxes input")) {
+      const reply = replyTo(box);
+      if (!reply || box.isHeld || reply === box.shownReply) continue;
+      const [text, wasSelected] = [reply.dataset.numbers.split(" ")[box.dataset.end], box.selectionStart === 0];
+      box.shownReply = reply;
+      if (box.value === text) continue;
+      box.value = text;
+      if (wasSelected && box === document.activeElement) box.select();
+    }
+    const alerts = document.querySelector(".rigsim-alerts");
+    if (!alerts) return;
+    const isCutOff = alerts.closest('[style*="opacity: 0.5"][style*="pointer-events: none"]'); // as viser freezes panels
+    const wanted = alerts.children[isCutOff ? 1 : 0].innerHTML;
+    if (wanted !== shownAlerts) banner.innerHTML = shownAlerts = wanted;
+  };
+  new MutationObserver(update).observe(document.body, { childList: true, subtree: true, attributeFilter: ["style"] });
+  update();
+
+  document.head.appendChild(document.createElement("style")).textContent = `
+    .rigsim-boxes { position: absolute; right: .625rem; display: flex; gap: .25rem; z-index: 4 }
+    .rigsim-boxes input {
+      width: 4.2rem; height: 1.3rem; padding: 0 .3em; font-size: .72rem; color: inherit; border-radius: .125rem;
+      background: var(--mantine-color-default); border: 1px solid var(--mantine-color-default-border);
+    }
+    div:has(> .rigsim-boxes) { position: relative }
+    div:has(> .rigsim-boxes) + div, div:has(> .rigsim-boxes) + div + div .mantine-NumberInput-root { display: none }
+    div:has(> .rigsim-boxes) + div + div .mantine-Slider-root { margin-right: 4.6rem }
+    div:has(> .rigsim-boxes > input + input) + div + div > div > div + div { padding-top: 1.4rem }
+    #rigsim-banner {
+      position: fixed; z-index: 1000; bottom: 1em; left: 50%; translate: -50%; max-height: 40vh; overflow: auto;
+      width: min(clamp(20em, 100vw - 660px, 44em), 96vw); background: #3a1418; color: #fff; border-radius: .25em;
+    }`;
+}
