@@ -10,7 +10,7 @@ EXTRAS = {
     "mjcf": ("mujoco", ">=3.2"),
     "plot": ("matplotlib", ">=3.8"),
     "usd": ("usd-core", ">=25.5"),
-    "view": ("viser", ">=1.1.1,<2"),
+    "view": ("viser", ">=1.1.1,<1.2"),
 }
 """Each extra's package and versions, as in pyproject.toml."""
 _MODULES = {"usd-core": "pxr"}

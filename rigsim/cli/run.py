@@ -39,8 +39,9 @@ def run(
         output_files.check_output(record, output_files.files_of(loaded))
     if html is not None:
         from rigsim.view.server import require_viser
+        from rigsim.view.skins import Skins, skin_files
 
-        page = output_files.check_output(html, output_files.files_of(loaded))
+        page = output_files.check_output(html, output_files.files_of(loaded) | skin_files(loaded, scene))
         if record is not None and os.path.realpath(page) == os.path.realpath(output_files.as_path(record)):
             raise UsageError(f"{page}: --record and --html name the same file. Choose another name for one.")
         require_viser()
@@ -74,7 +75,6 @@ def run(
         summary.outputs["recording"] = str(recorder.path)
     if history:
         from rigsim.view.page import write_page
-        from rigsim.view.skins import Skins
 
         write_page(page, history, Skins(history, scene), os.path.basename(scene), None, terminal.progress)
         summary.outputs["html"] = str(page)

@@ -20,6 +20,7 @@ from rigsim.view.joint_gizmos import slot_along
 from rigsim.view.reactions import label_characters
 from rigsim.view.renderer import Renderer
 from rigsim.view.session import Session
+from rigsim.view.skins import OPACITIES
 from rigsim.view.slot_panel import SlotPanel
 from rigsim.view.transport import Transport
 
@@ -42,7 +43,7 @@ class App:
         gui.set_panel_label("rigsim")
         gui.main_panel.dock_right()
         gui.main_panel.set_width(325)
-        gui.add_html(text.script())
+        gui.add_html(text.script("panels.js", "skins.js"))
         gui.add_html(text.heading(session.source.title))
         self._alerts = [gui.add_html("")]
         self._messages = gui.add_html("")
@@ -76,6 +77,7 @@ class App:
         self._following = on(gui.add_dropdown("Follow", [_ACTION, _SLOT, _NOTHING]), lambda _: self._frame_view())
         on(gui.add_button("Frame it", color="gray"), lambda _: self._frame_view())
         usual = (ANCHORS, CONTACTS, GHOST, ROPES, ASSIST, ACTIVITY)
+        self._skin = on(gui.add_dropdown("Skin", list(OPACITIES)), lambda _: None)
         self._see_through = on(gui.add_checkbox("See through", False), lambda _: None)
         self._faint_levels = on(gui.add_checkbox("See through levels", False), lambda _: None)
         self._layers = {name: on(gui.add_checkbox(name, name in usual), lambda _: None) for name in OVERLAYS}
@@ -95,6 +97,7 @@ class App:
         if self._session.history is not self._history:
             self._follow_session()
         self._report()
+        self._renderer.fit(self._framing)
         before, self._ticked = self._ticked, monotonic()
         if is_open:
             self._transport.advance(min(self._ticked - before, 0.25) * self._session.history.rate)
@@ -105,6 +108,7 @@ class App:
     def _follow_session(self) -> None:
         history, pair = self._session.history, self._session.pair
         self._history, self._framing, self._shown = history, Framing.of(history), None
+        self._skin.visible = bool(self._session.skins)
         self._faint_levels.visible = any(state.contents.is_level.any() for state in history.frames)
         if self._framing.is_blocked != self._was_blocked:  # Otherwise the user's choice stands.
             self._was_blocked = self._framing.is_blocked
@@ -128,7 +132,8 @@ class App:
         frame = self._shown = self._transport.frame
         state, pair, joint = self._session.history.at(frame), self._session.pair, self._slots.joint
         layers = [name for name, box in self._layers.items() if box.value]
-        draw_list = draw(state, layers, _SEE_THROUGH if self._see_through.value else 1, joint, self._faint_levels.value)
+        opacity, skins = _SEE_THROUGH if self._see_through.value else 1, self._session.skins
+        draw_list = draw(state, layers, opacity, joint, self._faint_levels.value, skins, self._skin.value)
         if ACTIVITY in layers:
             label_characters(draw_list, self._session.history, frame)
         if pair:

@@ -8,12 +8,14 @@ import numpy as np
 
 from rigsim.maths.arrays import Array, inverse
 from rigsim.view import meshes, palette
-from rigsim.view.draw_list import BODIES, CENTRES, CONTACTS, COVERED, GHOST, LEVELS, SCENERY, DrawList
+from rigsim.view.draw_list import BODIES, CENTRES, CONTACTS, COVERED, GHOST, LEVELS, PROTRUDING, SCENERY, DrawList
 from rigsim.view.frame_history import Contents, Frame
 from rigsim.view.transforms import Frames
 from rigsim.world import locate_contacts
 
 _ASTRAY = 0.02  # m
+UNDER_SKIN = {COVERED: 0.25, PROTRUDING: 0.25}
+"""The opacity of a skinned character's shapes."""
 
 
 def body_colours(contents: Contents) -> Array:
@@ -53,14 +55,14 @@ def draw_shapes(
 def draw_bodies(
     draw_list: DrawList, state: Frame, opacity: float, level_opacity: float, covered: Array, shows_covered: bool
 ) -> None:
-    """Bodies that are `covered` by a skin have a layer of their own."""
+    """Bodies that are `covered` by a skin are faint, and less so where they stick out of it."""
     contents, colours = state.contents, body_colours(state.contents)
     still, level = contents.static[contents.looks["body"]], contents.looks["is_level"]
     under = covered[contents.looks["body"]]
     draw_shapes(draw_list, SCENERY, contents.looks[still & ~level & ~under], state.bodies, colours)
     draw_shapes(draw_list, BODIES, contents.looks[~still & ~level & ~under], state.bodies, colours, opacity)
-    if shows_covered:
-        draw_shapes(draw_list, COVERED, contents.looks[under & ~level], state.bodies, colours, opacity)
+    for layer, faint in UNDER_SKIN.items() if shows_covered else ():
+        draw_shapes(draw_list, layer, contents.looks[under & ~level], state.bodies, colours, faint)
     if level.any():
         tints = np.where(contents.static[:, None], palette.LEVEL, colours)
         draw_shapes(draw_list, LEVELS, contents.looks[level], state.bodies, tints, level_opacity)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import islice, product
-from math import cos, radians, sin
+from math import atan, cos, radians, sin, tan
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from rigsim.view.sight import is_hidden
 from rigsim.view.transforms import Frames, Z, about
 
 FIELD_OF_VIEW = radians(36)
+_WIDEST, _MARGIN = radians(110), 1.05
 _SAMPLES, _SMOOTHING = 10, 0.3  # a second; seconds
 _FROM, _FROM_FLAT = np.array([0.62, -0.72, 0.31]), np.array([0.0, -0.99, 0.12])
 _TURNS, _RAISED = (0, 45, -45, 90, -90, 135, -135, 180), (radians(40), radians(65))
@@ -78,6 +79,14 @@ def _clearest(history: FrameHistory, targets: Array, eye: Array) -> tuple[Array,
     return eye if is_blocked else best, is_blocked
 
 
+def _breadth(bounds: Array, eye: Array) -> float:
+    """Return how far to the side of the line of sight some boxes reach, for each metre of depth."""
+    corners = bounds[:, list(product((0, 1), repeat=3)), (0, 1, 2)] - eye
+    ahead, side = -eye / np.linalg.norm(eye), np.cross(Z, eye) / np.linalg.norm(eye[:2])
+    slopes = abs(corners @ side) / np.maximum(corners @ ahead, 1e-6)
+    return min(_MARGIN * float(slopes.max()), 1.25 * tan(FIELD_OF_VIEW / 2))  # What flies apart may leave.
+
+
 class Framing(NamedTuple):
     targets: Array
     """(frames, 3): a smooth path. It stands still if everything fits in one view."""
@@ -88,6 +97,12 @@ class Framing(NamedTuple):
     """Whether levels hide the action from every side."""
     reach: float
     """How far from a target a level can be."""
+    breadth: float
+    """The tangent of half the angle across the view that the action takes."""
+
+    def field_of_view(self, aspect: float) -> float:
+        """Return the angle from top to bottom. It is wider than usual where the view is too narrow for the action."""
+        return min(max(FIELD_OF_VIEW, 2 * atan(self.breadth / aspect)), _WIDEST)
 
     def target(self, frame: int) -> Array:
         target: Array = self.targets[min(max(frame - self.first, 0), len(self.targets) - 1)]
@@ -113,7 +128,7 @@ class Framing(NamedTuple):
         window, every = np.hanning(2 * width + 1), np.arange(len(history.frames))
         paths = (np.pad(np.interp(every, sampled, path), width, "edge") for path in centres.T)
         targets = np.stack([np.convolve(path, window / window.sum(), "valid") for path in paths], -1)
-        eye, is_blocked = (_FROM_FLAT if history.flat else _FROM) * 1.05 * radius / sin(FIELD_OF_VIEW / 2), False
+        eye, is_blocked = (_FROM_FLAT if history.flat else _FROM) * _MARGIN * radius / sin(FIELD_OF_VIEW / 2), False
         if levels:
             eye, is_blocked = _clearest(history, targets, eye)
-        return cls(targets, eye, history.first, is_blocked, reach)
+        return cls(targets, eye, history.first, is_blocked, reach, _breadth(bounds - targets[sampled, None], eye))

@@ -17,7 +17,8 @@ BODIES, SCENERY, LEVELS, OTHER_RUN, PICKED = "Bodies", "Scenery", "Levels", "Sec
 ANCHORS, ANGULAR, LINEAR, LIMITS = "Anchors", "Angular frames", "Linear frames", "Limits"
 CENTRES, CONTACTS, GHOST, ROPES = "Centres of mass", "Contacts", "Drive targets", "Ropes and springs"
 ASSIST, ACTIVITY = "Assist force", "Activity"
-SKIN, COVERED = "Skin", "Bodies under a skin"
+SKIN, COVERED, PROTRUDING = "Skin", "Bodies under a skin", "Bodies through a skin"
+"""The last two have the same shapes. A page draws the one before the skin and the other after it."""
 OVERLAYS = (ANCHORS, LIMITS, ANGULAR, LINEAR, CENTRES, CONTACTS, GHOST, ROPES, ASSIST, ACTIVITY)
 
 

@@ -35,7 +35,7 @@ _CAPTION = "position:fixed;top:.8em;right:.6em;text-align:right;color:#dde;font-
 def _events(history: FrameHistory) -> str:
     """List all but steps, by their frames."""
     rows = [
-        (str(frame), f"{event['character']} {told(event)}")
+        (f"frame {frame}", f"{event['character']} {told(event)}")
         for frame, event in events_of(history)
         if event["type"] != "step"
     ]

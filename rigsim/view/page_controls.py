@@ -7,7 +7,8 @@ from base64 import b64encode
 from collections.abc import Collection
 from importlib.resources import files
 
-from rigsim.view.draw_list import BODIES, COVERED, LEVELS, OTHER_RUN, OVERLAYS, SCENERY, SKIN
+from rigsim.view.body_gizmos import UNDER_SKIN
+from rigsim.view.draw_list import BODIES, COVERED, LEVELS, OTHER_RUN, OVERLAYS, PROTRUDING, SCENERY, SKIN
 from rigsim.view.renderer import ROOT
 from rigsim.view.skins import OPACITIES, SEE_THROUGH
 from rigsim.view.tracks import Tracks
@@ -50,7 +51,8 @@ def _layers(layers: Collection[str], hidden: Collection[str]) -> str:
 def controls(tracks: Tracks, frames: range, rate: float, layers: Collection[str], hidden: Collection[str]) -> str:
     described, data = tracks.packed()
     run = {"first": frames.start, "stride": frames.step, "steps": len(frames), "rate": rate, "tracks": described}
-    run |= {"root": ROOT, "layers": sorted(layers), "skin": SKIN, "covered": COVERED, "bodies": BODIES}
+    run |= {"root": ROOT, "layers": sorted(layers), "skin": SKIN, "bodies": BODIES}
+    run |= {"covered": COVERED, "protruding": PROTRUDING, "faint": UNDER_SKIN[PROTRUDING]}
     inert = json.dumps(run, separators=(",", ":")).replace("<", "\\u003c")  # Labels hold users' names.
     scripts = (files("rigsim.view").joinpath(name).read_text("utf-8") for name in ("skins.js", "player.js"))
     return (

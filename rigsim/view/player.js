@@ -2,23 +2,17 @@
 (async () => {
   const $ = (id) => document.getElementById(`rigsim-${id}`);
   const run = JSON.parse($("run").textContent);
+  const last = run.first + (run.steps - 1) * run.stride;
   const [box, slider, button, layers] = [$("frame"), $("slider"), $("play"), $("layers")];
   const packed = await fetch(`data:application/gzip;base64,${$("tracks").textContent}`);
   const buffer = await new Response(packed.body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer();
 
-  let offset = 0;
-  function take(Kind, count) {
-    const values = new Kind(buffer, offset, count);
-    offset += Math.ceil(values.byteLength / 4) * 4;
-    return values;
-  }
-
-  const tracks = run.tracks.map(({ node, key, count, values }) => {
-    const starts = take(Uint32Array, count);
+  const tracks = run.tracks.map(({ node, key, count, at, values }) => {
+    const starts = new Uint32Array(buffer, at, count);
     if (values) return { node, key, starts, value: (index) => values[index] };
     const Kind = key === "batched_colors" ? Uint8Array : Float32Array;
-    const ends = take(Uint32Array, count).map((end) => end / Kind.BYTES_PER_ELEMENT);
-    const all = take(Kind, ends[count - 1]);
+    const ends = new Uint32Array(buffer, at + 4 * count, count).map((end) => end / Kind.BYTES_PER_ELEMENT);
+    const all = new Kind(buffer, at + 8 * count, ends[count - 1]);
     return { node, key, starts, value: (index) => all.subarray(index ? ends[index - 1] : 0, ends[index]) };
   });
 
@@ -55,11 +49,12 @@
     const frame = run.first + step * run.stride;
     if (!isTyping) box.value = frame;
     slider.value = step;
-    $("time").textContent = `of ${run.first + (run.steps - 1) * run.stride} · ${(frame / run.rate).toFixed(2)} s`;
+    $("time").textContent = `of ${last} · ${(frame / run.rate).toFixed(2)} s`;
   }
 
   function play(wanted) {
     playing = wanted && run.steps > 1;
+    isTyping = false;
     button.textContent = playing ? "Pause" : "Play";
   }
 
@@ -69,15 +64,23 @@
     show();
   }
 
+  function fade(layer, opacity) {
+    for (const { node, key } of tracks) {
+      if (key === "visible" && node.startsWith(`${run.root}/${layer}/`)) send(node, "opacity", opacity);
+    }
+  }
+
   function chooseLayers() {
     const shown = Object.fromEntries([...layers.querySelectorAll("[type=checkbox]")].map((each) => [each.value, each.checked]));
     const skin = layers.querySelector("[type=radio]:checked");
     if (skin) {
       const opacity = +skin.value;
-      Object.assign(shown, { [run.skin]: opacity > 0, [run.covered]: opacity < 1 && (shown[run.bodies] ?? true) });
-      for (const { node, key } of tracks) {
-        if (opacity && key === "visible" && node.startsWith(`${run.root}/${run.skin}/`)) send(node, "opacity", opacity);
-      }
+      const shapes = shown[run.bodies];
+      shown[run.skin] = opacity > 0;
+      shown[run.covered] = shapes && opacity > 0 && opacity < 1;
+      shown[run.protruding] = shapes && opacity < 1;
+      if (opacity) fade(run.skin, opacity);
+      fade(run.protruding, opacity ? run.faint : 1);
     }
     hidden = Object.keys(shown).filter((layer) => !shown[layer]).map((layer) => `${run.root}/${layer}/`);
     for (const layer of run.layers) send(`${run.root}/${layer}`, "visible", shown[layer] ?? true);
@@ -89,14 +92,12 @@
   $("next").onclick = () => seek(Math.floor(at) + 1);
   slider.max = run.steps - 1;
   slider.oninput = () => seek(+slider.value);
-  box.step = run.stride;
-  box.min = run.first;
+  Object.assign(box, { min: run.first, max: last, step: run.stride, required: true });
   box.onfocus = () => play(false);
   box.oninput = () => (isTyping = true);
-  box.onchange = () => {
-    isTyping = false;
-    seek(box.value === "" ? Math.floor(at) : (box.value - run.first) / run.stride);
-  };
+  box.onchange = () => box.checkValidity() && seek((box.value - run.first) / run.stride);
+  box.onkeyup = (event) => event.key === "Enter" && box.reportValidity();
+  box.onblur = () => ((isTyping = false), show());
   layers.onchange = chooseLayers;
   const keys = { Space: button, ArrowLeft: $("back"), ArrowRight: $("next") };
   for (const kind of ["keydown", "keyup"]) {

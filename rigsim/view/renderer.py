@@ -10,7 +10,19 @@ import viser
 from rigsim.maths.arrays import Array
 from rigsim.view import palette
 from rigsim.view.camera import FIELD_OF_VIEW, Framing
-from rigsim.view.draw_list import ACTIVITY, BODIES, COVERED, LEVELS, SCENERY, Copies, DrawList, Look
+from rigsim.view.draw_list import (
+    ACTIVITY,
+    BODIES,
+    COVERED,
+    LEVELS,
+    LIMITS,
+    PICKED,
+    PROTRUDING,
+    SCENERY,
+    Copies,
+    DrawList,
+    Look,
+)
 from rigsim.view.frame_history import FrameHistory
 from rigsim.view.skins import Skin
 
@@ -96,6 +108,13 @@ class Renderer:
                 plane_opacity=1.0,
             )
 
+    def fit(self, framing: Framing) -> None:
+        """Keep the action in each open page, whatever room its window and panels leave."""
+        for client in self._server.get_clients().values():
+            camera = client.camera
+            if camera.image_width and camera.image_height:
+                camera.fov = framing.field_of_view(camera.aspect)
+
     def show(self, draw_list: DrawList, target: Array) -> None:
         drawn = node_properties(draw_list)
         with self._server.atomic():
@@ -137,9 +156,9 @@ class Renderer:
         return self._server.scene.add_label(self._path_in(ACTIVITY), text, anchor="bottom-center")
 
     def add_node(self, look: Look, properties: dict[str, Array]) -> viser.BatchedMeshHandle:
-        mesh = look.mesh
+        mesh, is_within = look.mesh, look.opacity < 1 and look.layer in (COVERED, LIMITS, PICKED)
         node = self._server.scene.add_batched_meshes_simple(
-            self._path_in(look.layer),
+            self._path_in(look.layer) + " within" * is_within,  # for skins.js
             mesh.vertices if mesh.is_exact else _rounded(mesh.vertices, 12),
             mesh.faces.astype(np.uint32),
             properties["batched_wxyzs"],
@@ -150,7 +169,7 @@ class Renderer:
             opacity=look.opacity if look.opacity < 1 else None,
             flat_shading=mesh.flat,
             side="double" if mesh.is_sheet else "front",
-            cast_shadow=look.layer in (BODIES, COVERED),
+            cast_shadow=look.layer in (BODIES, PROTRUDING),
             receive_shadow=look.layer in (SCENERY, LEVELS),
         )
         if isinstance(mesh, Skin):

@@ -3,6 +3,9 @@
 // viser can show a GLB with its textures but cannot pose it. So a skin is a batched mesh of one point, with a copy at
 // each body, and the GLB is its hidden child "Skin of N", where N is the count of bodies. This script makes a skinned
 // mesh for every N copies, whose bones are those copies.
+//
+// What is seen through is drawn in this order: the nodes named "… within", which hide nothing; the skins' depth, so that
+// only their nearest surface shows; the skins' colour; and then the rest, which the skins hide.
 (() => {
   if (window.rigsimSkins) return;
   const worn = (window.rigsimSkins = new Map()); // by the name of the model's node
@@ -17,7 +20,6 @@
     const { bones, boneInverses, constructor: Skeleton } = skin.parts[0].skeleton;
     const frames = Array.from({ length: skin.bodies }, () => bones[0].clone(false));
     const skeleton = new Skeleton(bones.map((bone) => frames[bone.userData.body]), boneInverses);
-    // Seen through, only the nearest surface shows: depth is drawn first, and after all that is inside.
     const [depths, colours] = [skin.depths, skin.parts.map((part) => part.material)].map((materials, pass) =>
       skin.parts.map((part, index) => {
         const mesh = new part.constructor(part.geometry, materials[index]);
@@ -25,7 +27,7 @@
         mesh.bindMode = "detached";
         mesh.boundingSphere = part.geometry.boundingSphere;
         mesh.raycast = () => {};
-        Object.assign(mesh, { frustumCulled: false, castShadow: pass === 1, renderOrder: 1 + pass });
+        Object.assign(mesh, { frustumCulled: false, castShadow: pass === 1, renderOrder: pass - 2 });
         skin.holder.add(mesh);
         mesh.updateMatrixWorld(true);
         return mesh;
@@ -52,6 +54,10 @@
 
   function load(model, holder, bodies) {
     const parts = find(model, (each) => each.isSkinnedMesh);
+    for (const { geometry, material } of parts) {
+      geometry.computeVertexNormals();
+      material.flatShading = false;
+    }
     const depthOnly = { colorWrite: false, transparent: true, forceSinglePass: true };
     const depths = parts.map((part) => Object.assign(part.material.clone(), depthOnly));
     return { model, holder, bodies, parts, depths, characters: [] };
@@ -78,6 +84,9 @@
       worn.delete(name);
     }
     for (const name in nodes) {
+      if (name.endsWith(" within") && nodes[name]) {
+        for (const mesh of find(nodes[name], (each) => each.isMesh)) [mesh.renderOrder, mesh.material.depthWrite] = [-3, false];
+      }
       const [, above, bodies] = /^(.*)\/Skin of (\d+)$/.exec(name) ?? [];
       if (above && nodes[name] && nodes[above] && !worn.has(name)) worn.set(name, load(nodes[name], nodes[above], +bodies));
     }

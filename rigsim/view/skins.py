@@ -4,24 +4,27 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rigsim import hooks
 from rigsim.errors import RigsimError, RigsimWarning
 from rigsim.maths.arrays import Array
-from rigsim.model import Rig
-from rigsim.model.characters.provenance import find_source
+from rigsim.model import Rig, Scene
+from rigsim.model.characters.provenance import find_source, source_places
 from rigsim.view.draw_list import SKIN, DrawList
-from rigsim.view.frame_history import Contents, Frame, FrameHistory
 from rigsim.view.meshes import Mesh
 
+if TYPE_CHECKING:
+    from rigsim.view.frame_history import Contents, Frame, FrameHistory
+
 SOLID, SEE_THROUGH, OFF = "solid", "see-through", "off"
-OPACITIES = {SEE_THROUGH: 0.55, SOLID: 1.0, OFF: 0.0}
+OPACITIES = {SEE_THROUGH: 0.6, SOLID: 1.0, OFF: 0.0}
 MOST_TRIANGLES = 3_000_000
 """Of all the skins in one frame."""
 
@@ -36,9 +39,15 @@ class Skin(Mesh):
     bodies: int
 
 
-def skin_files(rigs: Iterable[Rig]) -> set[str]:
-    """Return the files that may hold these rigs' skins. A BVH file has only bones."""
-    return {rig.skeleton.file for rig in rigs if rig.skeleton and not rig.skeleton.file.lower().endswith(".bvh")}
+def _source_of(rig: Rig) -> str | None:
+    """A BVH file has only bones."""
+    return rig.skeleton.file if rig.skeleton and not rig.skeleton.file.lower().endswith(".bvh") else None
+
+
+def skin_files(scene: Scene, viewed: str) -> set[str]:
+    """Return every place where the skins of a scene's characters are looked for."""
+    files = filter(None, {_source_of(character.rig) for character in scene.characters.values()})
+    return {os.fspath(place) for file in files for place in source_places(file, [Path(viewed).parent])}
 
 
 @lru_cache(16)
@@ -53,9 +62,9 @@ def _read(rig: Rig, path: Path, stamp: tuple[int, int]) -> tuple[Skin | None, li
 
 
 def _skin_of(name: str, rig: Rig, folders: Sequence[Path]) -> tuple[Skin | None, list[str]]:
-    if not (files := skin_files([rig])):
+    if (file := _source_of(rig)) is None:
         return None, []
-    file, lead = files.pop(), f"{name} is drawn without its skin."
+    lead = f"{name} is drawn without its skin."
     if (path := find_source(file, folders)) is None:
         return None, [f"{lead} It was imported from {file}, which is not there. Put it beside the file being viewed."]
     try:

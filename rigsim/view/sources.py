@@ -17,6 +17,7 @@ from rigsim.replay import container
 from rigsim.replay.frame_report import WINDOW
 from rigsim.replay.outside_frames import OutsideFrames
 from rigsim.replay.recording import Recording
+from rigsim.view.skins import skin_files
 
 if TYPE_CHECKING:
     from rigsim.view.frame_history import FrameHistory
@@ -62,6 +63,7 @@ class Source:
             loaded = load_rig_or_scene(name)
             scene = scene_around(loaded, "ragdoll" if read_poses else "normal") if isinstance(loaded, Rig) else loaded
             source = cls(name, scene, None, frozenset(files_of(scene)), (first, last))
+        source = replace(source, files=source.files | skin_files(source.scene, name))
         if read_poses:
             poses = read_poses(source.scene)
             source = replace(source, files=source.files | {os.fspath(poses.path)}, read_poses=read_poses, poses=poses)

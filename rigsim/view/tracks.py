@@ -1,7 +1,7 @@
 """What changes from frame to frame in an offline page, packed for `player.js`.
 
 A track is one property of one node: the steps at which it changes, and its value from each. viser's own recordings
-keep a message for every change instead, which costs ten times as much to write and must be replayed to go back.
+keep a message for every change instead, which is slow to write and must be replayed to go back.
 """
 
 from __future__ import annotations
@@ -9,8 +9,9 @@ from __future__ import annotations
 import zlib
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Any
+
+from xxhash import xxh3_128_digest
 
 from rigsim.maths.arrays import Array
 from rigsim.view.draw_list import DrawList, Look
@@ -38,8 +39,8 @@ class _Track:
         else:
             self.values.append(value)
 
-    def parts(self) -> Iterator[bytes | bytearray]:
-        yield from (self.starts.tobytes(), self.ends.tobytes(), self.data, bytes(-len(self.data) % 4))
+    def to_bytes(self) -> bytes:
+        return b"".join([self.starts, self.ends, self.data, bytes(-len(self.data) % 4)])
 
 
 class Tracks:
@@ -78,10 +79,17 @@ class Tracks:
         return str(node.name)
 
     def packed(self) -> tuple[list[dict[str, Any]], bytes]:
-        """Return a description of each track, and their arrays in that order as gzip."""
-        packer, tracks = zlib.compressobj(_EFFORT, wbits=_GZIP), self._tracks
-        data = b"".join([packer.compress(part) for track in tracks.values() for part in track.parts()]) + packer.flush()
-        return [
-            {"node": node, "key": key, "count": len(track.starts), "values": track.values or None}
-            for (node, key), track in tracks.items()
-        ], data
+        """Return a description of each track, and their arrays as gzip. Tracks that are alike share theirs."""
+        packer, parts, size = zlib.compressobj(_EFFORT, wbits=_GZIP), [], 0
+        offsets: dict[bytes, int] = {}
+        described = []
+        for (node, key), track in self._tracks.items():
+            data = track.to_bytes()
+            if (digest := xxh3_128_digest(data)) not in offsets:
+                offsets[digest], size = size, size + len(data)
+                parts.append(packer.compress(data))
+            values = track.values or None
+            described.append(
+                {"node": node, "key": key, "count": len(track.starts), "at": offsets[digest], "values": values}
+            )
+        return described, b"".join([*parts, packer.flush()])

@@ -24,10 +24,14 @@ def _file(value: object) -> str:
     return os.fspath(value) if folder is None else os.path.normpath(os.path.join(os.path.realpath(folder), value))
 
 
-def find_source(file: str, folders: Iterable[Path]) -> Path | None:
-    """Return a source file where it was, or else in one of some folders."""
+def source_places(file: str, folders: Iterable[Path]) -> list[Path]:
+    """Return where to look for a source file: where it was, and then in some folders."""
     name = file.replace("\\", "/").rpartition("/")[2]
-    return next(filter(os.path.isfile, [Path(file), *(folder / name for folder in folders)]), None)
+    return [Path(file), *(folder / name for folder in folders)]
+
+
+def find_source(file: str, folders: Iterable[Path]) -> Path | None:
+    return next(filter(os.path.isfile, source_places(file, folders)), None)
 
 
 class Bone(Model):
