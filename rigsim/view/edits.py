@@ -64,16 +64,22 @@ def _tuned(scene: Scene, slot: SlotKey, change: Change | None) -> Joint:
     return (Rig(extends=rig, profiles=[Profile(slots={slot[1]: change})]) if change else rig).joints[slot[1]]
 
 
-def _blocks(joint: Joint, mode: str, angular: Angular) -> dict[str, Angular]:
-    """Return a joint's blocks once one mode has new settings. Friction or damping that the two share stays shared."""
-    if not joint.ragdoll_angular:
+def _blocks(native: Joint, joint: Joint, mode: str, angular: Angular) -> dict[str, Angular]:
+    """Return a tuned joint's blocks once one mode has new settings.
+
+    Friction or damping that the rig has the same in both modes changes in both.
+    """
+    if not native.ragdoll_angular:
         return {"angular": angular}
     own, other = ("ragdoll_angular", "angular") if mode == "ragdoll" else ("angular", "ragdoll_angular")
     before, kept = angular_in(joint, mode), getattr(joint, other)
     if any(block.swing == block.twist == "locked" for block in (before, angular, kept)):
         return {own: angular}
     shared = {
-        key: getattr(angular, key) for key in ("friction", "damping") if getattr(before, key) == getattr(kept, key)
+        key: value
+        for key in ("friction", "damping")
+        if (value := getattr(angular, key)) != getattr(before, key)
+        and getattr(native.angular, key) == getattr(native.ragdoll_angular, key)
     }
     return {own: angular, other: kept.replace(**shared)}
 
@@ -97,9 +103,9 @@ class Edits:
         if held and (held.angular_source == "authored" if key == "angular" else getattr(held, key) is not None):
             override = held.replace(**changes)
             return replace(self, overrides=_with(self.overrides, slot, None if override == written else override))
-        joint = _tuned(scene, slot, self.tunings.get(slot))
-        joint = joint.replace(**(_blocks(joint, mode, value) if key == "angular" else changes))
-        return replace(self, tunings=_with(self.tunings, slot, _difference(native_in(scene, slot), joint)))
+        native, joint = native_in(scene, slot), _tuned(scene, slot, self.tunings.get(slot))
+        joint = joint.replace(**(_blocks(native, joint, mode, value) if key == "angular" else changes))
+        return replace(self, tunings=_with(self.tunings, slot, _difference(native, joint)))
 
     def without(self, slot: SlotKey) -> Edits:
         return Edits(_with(self.tunings, slot, None), _with(self.overrides, slot, None), self.cues)

@@ -90,7 +90,7 @@ class NumberControl:
         if numbers != self._dragged:
             self._dragged = None
             put(self._slider, tuple(map(float, numbers)) if len(numbers) > 1 else numbers[0])
-        self._reply.content = text.number_reply(map(_spelled, numbers), self._refusal, self._replies)
+        self._reply.content = text.reply(self._refusal, self._replies, map(_spelled, numbers))
 
     def _drag(self, value: Any) -> None:
         # A slider's steps add up to such as 0.30000000000000004, and it rounds an end that was not moved.

@@ -61,7 +61,5 @@ class Pair(NamedTuple):
     def caption(self) -> str:
         rest = len(self.edits) - _MOST_EDITS
         edits = [*self.edits[:_MOST_EDITS], *([f"And {rest:,} more: see `rigsim diff`."] if rest > 0 else [])]
-        verdict = text.message(self.verdict, palette.MARKED)
-        return (
-            text.legend({self.title: palette.OTHER_RUN}) + verdict + text.message("\n".join(edits), palette.OTHER_RUN)
-        )
+        listed = "".join(text.message(edit, palette.OTHER_RUN) for edit in edits)
+        return text.legend({self.title: palette.OTHER_RUN}) + text.message(self.verdict, palette.MARKED) + listed

@@ -60,6 +60,10 @@ if (!window.rigsimPanels) {
       box.value = text;
       if (wasSelected && box === document.activeElement) box.select();
     }
+    for (const refusal of document.querySelectorAll(".rigsim-reply > *")) {
+      if (!refusal.isSeen) refusal.scrollIntoView({ block: "nearest" });
+      refusal.isSeen = true;
+    }
     const alerts = document.querySelector(".rigsim-alerts");
     if (!alerts) return;
     const isCutOff = alerts.closest('[style*="opacity: 0.5"][style*="pointer-events: none"]'); // as viser freezes panels
@@ -80,7 +84,7 @@ if (!window.rigsimPanels) {
     div:has(> .rigsim-boxes) + div + div .mantine-Slider-root { margin-right: 4.6rem }
     div:has(> .rigsim-boxes > input + input) + div + div > div > div + div { padding-top: 1.4rem }
     #rigsim-banner {
-      position: fixed; z-index: 1000; bottom: 1em; left: 50%; translate: -50%; max-height: 40vh; overflow: auto;
-      width: min(clamp(20em, 100vw - 660px, 44em), 96vw); background: #3a1418; color: #fff; border-radius: .25em;
+      position: fixed; z-index: 1000; bottom: 1em; left: calc(50% - 7px); translate: -50%; max-height: 40vh; overflow: auto;
+      width: min(clamp(20em, 100vw - 660px, 44em), 94vw); background: #3a1418; color: #fff; border-radius: .25em;
     }`;
 }

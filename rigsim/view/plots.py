@@ -38,7 +38,8 @@ def _add_plot(gui: viser.GuiApi, title: str, is_pair: bool) -> viser.GuiUplotHan
         lines += [line | {"dash": (4, 4)} for line in lines]
     lines.append({"label": "now", "scale": "now", "stroke": palette.css(palette.NEEDLE), "points": {"show": False}})
     gui.add_html(text.legend(_PLOTS[title], title))
-    axes: Any = ({"size": 26, "font": "11px sans-serif"}, {"size": 40, "font": "11px sans-serif", "space": 22})
+    axis = {"font": "11px sans-serif", "ticks": {"size": 3}, "gap": 2}
+    axes: Any = (axis | {"size": 20}, axis | {"size": 44, "space": 22})
     return gui.add_uplot(
         tuple(np.zeros((len(lines) + 1, 1))),
         ({"label": "frame"}, *lines),

@@ -10,6 +10,8 @@ from rigsim.view.frame_history import Frame, FrameHistory
 
 MEASURES = ("swing Y", "swing Z", "twist", "gap", "limits", "drive")
 """Three angles in degrees, a gap in mm, and two torques in N·m."""
+CHANGING = ("State", "Angles", "Gap", "Torque")
+"""The rows of `describe` that change as a run plays. If they came and went, all below them would jump."""
 _PER_UNIT = np.array([np.degrees(1)] * 3 + [1000, 1, 1])
 
 

@@ -56,7 +56,7 @@ class SlotPanel:
         elif pair := session.pair:
             states = (state, pair.history.at(frame))
             ours, theirs = (readings.describe(s, self.joint) | readings.settings(s, self.joint) for s in states)
-            self._values.content = text.two_tables(ours, theirs, palette.OTHER_RUN)
+            self._values.content = text.two_tables(ours, theirs, palette.OTHER_RUN, readings.CHANGING)
         else:
             rows = readings.describe(state, self.joint, is_tuned=self.slot in session.edits.tunings)
             self._values.content = text.table(rows.items())

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from html import escape
 from importlib.resources import files
 
@@ -34,13 +34,15 @@ def table(rows: Iterable[tuple[str, str]]) -> str:
     return _grid((name, escape(value)) for name, value in rows)
 
 
-def two_tables(first: Mapping[str, str], second: Mapping[str, str], colour: Colour) -> str:
-    """A value of the second that differs stands under the first's, in a colour."""
+def two_tables(first: Mapping[str, str], second: Mapping[str, str], colour: Colour, always: Collection[str]) -> str:
+    """A value of the second stands under the first's, in a colour, if it differs or its row is among `always`."""
 
-    def both(ours: str, theirs: str) -> str:
-        return escape(ours) + (f'<div style="color:{css(colour)}">{escape(theirs)}</div>' if theirs != ours else "")
+    def both(name: str) -> str:
+        ours, theirs = first.get(name, "none"), second.get(name, "none")
+        below = f'<div style="color:{css(colour)}">{escape(theirs)}</div>'
+        return escape(ours) + (below if theirs != ours or name in always else "")
 
-    return _grid((name, both(first.get(name, "none"), second.get(name, "none"))) for name in {**first, **second})
+    return _grid((name, both(name)) for name in {**first, **second})
 
 
 def _grid(rows: Iterable[tuple[str, str]]) -> str:
@@ -80,7 +82,10 @@ def number_boxes(labels: Iterable[str]) -> str:
     return f'<div class="rigsim-boxes">{"".join(boxes)}</div>'
 
 
-def number_reply(numbers: Iterable[str], refusal: str, count: int) -> str:
-    """What the boxes are to show. The count makes it new to the page when the numbers have stayed as they were."""
+def reply(refusal: str, count: int, numbers: Iterable[str] = ()) -> str:
+    """The answer to a use of a control: why it did nothing, which is scrolled into sight, and what its boxes show.
+
+    The count makes it new to the page when it is the same as the last.
+    """
     data = f'data-numbers="{escape(" ".join(numbers))}" data-count="{count}"'
     return f'<div class="rigsim-reply" {data}>{message(refusal, BROKEN)}</div>'

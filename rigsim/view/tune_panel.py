@@ -26,14 +26,14 @@ class TunePanel:
     def __init__(self, gui: viser.GuiApi, tab: viser.GuiTabHandle, events: EventQueue, session: Session) -> None:
         self._gui, self._tab, self._events, self._session = gui, tab, events, session
         self._slot: SlotKey | None = None
-        self._mode = "normal"
+        self._mode, self._excuses = "normal", 0
         self._widgets: dict[str, Any] = {}
         self._layout: object = None
         self._folders: list[viser.GuiFolderHandle] = []
         with tab:
             self._scope = gui.add_html("")
-            self._excuse = gui.add_html("", order=1e9)
-            events.on(gui.add_button("Reset this slot", order=1e9 + 1, color="gray"), lambda _: self._reset())
+            events.on(gui.add_button("Reset this slot", order=1e9, color="gray"), lambda _: self._reset())
+            self._excuse = gui.add_html("", order=1e9 + 1)
 
     def follow(self, slot: SlotKey | None) -> None:
         """Follow a new run, or a new choice of slot."""
@@ -120,4 +120,5 @@ class TunePanel:
         views = (contents.characters.get(slot[0]) for contents in {state.contents for state in session.history.frames})
         if any(view and slot[1] in view.overrides for view in views):
             reason += f" Its override comes from {session.source.title}, which the viewer never writes."
-        self._excuse.content = text.message(reason, palette.AT_LIMIT)
+        self._excuses += 1
+        self._excuse.content = text.reply(reason, self._excuses)
