@@ -1,6 +1,7 @@
 """The viewer in Chromium. The scenes are small, as it renders in software."""
 
 import io
+import re
 from pathlib import Path
 
 import numpy as np
@@ -29,12 +30,14 @@ def test_the_offline_page_plays(page, arm):
         main(["run", name, "--html", "run.html"])
     page.context.set_offline(True)
     page.goto(Path("run.html").resolve().as_uri())
-    clock = page.locator("input").first
-    expect(clock).not_to_have_value("0.0")
+    frame = page.get_by_label("Frame", exact=True)
+    expect(frame).to_have_value(re.compile("^[1-9]"))
     expect(page.get_by_text(name)).to_be_visible()
     page.keyboard.press("Space")
-    for seconds, hangs in (("0.01", False), ("1.4", True)):
-        clock.fill(seconds)
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    for number, hangs in (("1", False), ("84", True)):
+        frame.fill(number)
+        frame.press("Enter")
         pictures = (lit(page) for _ in range(20))
         assert any(len(pixels) > 2000 and (np.ptp(pixels[:, 1]) > 160) == hangs for pixels in pictures)
 

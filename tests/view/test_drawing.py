@@ -51,6 +51,18 @@ def test_every_bundled_file_is_drawn_and_starts_in_view(name):
     assert np.arccos(cosines).max() < FIELD_OF_VIEW / 2
 
 
+@pytest.mark.parametrize("name", ["drop", "walk", "humanoid"])
+def test_a_narrow_view_widens_only_as_far_as_the_action_needs(name):
+    history, aspect = Source.open(name, last=120).history(), 380 / 768
+    framing = Framing.of(history)
+    rays = np.array([s.bodies.position[s.contents.dynamic] - framing.target(n) for n, s in enumerate(history.frames)])
+    ahead = -framing.eye / np.linalg.norm(framing.eye)
+    side = np.cross(ahead, (0, 0, 1)) / np.linalg.norm(ahead[:2])
+    widest = (abs(rays @ side) / ((rays - framing.eye) @ ahead)).max()
+    assert 0.2 < widest / (aspect * np.tan(framing.field_of_view(aspect) / 2)) < 0.95
+    assert framing.field_of_view(1.5) == FIELD_OF_VIEW
+
+
 def test_the_camera_follows_a_walk():
     history = Source.open("walk").history()
     pelvis = np.array([state.bodies.position[1] for state in history.frames])

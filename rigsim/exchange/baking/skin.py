@@ -58,10 +58,14 @@ class _Parts:
 
     def add(self, primitive: Entry, piece: Skin) -> dict[str, Any]:
         glb, count = self._glb, len(piece.vertices)
-        material, places = read_material(self._data, primitive, count)
+        try:
+            material, places = read_material(self._data, primitive, count)
+            colours = read_vertex_colours(self._data, primitive, count)
+        except DefinitionError as error:
+            warn(f"{error}\nThat part of the skin is drawn grey.")
+            material, places, colours = Material(), None, None
         if material not in self._materials:
             self._materials[material] = self._material(material)
-        colours = read_vertex_colours(self._data, primitive, count)
         floats = {"WEIGHTS_0": piece.weights, "TEXCOORD_0": places, "COLOR_0": colours}
         attributes = {key: glb.accessor(each, target=VERTICES) for key, each in floats.items() if each is not None}
         attributes["POSITION"] = glb.accessor(piece.vertices, target=VERTICES, bounded=True)
