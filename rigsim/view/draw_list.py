@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -78,9 +79,15 @@ class DrawList:
         opacity: float = 1,
     ) -> None:
         """Draw, in each frame, the mesh for that row of keys."""
-        scales, colours = _rows(scale, len(at)), _rows(colour, len(at))
-        for key, rows in groups(keys).items():
-            self.add(layer, mesh_of(*key), at[rows], scales[rows], colours[rows], opacity)
+        if not (grouped := groups(keys)):
+            return
+        order = np.fromiter(chain.from_iterable(grouped.values()), int)
+        every = (at.position, at.rotation, _rows(scale, len(at)), _rows(colour, len(at)))
+        (positions, rotations, scales, colours), stop = (part[order] for part in every), 0
+        for key, rows in grouped.items():  # Slices, as each joint's limits can be a group of their own.
+            own = slice(stop, stop := stop + len(rows))
+            copies = Copies(positions[own], rotations[own], scales[own], colours[own])
+            self._drawn.setdefault(Look(layer, mesh_of(*key), opacity), []).append(copies)
 
     def add_rods(self, layer: str, starts: Array, ends: Array, radius: ArrayLike, colour: ArrayLike) -> None:
         scales = _rows(radius, len(starts))
