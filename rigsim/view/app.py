@@ -26,6 +26,8 @@ from rigsim.view.transport import Transport
 _TICK, _WATCH = 1 / 60, 0.4  # s
 _SEE_THROUGH = 0.4
 _ACTION, _SLOT, _NOTHING = "the action", "the slot", "nothing"
+_ERRORS = "/Errors"
+"""The hidden label that `panels.js` shows in its banner. It is in the scene, since a folded panel leaves the page."""
 
 
 class App:
@@ -44,7 +46,7 @@ class App:
         gui.main_panel.set_width(325)
         gui.add_html(text.script())
         gui.add_html(text.heading(session.source.title))
-        self._alerts = [gui.add_html("")]
+        self._errors = server.scene.add_label(_ERRORS, "", visible=False)
         self._messages = gui.add_html("")
         jump = f"Jump to the {'worst' if session.source.poses else 'first'} difference"
         self._jump = events.on(gui.add_button(jump, color="pink"), lambda _: self._blame())
@@ -58,7 +60,6 @@ class App:
             self._direct = DirectPanel(gui, tabs.add_tab("Direct"), events, session, self._transport)
         panel = gui.add_panel()
         with panel.add_tab("Slot"):
-            self._alerts.append(gui.add_html(""))  # A panel that is folded away leaves the page, so each has them.
             self._slots = SlotPanel(gui, events, session)
         panel.dock_left()
         panel.set_width(310)
@@ -119,8 +120,7 @@ class App:
 
     def _report(self) -> None:
         session = self._session
-        for alerts in self._alerts:
-            alerts.content = text.alerts([session.file_error, session.edit_error])
+        self._errors.text = "\n\n".join(filter(None, [session.file_error, session.edit_error]))
         notes = text.message("\n".join(session.notes), palette.AT_LIMIT)
         self._messages.content = notes + (session.pair.caption() if session.pair else "")
 

@@ -47,9 +47,6 @@ if (!window.rigsimPanels) {
     true,
   );
 
-  const banner = document.body.appendChild(Object.assign(document.createElement("div"), { id: "rigsim-banner" }));
-  let shownAlerts = "";
-
   const update = () => {
     for (const box of document.querySelectorAll(".rigsim-boxes input")) {
       const reply = replyTo(box);
@@ -64,14 +61,19 @@ if (!window.rigsimPanels) {
       if (!refusal.isSeen) refusal.scrollIntoView({ block: "nearest" });
       refusal.isSeen = true;
     }
-    const alerts = document.querySelector(".rigsim-alerts");
-    if (!alerts) return;
-    const isCutOff = alerts.closest('[style*="opacity: 0.5"][style*="pointer-events: none"]'); // as viser freezes panels
-    const wanted = alerts.children[isCutOff ? 1 : 0].innerHTML;
-    if (wanted !== shownAlerts) banner.innerHTML = shownAlerts = wanted;
   };
-  new MutationObserver(update).observe(document.body, { childList: true, subtree: true, attributeFilter: ["style"] });
+  new MutationObserver(update).observe(document.body, { childList: true, subtree: true });
   update();
+
+  const LOST = "The connection to rigsim is lost, so this page is frozen. It reconnects once `rigsim view` is running.";
+  const banner = Object.assign(document.createElement("div"), { id: "rigsim-banner", role: "status" });
+  document.body.append(banner);
+  setInterval(() => {
+    // With both panels folded, viser shows a closed socket in nothing but the function that it sends with.
+    const isLost = String(window.__viserMutable.sendMessage).includes("not connected");
+    const text = isLost ? LOST : (window.__viserSceneTree.getState()["/Errors"]?.message.props.text ?? "");
+    if (text !== banner.textContent) banner.textContent = text;
+  }, 200);
 
   document.head.appendChild(document.createElement("style")).textContent = `
     .rigsim-boxes { position: absolute; right: .625rem; display: flex; gap: .25rem; z-index: 4 }
@@ -83,8 +85,9 @@ if (!window.rigsimPanels) {
     div:has(> .rigsim-boxes) + div, div:has(> .rigsim-boxes) + div + div .mantine-NumberInput-root { display: none }
     div:has(> .rigsim-boxes) + div + div .mantine-Slider-root { margin-right: 4.6rem }
     div:has(> .rigsim-boxes > input + input) + div + div > div > div + div { padding-top: 1.4rem }
-    #rigsim-banner {
-      position: fixed; z-index: 1000; bottom: 1em; left: calc(50% - 7px); translate: -50%; max-height: 40vh; overflow: auto;
-      width: min(clamp(20em, 100vw - 660px, 44em), 94vw); background: #3a1418; color: #fff; border-radius: .25em;
+    #rigsim-banner:not(:empty) {
+      position: fixed; z-index: 1000; bottom: 1em; left: calc(50% - 7px); translate: -50%; overflow: auto;
+      width: min(clamp(320px, 100vw - 660px, 700px), 94vw); max-height: 40vh; padding: .6em .8em; font-size: .8em;
+      white-space: pre-wrap; overflow-wrap: anywhere; background: #5a161c; color: #fff; border-radius: .25em;
     }`;
 }

@@ -66,14 +66,6 @@ def script() -> str:
     return f'<img hidden alt="" src="{escape(picture)}" onload="{escape(source)}">'
 
 
-def alerts(errors: Iterable[str]) -> str:
-    """What the page's banner says while the page is connected, and what it says once it is not."""
-    lost = "The connection to rigsim is lost, so this page is frozen. It reconnects once `rigsim view` is running."
-    found = "".join(message(error, BROKEN) for error in errors)
-    both = f"<template>{found}</template><template>{message(lost, BROKEN)}</template>"
-    return f'<div class="rigsim-alerts" hidden>{both}</div>'
-
-
 def number_boxes(labels: Iterable[str]) -> str:
     boxes = (
         f'<input aria-label="{escape(label)}" data-end="{end}" autocomplete="off" spellcheck="false">'

@@ -7,6 +7,15 @@ from view.driving import box, choose, expect, field, open_paused, press, type_in
 
 MARKED_FRAMES = """() => Object.values(window.__viserTestpoints?.uplots ?? {})
     .map(({chart: {data}}) => data[0][data.at(-1).findIndex((value) => value > 1)]).join()"""
+TYPED = {
+    "Swing, deg, from": "-11.5",
+    "Swing, deg, to": "12.345",
+    "Friction": "12.5",
+    "Damping": "0.075",
+    "Drive damping": "1e3",
+    **{f"anchor_a.{axis}": keys for axis, keys in zip("xyz", (".01", "-0.02", "+0.03"), strict=True)},
+    **{f"anchor_b.{axis}": keys for axis, keys in zip("xyz", ("0.105", "-0.2", "-0.45"), strict=True)},
+}
 
 
 def said(page, words):
@@ -24,7 +33,7 @@ def test_numbers_are_applied_whole_and_never_clamped(page, serve, arm):
 
     page.get_by_role("tab", name="Tune").press("Enter")
     press(page, "Reset this slot")
-    expect(said(page, "Nothing to reset")).to_be_visible()
+    expect(said(page, "Nothing to reset")).to_be_in_viewport(ratio=0.9)
     type_in(page, "Stiffness", "30000", last=None, delay=80)
     press(page, "Next")
     expect(box(page, "Frame")).to_have_value("151")
@@ -32,13 +41,13 @@ def test_numbers_are_applied_whole_and_never_clamped(page, serve, arm):
     page.keyboard.press("Tab")
     expect(page.locator("pre")).to_contain_text("stiffness: 30000")
     page.get_by_text("Anchors", exact=True).first.dispatch_event("click")
-    for label, keys in (("anchor_b.z", "-0.45"), ("Swing, deg, to", "12.345")):
-        type_in(page, label, keys, delay=80)
-        expect(page.locator("pre")).to_contain_text(keys)
+    for label, keys in TYPED.items():
+        type_in(page, label, keys, delay=20)
+    expect(page.locator("pre")).to_contain_text("-0.45")
     for label, keys, words, kept in (
-        ("Friction", "-1", "-1 is out of range", "0"),
-        ("Damping", "<b>", "<b> is not a number", "0.5"),
-        ("Swing, deg, from", "20", "backwards, from 20 to 12.345", "-10"),
+        ("Friction", "-1", "-1 is out of range", "12.5"),
+        ("Damping", "<b>", "<b> is not a number", "0.075"),
+        ("Swing, deg, from", "20", "backwards, from 20 to 12.345", "-11.5"),
     ):
         type_in(page, label, keys)
         expect(said(page, words)).to_be_visible()
@@ -46,9 +55,10 @@ def test_numbers_are_applied_whole_and_never_clamped(page, serve, arm):
     type_in(page, "Stiffness", "7", last="Escape")
     expect(box(page, "Stiffness")).to_have_value("30000")
     tuned = {
-        "anchor_b": [0, 0, -0.45],
-        "angular": {"swing_limit": ["-10deg", "12.345deg"]},
-        "drive": {"stiffness": 3e4},
+        "anchor_a": [0.01, -0.02, 0.03],
+        "anchor_b": [0.105, -0.2, -0.45],
+        "angular": {"swing_limit": ["-11.5deg", "12.345deg"], "friction": 12.5, "damping": 0.075},
+        "drive": {"stiffness": 3e4, "damping": 1e3},
     }
     assert yaml.safe_load(page.locator("pre").inner_text()) == {"format": "profile/1", "slots": {"elbow": tuned}}
     press(page, "Reset this slot")
@@ -77,6 +87,9 @@ def test_shoves_follow_the_character_and_errors_stay_in_sight(page, serve, arm):
     expect(page.get_by_text("scene.yaml", exact=True)).not_to_be_in_viewport()
     arm(limit="40")
     expect(said(page, "arm.yaml:9:")).to_be_in_viewport(ratio=0.9)
+    for _ in range(2):
+        page.get_by_role("button", name="Collapse panel area").first.click()
+    expect(box(page, "Frame")).to_have_count(0)
     arm()
     expect(said(page, "arm.yaml:9:")).to_have_count(0)
     serve.stop()

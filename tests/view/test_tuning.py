@@ -98,6 +98,16 @@ def test_every_dial_changes_its_own_value_only_and_keeps_the_other_modes_limits(
                 assert not edits.changing(scene, slot, mode, control.changes(control.value))
 
 
+def test_friction_that_passes_the_other_modes_leaves_it_alone():
+    Path("hero.yaml").write_text(
+        "format: rig/1\nextends: humanoid\njoints: {knee_l: {ragdoll_angular: {friction: 2}}}\n"
+    )
+    session = Session([Source.open("hero.yaml", last=1)])
+    for friction in (2, 3):
+        tune(session, ("rig", "knee_l"), "Friction", friction)
+    assert yaml.safe_load(texts(session)[0])["slots"] == {"knee_l": {"angular": {"friction": 3}}}
+
+
 def test_a_rig_gets_a_profile_that_repeats_the_run_and_takes_over():
     Path("hero.yaml").write_text("format: rig/1\nextends: humanoid\n")
     session, knee, hip = Session([Source.open("hero.yaml", last=30)]), ("rig", "knee_l"), ("rig", "hip_r")
