@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,7 +16,7 @@ from rigsim import hooks
 from rigsim.errors import RigsimError, RigsimWarning
 from rigsim.maths.arrays import Array
 from rigsim.model import Rig, Scene
-from rigsim.model.characters.provenance import find_source, source_places
+from rigsim.model.characters.provenance import Provenance, find_source, source_places
 from rigsim.view.draw_list import SKIN, DrawList
 from rigsim.view.meshes import Mesh
 
@@ -50,15 +50,24 @@ def skin_files(scene: Scene, viewed: str) -> set[str]:
     return {os.fspath(place) for file in files for place in source_places(file, [Path(viewed).parent])}
 
 
+@dataclass(frozen=True)
+class _Wearer:
+    """Rigs that differ only in their joints or shapes wear the same skin."""
+
+    rig: Rig = field(compare=False)
+    origin: Provenance | None
+    bodies: tuple[str, ...]
+
+
 @lru_cache(16)
-def _read(rig: Rig, path: Path, stamp: tuple[int, int]) -> tuple[Skin | None, list[str]]:
+def _read(wearer: _Wearer, path: Path, stamp: tuple[int, int]) -> tuple[Skin | None, list[str]]:
     """Return a skin and what there is to say about it. Tuning runs a scene often, so they are kept by `stamp`."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", RigsimWarning)
-        found = hooks.read_bound_skin(rig, path)
+        found = hooks.read_bound_skin(wearer.rig, path)
     notes = [str(warning.message) for warning in caught if issubclass(warning.category, RigsimWarning)]
     point = np.zeros((1, 3)), np.zeros((1, 3), int)
-    return found and Skin(*point, model=found[0], triangles=found[1], bodies=len(rig.bodies)), notes
+    return found and Skin(*point, model=found[0], triangles=found[1], bodies=len(wearer.bodies)), notes
 
 
 def _skin_of(name: str, rig: Rig, folders: Sequence[Path]) -> tuple[Skin | None, list[str]]:
@@ -69,7 +78,7 @@ def _skin_of(name: str, rig: Rig, folders: Sequence[Path]) -> tuple[Skin | None,
         return None, [f"{lead} It was imported from {file}, which is not there. Put it beside the file being viewed."]
     try:
         status = os.stat(path)
-        return _read(rig, path, (status.st_mtime_ns, status.st_size))
+        return _read(_Wearer(rig, rig.skeleton, tuple(rig.bodies)), path, (status.st_mtime_ns, status.st_size))
     except (RigsimError, OSError) as error:
         return None, [f"{lead} {error}"]
 
@@ -80,7 +89,7 @@ class Skins:
     def __init__(self, history: FrameHistory, viewed: str) -> None:
         """A source that is no longer where it was is looked for beside the `viewed` file."""
         self._rows: dict[Contents, dict[Skin, Array]] = {}
-        by_rig: dict[int, Skin | None] = {}  # by identity, as a rig is slow to hash
+        by_rig: dict[int, Skin | None] = {}
         notes: list[str] = []
         for contents in dict.fromkeys(state.contents for state in history.frames):
             rows, triangles = dict[Skin, list[int]](), 0

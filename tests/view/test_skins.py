@@ -89,6 +89,14 @@ def test_shapes_are_faint_under_a_skin_and_plain_without_it():
     validate("worn.glb")
 
 
+def test_a_change_to_the_joints_does_not_read_or_send_the_skin_again():
+    write_figure()
+    write_scene()
+    before = drawn(session := opened(), skin=skins.SOLID)
+    Path("rig.yaml").write_text(Path("rig.yaml").read_text().replace("10deg", "125deg"))
+    assert session.reload() and list(drawn(session, skin=skins.SOLID)) == list(before)
+
+
 def test_a_rig_with_no_skin_needs_no_note():
     write_rig(puppets.glb(BONES, skin={}))
     write_scene()
