@@ -29,7 +29,10 @@ _MOST_OVERLAID = 60_000
 _OFFLINE = (
     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'unsafe-inline' 'unsafe-eval' data: blob:\">"
 )
-_CAPTION = "position:fixed;top:.8em;right:.6em;max-width:min(36em,60vw);text-align:right;color:#dde;font-family:sans-serif;pointer-events:none"
+_CAPTION = (
+    "position:fixed;top:.8em;right:.6em;max-width:min(36em,60vw);text-align:right;"
+    "color:#dde;font-family:sans-serif;pointer-events:none"
+)
 
 
 def _events(history: FrameHistory) -> str:
