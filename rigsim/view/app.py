@@ -20,12 +20,15 @@ from rigsim.view.joint_gizmos import slot_along
 from rigsim.view.reactions import label_characters
 from rigsim.view.renderer import Renderer
 from rigsim.view.session import Session
+from rigsim.view.skins import OPACITIES
 from rigsim.view.slot_panel import SlotPanel
 from rigsim.view.transport import Transport
 
 _TICK, _WATCH = 1 / 60, 0.4  # s
 _SEE_THROUGH = 0.4
 _ACTION, _SLOT, _NOTHING = "the action", "the slot", "nothing"
+_ERRORS = "/Errors"
+"""The hidden label that `panels.js` shows in its banner. It is in the scene, since a folded panel leaves the page."""
 
 
 class App:
@@ -42,7 +45,9 @@ class App:
         gui.set_panel_label("rigsim")
         gui.main_panel.dock_right()
         gui.main_panel.set_width(325)
+        gui.add_html(text.script("panels.js", "skins.js"))
         gui.add_html(text.heading(session.source.title))
+        self._errors = server.scene.add_label(_ERRORS, "", visible=False)
         self._messages = gui.add_html("")
         jump = f"Jump to the {'worst' if session.source.poses else 'first'} difference"
         self._jump = events.on(gui.add_button(jump, color="pink"), lambda _: self._blame())
@@ -73,6 +78,7 @@ class App:
         self._following = on(gui.add_dropdown("Follow", [_ACTION, _SLOT, _NOTHING]), lambda _: self._frame_view())
         on(gui.add_button("Frame it", color="gray"), lambda _: self._frame_view())
         usual = (ANCHORS, CONTACTS, GHOST, ROPES, ASSIST, ACTIVITY)
+        self._skin = on(gui.add_dropdown("Skin", list(OPACITIES)), lambda _: None)
         self._see_through = on(gui.add_checkbox("See through", False), lambda _: None)
         self._faint_levels = on(gui.add_checkbox("See through levels", False), lambda _: None)
         self._layers = {name: on(gui.add_checkbox(name, name in usual), lambda _: None) for name in OVERLAYS}
@@ -92,15 +98,18 @@ class App:
         if self._session.history is not self._history:
             self._follow_session()
         self._report()
+        self._renderer.fit(self._framing)
         before, self._ticked = self._ticked, monotonic()
         if is_open:
             self._transport.advance(min(self._ticked - before, 0.25) * self._session.history.rate)
         if changed or self._transport.frame != self._shown:
             self._draw()
+        self._slots.plots.mark(self._transport.frame)
 
     def _follow_session(self) -> None:
         history, pair = self._session.history, self._session.pair
         self._history, self._framing, self._shown = history, Framing.of(history), None
+        self._skin.visible = bool(self._session.skins)
         self._faint_levels.visible = any(state.contents.is_level.any() for state in history.frames)
         if self._framing.is_blocked != self._was_blocked:  # Otherwise the user's choice stands.
             self._was_blocked = self._framing.is_blocked
@@ -115,15 +124,16 @@ class App:
 
     def _report(self) -> None:
         session = self._session
-        errors = (text.message(error, palette.BROKEN) for error in (session.file_error, session.edit_error))
+        self._errors.text = "\n\n".join(filter(None, [session.file_error, session.edit_error]))
         notes = text.message("\n".join(session.notes), palette.AT_LIMIT)
-        self._messages.content = "".join([*errors, notes, session.pair.caption() if session.pair else ""])
+        self._messages.content = notes + (session.pair.caption() if session.pair else "")
 
     def _draw(self) -> None:
         frame = self._shown = self._transport.frame
         state, pair, joint = self._session.history.at(frame), self._session.pair, self._slots.joint
         layers = [name for name, box in self._layers.items() if box.value]
-        draw_list = draw(state, layers, _SEE_THROUGH if self._see_through.value else 1, joint, self._faint_levels.value)
+        opacity, skins = _SEE_THROUGH if self._see_through.value else 1, self._session.skins
+        draw_list = draw(state, layers, opacity, joint, self._faint_levels.value, skins, self._skin.value)
         if ACTIVITY in layers:
             label_characters(draw_list, self._session.history, frame)
         if pair:
@@ -132,7 +142,7 @@ class App:
             place = place_of(state, joint) if self._following.value == _SLOT else None
             self._target = self._framing.target(frame) if place is None else place
         self._renderer.show(draw_list, self._target)
-        self._slots.show(state)
+        self._slots.show(frame)
         self._reactions.show(frame)
         if self._direct:
             self._direct.show(frame)

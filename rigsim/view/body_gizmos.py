@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from rigsim.maths.arrays import Array
+from rigsim.maths.arrays import Array, inverse
 from rigsim.view import meshes, palette
-from rigsim.view.draw_list import BODIES, CENTRES, CONTACTS, GHOST, LEVELS, SCENERY, DrawList
+from rigsim.view.draw_list import BODIES, CENTRES, CONTACTS, COVERED, GHOST, LEVELS, PROTRUDING, SCENERY, DrawList
 from rigsim.view.frame_history import Contents, Frame
-from rigsim.view.transforms import Frames, inverse
+from rigsim.view.transforms import Frames
 from rigsim.world import locate_contacts
 
 _ASTRAY = 0.02  # m
+UNDER_SKIN = {COVERED: 0.25, PROTRUDING: 0.25}
+"""The opacity of a skinned character's shapes."""
 
 
 def body_colours(contents: Contents) -> Array:
@@ -37,6 +39,8 @@ def draw_shapes(
     draw_list: DrawList, layer: str, looks: Array, bodies: Frames, colours: Any, opacity: float = 1, scale: float = 1
 ) -> None:
     """Draw some shapes on their bodies, in one colour or in one for each body."""
+    if not len(looks):
+        return
     at = bodies[looks["body"]].moved(looks["centre"]).turned(looks["rotation"])
     colours = np.broadcast_to(colours, (len(bodies), 3))[looks["body"]]
     rounded, faceted = looks["radius"] > 0, looks["mesh"].astype(bool)
@@ -48,15 +52,21 @@ def draw_shapes(
     draw_list.add_each(layer, lambda mesh: mesh, own, at[faceted], scale, colours[faceted], opacity)
 
 
-def draw_bodies(draw_list: DrawList, state: Frame, opacity: float, level_opacity: float) -> None:
+def draw_bodies(
+    draw_list: DrawList, state: Frame, opacity: float, level_opacity: float, covered: Array, shows_covered: bool
+) -> None:
+    """Bodies that are `covered` by a skin are faint, and less so where they stick out of it."""
     contents, colours = state.contents, body_colours(state.contents)
     still, level = contents.static[contents.looks["body"]], contents.looks["is_level"]
-    draw_shapes(draw_list, SCENERY, contents.looks[still & ~level], state.bodies, colours)
-    draw_shapes(draw_list, BODIES, contents.looks[~still & ~level], state.bodies, colours, opacity)
+    under = covered[contents.looks["body"]]
+    draw_shapes(draw_list, SCENERY, contents.looks[still & ~level & ~under], state.bodies, colours)
+    draw_shapes(draw_list, BODIES, contents.looks[~still & ~level & ~under], state.bodies, colours, opacity)
+    for layer, faint in UNDER_SKIN.items() if shows_covered else ():
+        draw_shapes(draw_list, layer, contents.looks[under & ~level], state.bodies, colours, faint)
     if level.any():
         tints = np.where(contents.static[:, None], palette.LEVEL, colours)
         draw_shapes(draw_list, LEVELS, contents.looks[level], state.bodies, tints, level_opacity)
-    bare = np.setdiff1d(np.flatnonzero(~contents.static), contents.looks["body"])
+    bare = np.setdiff1d(np.flatnonzero(~contents.static & ~covered), contents.looks["body"])
     draw_list.add(BODIES, meshes.diamond(), state.bodies[bare], 0.04, colours[bare])
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ BODIES, SCENERY, LEVELS, OTHER_RUN, PICKED = "Bodies", "Scenery", "Levels", "Sec
 ANCHORS, ANGULAR, LINEAR, LIMITS = "Anchors", "Angular frames", "Linear frames", "Limits"
 CENTRES, CONTACTS, GHOST, ROPES = "Centres of mass", "Contacts", "Drive targets", "Ropes and springs"
 ASSIST, ACTIVITY = "Assist force", "Activity"
+SKIN, COVERED, PROTRUDING = "Skin", "Bodies under a skin", "Bodies through a skin"
+"""The last two have the same shapes. A page draws the one before the skin and the other after it."""
 OVERLAYS = (ANCHORS, LIMITS, ANGULAR, LINEAR, CENTRES, CONTACTS, GHOST, ROPES, ASSIST, ACTIVITY)
 
 
@@ -33,6 +36,10 @@ class Copies(NamedTuple):
     rotations: Array
     scales: Array
     colours: Array
+
+    @classmethod
+    def joined(cls, parts: Sequence[Copies]) -> Copies:
+        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _rows(values: ArrayLike, count: int) -> Array:
@@ -72,9 +79,15 @@ class DrawList:
         opacity: float = 1,
     ) -> None:
         """Draw, in each frame, the mesh for that row of keys."""
-        scales, colours = _rows(scale, len(at)), _rows(colour, len(at))
-        for key, rows in groups(keys).items():
-            self.add(layer, mesh_of(*key), at[rows], scales[rows], colours[rows], opacity)
+        if not (grouped := groups(keys)):
+            return
+        order = np.fromiter(chain.from_iterable(grouped.values()), int)
+        every = (at.position, at.rotation, _rows(scale, len(at)), _rows(colour, len(at)))
+        (positions, rotations, scales, colours), stop = (part[order] for part in every), 0
+        for key, rows in grouped.items():  # Slices, as each joint's limits can be a group of their own.
+            own = slice(stop, stop := stop + len(rows))
+            copies = Copies(positions[own], rotations[own], scales[own], colours[own])
+            self._drawn.setdefault(Look(layer, mesh_of(*key), opacity), []).append(copies)
 
     def add_rods(self, layer: str, starts: Array, ends: Array, radius: ArrayLike, colour: ArrayLike) -> None:
         scales = _rows(radius, len(starts))
@@ -82,4 +95,4 @@ class DrawList:
         self.add(layer, meshes.rod(), Frames.facing(starts, ends - starts), scales, colour)
 
     def copies(self) -> dict[Look, Copies]:
-        return {look: Copies(*map(np.concatenate, zip(*parts, strict=True))) for look, parts in self._drawn.items()}
+        return {look: Copies.joined(parts) for look, parts in self._drawn.items()}

@@ -1,8 +1,9 @@
 """Where an imported rig or clip came from, and the way back to that file's bones."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import PlainValidator
@@ -21,6 +22,16 @@ def _file(value: object) -> str:
         raise ValidationFailure(f"{shown(value)} is not a path. Write the source file's, from this file's folder.")
     folder = current().folder
     return os.fspath(value) if folder is None else os.path.normpath(os.path.join(os.path.realpath(folder), value))
+
+
+def source_places(file: str, folders: Iterable[Path]) -> list[Path]:
+    """Return where to look for a source file: where it was, and then in some folders."""
+    name = file.replace("\\", "/").rpartition("/")[2]
+    return [Path(file), *(folder / name for folder in folders)]
+
+
+def find_source(file: str, folders: Iterable[Path]) -> Path | None:
+    return next(filter(os.path.isfile, source_places(file, folders)), None)
 
 
 class Bone(Model):
