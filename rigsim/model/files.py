@@ -114,7 +114,7 @@ def kind_of(path_or_name: str | os.PathLike[str]) -> str:
         return kinds[0]
     if split_reference(name):
         return "clip"
-    path = find(name, "scene", Path())
+    path = find(name, "scene", Path(), also="rig")
     data = parse(read_bytes(path), str(path), warn=False)[0]
     kind = str(data.get("format")).lower().partition("/")[0] if isinstance(data, Mapping) else ""
     return kind if kind in _FOLDERS else "scene"
@@ -124,7 +124,8 @@ def _refuse(file: object, message: str) -> NoReturn:
     raise DefinitionError([Problem(message, file=str(file) if str(file).isprintable() else repr(str(file)))]) from None
 
 
-def find(name: str, kind: str, folder: Path) -> Path:
+def find(name: str, kind: str, folder: Path, also: str | None = None) -> Path:
+    """Return the file that a name stands for. `also` is another kind whose bundled names an error should offer."""
     if not name:
         raise DefinitionError(f"The {kind}'s name is empty. Give {_ways_to_name(kind)}.")
     if name in (own := bundled(kind)):
@@ -140,7 +141,8 @@ def find(name: str, kind: str, folder: Path) -> Path:
     except (OSError, ValueError):
         nearby = []
     if own and Path(name).name == name and not path.suffix:
-        _refuse(name, f"no file or bundled {kind} has this name. {suggestion(name, [*own, *nearby])}")
+        what, known = (f"{kind} or {also}", [*own, *bundled(also)]) if also else (kind, list(own))
+        _refuse(name, f"no file or bundled {what} has this name. {suggestion(name, [*known, *nearby])}")
     _refuse(path, f"no such file. {suggestion(path.name, nearby)}")
 
 

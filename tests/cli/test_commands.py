@@ -81,6 +81,7 @@ def test_an_input_is_never_overwritten(cli, project):
         ("run drop --record .", "folder"),
         ("replay [bold]none", "[bold]none: no such file"),
         ("diff none none", "no such file"),
+        ("export humanod -o new.xml", "Did you mean humanoid?"),
     ],
 )
 def test_bad_input_gives_status_2_and_touches_nothing(cli, arguments, message):

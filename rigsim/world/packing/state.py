@@ -272,6 +272,6 @@ def describe_failure(bodies: Array, names: Sequence[str], frame: int) -> str:
 def warn_of_wall(character: str, wall: str, frame: int) -> None:
     message = (
         f"{character} meets {wall} in frame {frame}, and stops there while its clip plays on. "
-        "Change its place, heading or clip, or give it `root: assisted` or `free`."
+        "Change its place, heading or clip. To let it walk into the wall, give it `root: assisted`."
     )
     warnings.warn(message, RigsimWarning, stacklevel=4)
