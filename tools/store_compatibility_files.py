@@ -1,6 +1,7 @@
-"""Store a format version's files, once: python tools/store_compatibility_files.py tests/compatibility/version_1
+"""Store a release's files, once: python tools/store_compatibility_files.py tests/compatibility/release_2
 
-The folder must hold the SOURCES. This adds a snapshot, a recording at each level, and what they all hold as JSON.
+The folder must hold the SOURCES, and they and `direct` should use whatever that release adds. This adds a snapshot, a
+recording at each level, a sweep's table, a CSV of poses, and what they hold as JSON.
 """
 
 import json
@@ -10,32 +11,27 @@ from typing import Any
 
 import rigsim
 
-SOURCES = {"rig.yaml": "rig", "clip.yaml": "clip", "scene.yaml": "scene", "joints.json": "scene"}
-OUTPUTS = ("world.snapshot", "full.rigrec", "hashes.rigrec", "expected.json")
-FIRST, SAVED, LAST = 10, 22, 34
+SOURCES = {"soft.yaml": "profile", "rig.yaml": "rig", "clip.yaml": "clip", "scene.yaml": "scene"}
+OUTPUTS = ("world.snapshot", "full.rigrec", "hashes.rigrec", "sweep.csv", "poses.csv", "expected.json")
+FIRST, SAVED, LAST = 16, 22, 26
 """Recording begins late, so that a replay has to read the snapshot in it."""
-NOD = rigsim.Clip(keys=[{"time": 0, "joints": {"neck": 0}}, {"time": 0.3, "joints": {"neck": 0.4}}], loop=False)
+SWEPT = {"tolerance.gap": [0.004, 0.01], "ann.assist.max_force": "200:300:2"}
 
 
 def direct(world: rigsim.World) -> None:
-    """Give every kind of command that the timeline does not. Some still wait when the snapshot is taken."""
-    ann, bob = world.characters["ann"], world.characters["bob"]
-    if world.frame == 11:
-        bob.play(NOD, blend=0.1)
-        bob.slots["hip_l"].override(collide=False, anchor_a=(0, 0, 0.01))
-    elif world.frame == 16:
-        world.add_body("hat", rigsim.Body(position=(0, 5, 1), mass=0.2, shapes=[rigsim.Sphere(0.05)]))
-        world.add_joint("string", rigsim.Distance("hat", "world", anchor_b=(0, 5, 2)))
-        world.add_character("cat", rigsim.Character(world.scene.characters["bob"].rig, position=(0, 7, 1)))
-        world.remove_body("drone")
+    """Give the commands that the timeline does not. Some still wait when the snapshot is taken."""
+    ann, bob, hills = world.characters["ann"], world.characters["bob"], world.scene.bodies["hills"]
+    if world.frame == 18:
+        other = hills.shapes[0].replace(heights=[[0.001 * (x * y % 7) for x in range(56)] for y in range(56)])
+        world.add_body("field", hills.replace(position=(0, 9, 0), shapes=[other]))
+        world.add_body("stone", world.scene.bodies["pebble"].replace(position=(0, 9, 0.1)))
+        bob.play("walk", velocity=(0.3, 0, 0))
     elif world.frame == 20:
-        world.remove_joint("leash")
-        ann.root = "free"
+        bob.mode = "ragdoll"
     elif world.frame == SAVED:
-        world.bodies["hat"].apply_force((1, 0, 0))
-        world.bodies["lamp"].set_state(position=(-5, 0, 2))
-        world.joints["string"].set_length(0, 1.5)
-        bob.set_targets(bob.targets)
+        world.add_body("dune", hills.replace(position=(0, 15, 0)))
+        ann.assist, ann.reflexes = {"max_torque": 150}, ["balance"]
+        bob.get_up()
 
 
 def state_of(world: rigsim.World) -> dict[str, Any]:
@@ -48,22 +44,24 @@ def store(folder: Path) -> None:
     world = rigsim.World(rigsim.load_scene(folder / "scene.yaml"))
     world.step(FIRST)
     states, commands, events = {FIRST: state_of(world)}, {}, []
-    for kind in ("break", "contact_begin", "contact_end"):
+    for kind in ("contact_begin", "contact_end", "hit", "step", "fall", "get_up", "stand"):
         world.on(kind, lambda event: events.append([world.frame, event.type]))
     with rigsim.record(world, folder / "full.rigrec"), rigsim.record(world, folder / "hashes.rigrec", "hashes"):
         while world.frame < LAST:
             direct(world)
             if world.frame == SAVED:
                 (folder / "world.snapshot").write_bytes(world.snapshot())
-                states[SAVED] = state_of(world)
+                states[SAVED] = state_of(world) | {"activities": [c.activity for c in world.characters.values()]}
             if world.pending:
                 commands[world.frame + 1] = world.pending
             world.step()
     states[LAST] = state_of(world)
-    workspaces = world.characters["ann"].workspaces.tolist()
-    facts = {"documents": documents, "states": states, "commands": commands, "events": events, "workspaces": workspaces}
+    rigsim.bake(folder / "full.rigrec", folder / "poses.csv", poses=True, character="ann")
+    rows = rigsim.sweep(folder / "scene.yaml", SWEPT, output=folder / "sweep.csv").rows
+    facts = {"documents": documents, "states": states, "commands": commands, "events": events, "rows": rows}
     lines = [f"{json.dumps(key)}: {json.dumps(value, separators=(',', ':'))}" for key, value in facts.items()]
-    (folder / "expected.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    text = ",\n".join(lines).replace(f"{folder.resolve().as_posix()}/", "")  # A loaded path is absolute.
+    (folder / "expected.json").write_text(f"{{\n{text}\n}}\n", encoding="utf-8")
 
 
 def main() -> None:

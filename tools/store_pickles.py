@@ -1,4 +1,4 @@
-"""Store a release's pickles, once: python tools/store_pickles.py tests/compatibility/version_1
+"""Store a release's pickles, once: python tools/store_pickles.py tests/compatibility/release_2
 
 The folder must hold what store_compatibility_files.py reads and writes. This adds a `pickles` folder to it.
 """
@@ -39,41 +39,46 @@ def parts_of(value: object) -> Iterator[Model]:
 
 
 def imported(file: str) -> rigsim.Character:
-    """Return a character made from a file, with no path of this machine in it."""
-    document = rigsim.import_rig(file, up="y", height=1).to_document()
-    document["skeleton"]["file"] = file
-    rig = rigsim.Rig.from_document(document)
+    rig = rigsim.import_rig(file, up="y", height=1)
     return rigsim.Character(rig, clip=rigsim.load_clip(file, rig))
 
 
+def moved_away(content: bytes) -> bytes:
+    """Replace this machine's folders with ones that exist nowhere. They are as long, since a pickle counts bytes."""
+    for folder in map(bytes, (Path.cwd(), Path(rigsim.__file__).parents[1])):
+        content = content.replace(folder, b"/".ljust(len(folder), b"x"))
+    return content
+
+
 def definitions(world: rigsim.World) -> dict[str, Model]:
-    """Return one of each public kind of definition, and those that remember a BVH and a glTF file."""
-    wholes = (world.scene, rigsim.load_scene("joints.json"), world.characters["ann"].slots["neck"].definition)
-    found = {type(part).__name__: part for part in reversed(list(parts_of(wholes)))}
-    kinds = [name for name in rigsim.__all__ if isinstance(kind := getattr(rigsim, name), type) and Model in kind.mro()]
+    """Return one of each kind of definition that the sources have, and those that remember a BVH and a glTF file."""
+    found = {
+        type(part).__name__: part for part in reversed(list(parts_of((world.scene, rigsim.load_profile("soft.yaml")))))
+    }
     Path("tail.bvh").write_text(TAIL, encoding="utf-8")
     tail = imported("tail.bvh")
     swinging = rigsim.World(rigsim.Scene(characters={"tail": tail.replace(mode="normal", root="follow")}))
     with rigsim.record(swinging, "tail.rigrec"):
         swinging.step(6)
     rigsim.bake("tail.rigrec", "tail.glb")
-    return {name: found[name] for name in kinds} | {"bvh": tail, "gltf": imported("tail.glb")}
+    public = {name: found[name] for name in rigsim.__all__ if name in found}
+    return public | {"bvh": tail, "gltf": imported("tail.glb")}
 
 
 def results(world: rigsim.World) -> dict[str, Any]:
     """Return what the public functions give."""
     edited = world.scene.replace(gravity=(0, 0, -5))
+    coarse = rigsim.World(world.scene.replace(tolerance={"gap": 1e-4}, max_substeps=2))
+    coarse.step(3)
     return {
-        "Baked": rigsim.bake("full.rigrec", "run.csv"),
-        "Comparison": rigsim.replay_recording("full.rigrec", edited),
+        "Comparison": rigsim.replay_recording("full.rigrec", edited, window=5),
         "Contact": world.contacts[0],
-        "Event": rigsim.Event("break", joint="cord"),
-        "Finding": rigsim.check(world.scene.replace(gravity=(0, 0, -980)))[0],
-        "LiveJoint": rigsim.LiveJoint(world.joints["cord"].definition),
-        "RecordedFrames": rigsim.Recording("full.rigrec").read(11, 12),
-        "Recording": rigsim.Recording("full.rigrec"),
-        "SlotMeasures": world.characters["ann"].measure(),
-        "Sweep": rigsim.sweep(edited, {"friction": [0.2, 0.9]}, ["joint_gap"], frames=3, threads=1),
+        "Exported": rigsim.export_rig("rig.yaml", "rig.xml"),
+        "FrameComparison": rigsim.compare_frames("poses.csv", world.scene, window=5),
+        "Intervention": rigsim.Intervention("ann", "contacts_gave_way"),
+        "Miss": coarse.misses[0],
+        "RayHits": world.cast_rays([(8, 0, 2)], [(0, 0, -1)]),
+        "Sweep": rigsim.sweep(edited, {"tolerance.gap": [0.004, 0.01]}, ["substeps"], frames=3, threads=1),
         "TrialReport": rigsim.run_trials(world.scene),
     }
 
@@ -97,7 +102,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copytree(target.parent, scratch, dirs_exist_ok=True)
         with contextlib.chdir(scratch):
-            files = pickles()
+            files = {name: moved_away(content) for name, content in pickles().items()}
     target.mkdir()
     for name, content in files.items():
         print(f"{target / name}: {(target / name).write_bytes(content):,} bytes")

@@ -15,6 +15,7 @@ DIGESTS = {
     "knee": "483968739a912cb6",
     "pulley": "08fe1305cd6193dd",
     "skate": "2c1df7c441c9157d",
+    "stagger": "b7e34f295cee1033",
     "stairs": "c9ac69a612c75034",
     "walk": "52aaf16f5aab4d90",
 }

@@ -1,0 +1,2 @@
+ann.head: Skull
+ann.thigh_l: LeftUpLeg

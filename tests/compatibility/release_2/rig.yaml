@@ -1,0 +1,3 @@
+format: rig/1
+extends: humanoid
+profiles: [soft.yaml]
