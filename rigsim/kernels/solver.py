@@ -19,13 +19,12 @@ from rigsim.kernels.constraints.general_joint.phases import Pinned, Sliding
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.reflexes import ASSIST_KIND, RISING
 from rigsim.kernels.data.tables import (
+    HULL,
     INDEX_ROWS,
     IS_CONTACT,
     MEASURES_ITSELF,
     POOL_ROWS,
-    PREPARED_ROWS,
     SHAPE_TYPES,
-    SOLVED_ROWS,
 )
 from rigsim.kernels.data.tuning import GROUP_BODIES
 from rigsim.kernels.dynamics import constraint
@@ -87,6 +86,7 @@ class Solver:
         w.allocate(joint_errors=len(w.joint_ends), joint_reports=len(w.joint_ends))
         self._has_surfaces, self._reflexes = "surfaces" in w.held, 0
         self._room: tuple[int, ...] = (0, 0, 0)
+        self._needs: object = None
         w.lead([Arrays() for _ in range(threads - 1 if is_compiled() else 0)])
         self._workers, self._busy = [w, *w.followers], [w]
         for worker in self._workers:
@@ -105,7 +105,11 @@ class Solver:
             self._room = tuple(size + size // 4 for size in sizes)
             for worker in self._workers:
                 _give_rows(worker, *self._room)
-        self.load_kernels()
+        types = np.bincount(w.shapes["type"], minlength=SHAPE_TYPES)
+        needs = types[:HULL].clip(max=2).tolist(), types[HULL:].tolist(), w.options[0].has_restitution
+        if needs != self._needs:  # Only those decide which kernels a loose body calls for.
+            self._needs = needs
+            self.load_kernels()
 
     def load_kernels(self) -> None:
         """Load the kernels that the model now calls for, and no others."""
@@ -116,7 +120,6 @@ class Solver:
                 self._make_room(worker, len(worker.contacts))
         for row, kind in zip(w.kinds, kinds, strict=True):
             row[POOL_ROWS], row[INDEX_ROWS] = kind.words, 1 + 2 * kind.bodies
-            row[PREPARED_ROWS], row[SOLVED_ROWS] = kind.words - kind.unprepared_words, kind.words - kind.unsolved_words
             row[IS_CONTACT], row[MEASURES_ITSELF] = kind.is_contact, kind.measures_itself
         assisting = [kinds.index(_ASSISTING)] if _ASSISTING in kinds else []
         for number in load_pair_functions(w) + np.unique(w.joint_ends["kind"]).tolist() + assisting:

@@ -19,15 +19,13 @@ from rigsim.kernels.data.tables import (
     LOAD,
     MEASURE,
     PREPARE,
-    PREPARED_ROWS,
     RECORD_APPROACH,
     RELAX,
     RESTITUTION,
     SOLVE,
-    SOLVED_ROWS,
     STORE,
 )
-from rigsim.kernels.data.tuning import CACHED_ROWS, RESTITUTION_ITERATIONS
+from rigsim.kernels.data.tuning import BLOCK_BODIES, RESTITUTION_ITERATIONS
 from rigsim.kernels.dynamics.colouring import (
     INDEX_ROW,
     KIND,
@@ -105,6 +103,25 @@ def _add_part(w: Arrays, number: int, part: int) -> None:
 
 
 @scalar_kernel
+def _schedule_part(w: Arrays, part: int, first: int, last: int) -> None:
+    for place in range(first, last):
+        _add_part(w, w.group_clusters[place], part)
+    schedule_constraints(w)
+
+
+@scalar_kernel
+def _block_size(w: Arrays) -> int:
+    """Return how many clusters take their later parts together. Those share no body, unless a joint is between two."""
+    bodies = 0
+    for place in range(w.counts[0].own):
+        cluster = w.clusters[w.group_clusters[place]]
+        if cluster.has_outer_joints:
+            return int(w.counts[0].own)
+        bodies += cluster.last_body - cluster.first_body
+    return int(1 + BLOCK_BODIES * w.counts[0].own // bodies)
+
+
+@scalar_kernel
 def _gather_group(w: Arrays, first: int) -> int:
     """Fill this worker's arrays with the bodies and batches of a group's units that are due."""
     counts = w.counts[0]
@@ -121,14 +138,13 @@ def _gather_group(w: Arrays, first: int) -> int:
     counts.own = counts.clusters
     if w.clusters[first].motion == DYNAMIC:
         add_solver_bodies(w, 0)
-        for part in range(_GROUND + 1):
-            for place in range(counts.own):
-                _add_part(w, w.group_clusters[place], part)
-            schedule_constraints(w)
-            if part == _NEIGHBOURS:
-                counts.neighbour_contacts = counts.contacts
-                if counts.contacts < len(w.contacts) - 1 and split_units(w, first):
-                    return _SPLIT
+        _schedule_part(w, _NEIGHBOURS, 0, counts.own)
+        counts.neighbour_contacts, block = counts.contacts, _block_size(w)
+        if counts.contacts < len(w.contacts) - 1 and split_units(w, first):
+            return _SPLIT
+        for place in range(0, counts.own, block):
+            for part in range(_SELF, _GROUND + 1):
+                _schedule_part(w, part, place, min(place + block, counts.own))
     counts.body_row, counts.body_batches = counts.pool, (counts.bodies + WIDTH - 2) // WIDTH
     for spare in range(
         counts.bodies, 1 + counts.body_batches * WIDTH
@@ -166,11 +182,7 @@ def _fetch_ahead(w: Arrays) -> None:
 
 @scalar_kernel
 def _iterate(w: Arrays, phase: int) -> None:
-    is_large, rows = w.counts[0].pool > CACHED_ROWS, PREPARED_ROWS if phase == PREPARE else SOLVED_ROWS
     for batch in range(w.counts[0].batches):
-        if is_large and batch + 1 < w.counts[0].batches:
-            first = w.batches[batch + 1, POOL_ROW]
-            prefetch(w.pool, first, first + w.kinds[w.batches[batch + 1, KIND], rows])
         if phase == SOLVE and w.counts[0].cluster_ahead != NONE:
             _fetch_ahead(w)
         address = w.kinds[w.batches[batch, KIND], phase]

@@ -87,7 +87,7 @@ class Contents:
         same = earlier if earlier and earlier.body_names is self.body_names else None
         self.looks: Array = same.looks if same else _looks(state)
         self.authored: Frames = same.authored if same else _authored(state)
-        self.shapes, self.radii = w.shapes, w.masses["radius"].copy()
+        self.shapes, self.radii = copied(w.shapes), w.masses["radius"].copy()
         self.instances = w.body_topology["cluster"].copy()
         motions = w.clusters["motion"][self.instances]
         self.dynamic, self.static = motions == DYNAMIC, motions == STATIC

@@ -177,6 +177,7 @@ class Arrays:
 
     def __init__(self) -> None:
         self.held: dict[str, Array] = {}
+        self._rooms: dict[str, Array] = {}
         self.followers: list[Arrays] = []
         """Other threads' views. Each has every array that is set here, except a worker's own."""
         self.more_kinds: list[Any] = []
@@ -197,3 +198,11 @@ class Arrays:
         """Give each named array that many rows of zeros."""
         for name, count in lengths.items():
             setattr(self, name, self.fields[name].zeros(count))
+
+    def resize(self, name: str, rows: int) -> None:
+        """Cut an array short, or add rows of no set value. It keeps room to spare, so that it seldom moves."""
+        old, room = self.held[name], self._rooms.get(name)
+        if room is None or room.base is not old.base or rows > len(room):
+            room = self._rooms[name] = self.fields[name].zeros(max(rows + rows // 4, len(old)))
+            room[: len(old)].view(np.uint8)[:] = old.view(np.uint8)
+        setattr(self, name, room[:rows])

@@ -13,9 +13,9 @@ GROUND = 0
 """Shape 0 stands for the ground plane. Body 0 and cluster 0 are the fixed world."""
 LOAD, PREPARE, SOLVE, RELAX, STORE, MEASURE, RECORD_APPROACH, RESTITUTION = range(8)
 """The first columns of `kinds`: the address of each phase."""
-KIND_COLUMNS = 14
-POOL_ROWS, PREPARED_ROWS, SOLVED_ROWS, INDEX_ROWS, IS_CONTACT, MEASURES_ITSELF = range(8, KIND_COLUMNS)
-"""The rest: a batch's sizes, and the flags of `Kind`."""
+KIND_COLUMNS = 12
+POOL_ROWS, INDEX_ROWS, IS_CONTACT, MEASURES_ITSELF = range(8, KIND_COLUMNS)
+"""The rest: a batch's size, and the flags of `Kind`."""
 
 
 class Constants(Record):

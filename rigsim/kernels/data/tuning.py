@@ -263,7 +263,9 @@ UNIT_TOLERANCE = 0.01
 """A turn that overflows is normalised to a rotation of no length, whose words are all finite."""
 GROUP_BODIES = 184
 """A group takes islands until it has this many bodies."""
-CACHED_ROWS = 1 << 17
-"""A group whose pool is larger than this, 4 MB, does not stay in cache, so each batch prefetches the next."""
+BLOCK_BODIES = 4 * GROUP_BODIES - 1
+"""A large island's clusters take their own joints and contacts in blocks of about this size, which stay in cache."""
+PREFETCH_ROWS = 256
+"""A batch prefetches the rows of one that is at least this far ahead in the pool, which may outgrow the caches."""
 LEAST_SHARE = 128
 """Bodies times substeps: less work than this is not worth another thread."""

@@ -31,8 +31,6 @@ class Kind(ABC):
 
     words: int
     """Rows of the pool to a batch."""
-    unprepared_words = unsolved_words = 0
-    """How many of the last of those a later substep's `prepare`, and its iterations, leave alone."""
     bodies = 2
     is_contact = False
     """Whether its records are rows of `contacts`, and not joints."""

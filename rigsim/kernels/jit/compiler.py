@@ -18,7 +18,7 @@ from rigsim.kernels.data.array_field import CACHE_LINE
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.jit import atomics, decorators
 from rigsim.kernels.jit.float_mode import RAISED
-from rigsim.kernels.jit.tracing import I32, I64, Number, TracedArrays, Tracer, directory_entry
+from rigsim.kernels.jit.tracing import I32, I64, Number, TracedArrays, Tracer, directory_entry, emit_prefetch
 from rigsim.kernels.lanes.core import using
 
 _OPTIONS = {
@@ -167,17 +167,15 @@ def _lower_lowest_bit(context: Any, builder: Any, _: Any, arguments: Any) -> Any
 def _lower_prefetch(context: Any, builder: Any, called: Any, arguments: Any) -> Any:
     array = context.make_array(called.args[0])(context, builder, arguments[0])
     data = builder.bitcast(array.data, cgutils.voidptr_t)
-    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, I32, I32, I32])
-    hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    first, last = (builder.mul(row, builder.extract_value(array.strides, 0)) for row in arguments[1:])
+    first, last = (builder.mul(row, array.itemsize) for row in arguments[1:])
     with cgutils.for_range_slice(builder, first, last, I64(CACHE_LINE)) as (offset, _):
-        builder.call(hint, [builder.gep(data, [offset]), I32(0), I32(2), I32(1)])  # to read, into L2, as data
+        emit_prefetch(builder, builder.gep(data, [offset]))
     return I64(0)
 
 
 def _teach_lane_kernel(stand_in: Callable[..., Any], kernel: Callable[..., Any]) -> None:
     def lower(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        tracer = Tracer(context, builder, arguments[0])
+        tracer = Tracer(context, builder, arguments[0], getattr(getattr(kernel, "__self__", None), "words", 0))
         with using(tracer):
             result = kernel(TracedArrays(), *map(tracer.argument, arguments[1:]))
         return Number.coerce(0 if result is None else result)

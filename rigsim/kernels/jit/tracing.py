@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from llvmlite import ir
 from numba.core import cgutils
 
 from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.tuning import PREFETCH_ROWS
 from rigsim.kernels.jit.target import can_fuse
 from rigsim.kernels.lanes.core import WIDTH, Backend, Lanes, Mask, Rows, backend
 
@@ -119,6 +121,13 @@ def _fuse_by_hand(module: Any) -> Any:
     return function
 
 
+def emit_prefetch(builder: Any, pointer: Any) -> None:
+    """It never faults, so the address may lie past an array's end."""
+    kind = ir.FunctionType(ir.VoidType(), [_BYTES, I32, I32, I32])
+    hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(hint, [builder.bitcast(pointer, _BYTES), I32(0), I32(2), I32(1)])  # to read, into L2, as data
+
+
 class TracedArrays:
     """Stands in for `Arrays`: each attribute is only its own name, for the primitives to look up."""
 
@@ -127,8 +136,11 @@ class TracedArrays:
 
 
 class Tracer(Backend):
-    def __init__(self, context: Any, builder: Any, arrays: Any) -> None:
+    def __init__(self, context: Any, builder: Any, arrays: Any, batch_rows: int) -> None:
+        """`batch_rows` is the size of the kernel's batches in the pool, or 0 to prefetch nothing."""
         self.context, self.builder, self.arrays = context, builder, arrays
+        self._ahead = batch_rows and batch_rows * ceil(PREFETCH_ROWS / batch_rows)
+        self._fetched: set[tuple[Any, int]] = set()
         self._first_block = builder.block
         self._found: dict[str, tuple[Any, Any]] = {}
 
@@ -176,10 +188,10 @@ class Tracer(Backend):
         return [Floats(phi) for phi in merged]
 
     def load(self, pool: Any, row: int) -> Lanes:
-        return Floats(self.builder.load(self._pointer(pool, row, 0, _FLOATS), align=32))
+        return Floats(self.builder.load(self._row_pointer(pool, row), align=32))
 
     def store(self, pool: Any, row: int, value: Lanes) -> None:
-        self.builder.store(Floats.coerce(value), self._pointer(pool, row, 0, _FLOATS), align=32)
+        self.builder.store(Floats.coerce(value), self._row_pointer(pool, row), align=32)
 
     def broadcast(self, pool: Any, row: int, lane: int) -> Lanes:
         first = self._pointer(pool, row, 0, ir.FloatType())
@@ -223,6 +235,16 @@ class Tracer(Backend):
             for lane, start in enumerate(starts):
                 part = self._mix(paired[lane % 4], paired[lane % 4], range(lane // 4 * 4, lane // 4 * 4 + 4))
                 builder.store(part, builder.gep(start, [I64(2 * block + half)]), align=16)
+
+    def _row_pointer(self, pool: str, row: Any) -> Any:
+        """The first use of a cache line prefetches a later batch's. Spread out so, fetching overlaps with the work."""
+        pointer, base, offset = self._pointer(pool, row, 0, _FLOATS), Number.coerce(row), 0
+        while getattr(base, "opname", None) == "add" and isinstance(base.operands[1], ir.Constant):
+            base, offset = base.operands[0], offset + base.operands[1].constant
+        if self._ahead and pool == "pool" and (line := (base, offset // 2)) not in self._fetched:
+            self._fetched.add(line)
+            emit_prefetch(self.builder, self.builder.gep(pointer, [I64(self._ahead)]))
+        return pointer
 
     def _record_or_nowhere(self, table: str, row: Number) -> Any:
         """Return a record's address, or for a negative row that of one which nothing reads."""

@@ -116,7 +116,7 @@ class Contact(_Pair):
 
 def contacts_of(packed: PackedWorld) -> list[Contact]:
     w, touching, names = packed.arrays, ContactSnapshot(packed), packed.body_names
-    records, states, shapes = w.cache.take(cached_rows(w)), copied(w.bodies), w.shapes
+    records, states, shapes = w.cache.take(cached_rows(w)), copied(w.bodies), copied(w.shapes)
 
     @cache
     def locate_all() -> tuple[Array, ...]:

@@ -1,7 +1,7 @@
 """Adding and removing loose bodies without packing the rest again, so that a bullet costs little in a crowd.
 
 A loose body is dynamic, and is part of no character, joint or `no_collide` pair. The arrays come out as `repack` would
-make them, except for where each cluster's cached contacts lie.
+make them, except for where each cluster's cached contacts lie. They change in place, so a reader keeps only copies.
 """
 
 from __future__ import annotations
@@ -19,43 +19,52 @@ from rigsim.maths.arrays import Array
 from rigsim.world.packing.instances import Instance
 from rigsim.world.packing.packed_world import PackedWorld, first_room
 
-_REFERENCES = {
-    Owner.BODY: "joint_ends.body_a joint_ends.body_b more_bodies excluded shapes.body playbacks.root figures.chest "
+_OWN_REFERENCES = {Owner.BODY: "shapes.body", Owner.CLUSTER: "body_topology.cluster"}
+_OTHER_REFERENCES = {
+    Owner.BODY: "joint_ends.body_a joint_ends.body_b more_bodies excluded playbacks.root figures.chest "
     "joint_figures.child joint_figures.parent members.part members.next",
     Owner.SHAPE: "scenery.shape_row",
-    Owner.CLUSTER: "body_topology.cluster playbacks.cluster",
+    Owner.CLUSTER: "playbacks.cluster",
 }
-"""The columns that hold rows of each owner, apart from the contact cache's."""
+"""The columns that hold rows of each owner, apart from the contact cache's. Only the first can name a loose body."""
+_FIELDS = {owner: [field for field in Arrays.fields.values() if field.owner is owner] for owner in _OTHER_REFERENCES}
 
 
-def _can_splice(packed: PackedWorld, leaving: list[Instance], joining: list[Instance]) -> bool:
-    topology, moving = packed.arrays.body_topology[[instance.first_body for instance in leaving]], leaving + joining
+def _are_loose(packed: PackedWorld, instances: list[Instance]) -> bool:
+    if any(each.template.rig or each.template.motion != DYNAMIC or each.name in packed.joints_on for each in instances):
+        return False
+    topology = packed.arrays.body_topology[[each.first_body for each in instances if each.has_state]]
+    return not (topology["last_excluded"] - topology["first_excluded"]).any()
+
+
+def _can_splice(packed: PackedWorld, moving: list[Instance]) -> bool:
     return (
         list(packed.scene_joints.values()) == packed.packed_joints
-        and all(instance.template.rig is None and instance.template.motion == DYNAMIC for instance in moving)
-        and (topology["first_excluded"] == topology["last_excluded"]).all().item()
+        and _are_loose(packed, moving)
         and (not any(instance.template.faceted for instance in moving) or packed.has_same_surfaces())
     )
 
 
 def _resize(w: Arrays, owner: Owner, kept: Array, more: int) -> None:
-    """Keep some rows of an owner's arrays, and add blank ones. The old arrays stay as they were, for their readers."""
+    """Keep some rows of an owner's arrays, and add blank ones."""
     same = len(kept) if kept.all() else int(kept.argmin())
     moved = same + np.flatnonzero(kept[same:])
-    for field in Arrays.fields.values():
-        if field.owner is owner and (old := w.held.get(field.name)) is not None and len(old):
-            new = field.zeros(same + len(moved) + more)
-            if field.use is not Use.SCRATCH:
-                rows, old = words(new), words(old)
-                rows[:same], rows[same : same + len(moved)] = old[:same], old[moved]
-            setattr(w, field.name, new)
+    count = same + len(moved)
+    for field in _FIELDS[owner]:
+        if len(w.held.get(field.name, ())):
+            if len(moved) and field.use is not Use.SCRATCH:
+                words(w.held[field.name])[same:count] = words(w.held[field.name])[moved]
+            w.resize(field.name, count + more)
+            w.held[field.name][same if field.use is Use.SCRATCH else count :].view(np.uint8)[:] = 0
 
 
-def _renumber(w: Arrays, owner: Owner, numbers: Array) -> None:
-    for name, _, column in (reference.partition(".") for reference in _REFERENCES[owner].split()):
-        if name in w.held:
-            rows = w.held[name][column] if column else w.held[name]
-            rows[:] = numbers.take(rows)
+def _renumber(w: Arrays, references: dict[Owner, str], changes: dict[Owner, tuple[Array, int]]) -> None:
+    for owner, columns in references.items():
+        numbers = np.cumsum(changes[owner][0], dtype=np.int32) - 1
+        for name, _, column in (reference.partition(".") for reference in columns.split()):
+            if name in w.held:
+                rows = w.held[name][column] if column else w.held[name]
+                rows[:] = numbers.take(rows)
 
 
 def _keep_contacts(w: Arrays, kept: Array) -> None:
@@ -97,7 +106,7 @@ def _write(w: Arrays, instance: Instance, first_shape: int) -> None:
 def splice(packed: PackedWorld, leaving: list[Instance]) -> bool:
     """Bring the arrays into line if only loose bodies came and went, and say whether that was so."""
     w, joining = packed.arrays, [instance for instance in packed.instances.values() if not instance.has_state]
-    if not _can_splice(packed, leaving, joining):
+    if not _can_splice(packed, leaving + joining):
         return False
     stays = np.ones(len(w.clusters), bool)
     stays[[instance.cluster for instance in leaving]] = False
@@ -108,13 +117,16 @@ def splice(packed: PackedWorld, leaving: list[Instance]) -> bool:
         Owner.SHAPE: (np.concatenate([[True], np.repeat(stays, shapes)]), int(new_shapes.sum())),
         Owner.CLUSTER: (stays, len(joining)),
     }
+    first = leaving[0].cluster if leaving else len(stays)
     if leaving:
         _keep_contacts(w, changes[Owner.SHAPE][0])
+    if shifted := [each for each in packed.packed_instances[first:] if packed.instances.get(each.name) is each]:
+        if not _are_loose(packed, shifted):
+            _renumber(w, _OTHER_REFERENCES, changes)
+        _renumber(w, _OWN_REFERENCES, changes)
     for owner, (kept, more) in changes.items():
         _resize(w, owner, kept, more)
-    for owner, (kept, _) in changes.items() if leaving else ():
-        _renumber(w, owner, np.cumsum(kept, dtype=np.int32) - 1)
-    _rename(packed, leaving, leaving[0].cluster if leaving else len(stays))
+    _rename(packed, leaving, first)
     runs(w.clusters, "body", np.concatenate([bodies[stays], np.ones(len(joining))]))
     runs(w.clusters, "shape", np.concatenate([shapes[stays], new_shapes]), first=1)
     new = w.clusters[len(w.clusters) - len(joining) :]

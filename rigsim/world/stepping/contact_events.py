@@ -26,7 +26,7 @@ class ContactSnapshot:
     def __init__(self, packed: PackedWorld) -> None:
         w = packed.arrays
         count = runner(list_touching)(w, 0, 0)
-        self.serials, self.names, self.instances = w.serials, packed.body_names, packed.packed_instances
+        self.serials, self.names, self.instances = w.serials.copy(), packed.body_names, packed.packed_instances
         self.keys, self.totals = w.touching[:count].tobytes(), w.touching_totals[:count].tobytes()
         self.asleep = w.clusters["asleep"].copy()
 

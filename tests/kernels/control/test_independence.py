@@ -121,3 +121,22 @@ def test_another_librarys_flush_to_zero_changes_no_bit_and_is_put_back(threads):
         libm.fesetenv(before)
     assert found == wanted
     assert is_flushing
+
+
+def test_a_large_pile_has_the_same_bits_in_blocks_as_in_one():
+    """A joint to another cluster makes its island one block, even if it is switched off."""
+    lying = {"euler": [0, 1.57, 0]}
+    pile = {
+        f"c{n}": Character(
+            "humanoid", position=(0.5 * (n // 18), 0.4 * (n % 18), 0.2 + 0.3 * (n // 18)), rotation=lying
+        )
+        for n in range(54)
+    }
+    kerb, idle = block((0.2, 9, 0.1), (1, 3, 0)), rigsim.Distance("c0.pelvis", "world", enabled=False)
+    worlds = [world_of(ground=True, characters=pile, bodies={"kerb": kerb}, joints=j) for j in ({}, {"idle": idle})]
+    batches = []
+    for world in worlds:
+        world.step(25)
+        batches.append(world._simulation.state.arrays.counts[0].batches)
+    assert batches[0] > batches[1]
+    assert state_of(worlds[0]) == state_of(worlds[1])

@@ -63,7 +63,6 @@ class Pinned(Kind):
     """A joint whose three linear axes are locked: every joint of a usual skeleton."""
 
     words = sum(table.size for table in (Workspace, JointSettings, JointState, _Start, DriveTarget, Workspace))
-    unprepared_words, unsolved_words = Workspace.size, words - Workspace.size
     slides = False
 
     def load(self, w: Arrays, row: int, index_row: int) -> None:
