@@ -26,6 +26,7 @@ from rigsim.cli import (
     terminal,
     test,
     view,
+    windows,
 )
 from rigsim.errors import RigsimError
 
@@ -84,6 +85,9 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command, and exit with its status."""
+    if sys.platform == "win32" and arguments is None:
+        windows.mend_streams()
+        arguments = windows.expanded(sys.argv[1:])
     with terminal.plain_notices():
         try:
             app(arguments, prog_name="rigsim")

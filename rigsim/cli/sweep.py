@@ -7,6 +7,7 @@ import json
 import math
 import os
 import signal
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -16,10 +17,13 @@ from rigsim.cli.options import AsJson, Frames, SceneFile
 from rigsim.errors import RigsimError, UsageError
 
 if TYPE_CHECKING:
+    from rigsim.sweeps.outputs import Outputs
     from rigsim.sweeps.plan import Plan, Row
 
 _SET = "What to vary: friction=0.2,0.8 or rider.position.z=1:3:5 or 'friction=uniform(0,1)'. Repeat it for more."
 _MEASURE = "A column, such as joint_gap or limit_excess,slot=knee_l. Default: the scene's expect, or a usual set."
+_ROWS = "Print, draw and record only these rows. The file of -o still gets them all."
+_RECORD = "With --rows, a folder for their recordings. With --row, the recording's file."
 
 
 def sweep(
@@ -33,10 +37,14 @@ def sweep(
         str | None, typer.Option("--output", "-o", metavar="FILE", help="The CSV file to write, or to continue.")
     ] = None,
     plot: Annotated[str | None, typer.Option(metavar="FILE", help="Draw the measures, as PNG, SVG or PDF.")] = None,
+    sheet: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Draw each row as a strip of frames, as PNG.")
+    ] = None,
+    chosen: Annotated[str | None, typer.Option("--rows", metavar="3,7,10-19", help=_ROWS)] = None,
     row: Annotated[
         int | None, typer.Option(metavar="N", help="Run only this row. With -o, compare it with the file's.")
     ] = None,
-    record: Annotated[str | None, typer.Option(metavar="FILE", help="With --row, write a recording.")] = None,
+    record: Annotated[str | None, typer.Option(metavar="PATH", help=_RECORD)] = None,
     threads: Annotated[
         int | None, typer.Option(min=1, max=256, metavar="N", help="Threads to use. Default: one for each processor.")
     ] = None,
@@ -44,13 +52,13 @@ def sweep(
     as_json: AsJson = False,
 ) -> None:
     """Run a scene with many values, and write one row of measures for each run."""
+    from rigsim.sweeps.outputs import Outputs, check_distinct
     from rigsim.sweeps.plan import Plan
     from rigsim.sweeps.plot import check_plot, write_plot
+    from rigsim.sweeps.table import line
 
-    if record is not None and row is None:
-        raise UsageError("--record holds one run, so it needs --row N.")
-    if row is not None and (plot is not None or scheduler is not None):
-        raise UsageError("--row runs one row here, so it cannot go with --plot or --scheduler.")
+    if row is not None and (plot, scheduler, sheet, chosen) != (None,) * 4:
+        raise UsageError("--row runs one row here, so it cannot go with --plot, --scheduler, --sheet or --rows.")
     if threads is not None and scheduler is not None:
         raise UsageError("--threads has no effect with --scheduler, whose workers have their own.")
     for setting in settings or ():
@@ -58,35 +66,65 @@ def sweep(
             raise UsageError(f"--set {setting}: this has no values. Write PATH=VALUES, such as friction=0.2,0.8.")
     pairs = [(path.strip(), values) for path, _, values in (setting.partition("=") for setting in settings or ())]
     plan = Plan(scene, pairs, measures or None, samples, seed, frames)
-    outputs = [os.path.realpath(os.path.expanduser(path)) for path in (output, plot, record) if path]
-    if len(set(outputs)) < len(outputs):
-        raise UsageError(f"{output}: two outputs have this name. Choose another for one.")
     if row is not None:
+        check_distinct(output, record)
         raise typer.Exit(_run_one(plan, row, output, record, as_json))
+    outputs = Outputs(plan, chosen, sheet, record, output, plot)
     picture = None if plot is None else check_plot(plan, plot)
-    rows = _run_all(plan, output, threads, scheduler, streams=output is None and not as_json)
-    if picture:
-        write_plot(plan, rows, picture)
-    if as_json:
-        _say_json(rows)
-    elif output is not None:
+    streams, has_files = output is None and not as_json, (output, plot, sheet, record) != (None,) * 4
+    wanted = outputs.numbers if output is None else range(plan.count)
+    rows = _run_all(plan, wanted, output, threads, scheduler, streams, has_files)
+    if output is not None and not as_json:
         passed = f", of which {sum(bool(row['passed']) for row in rows):,} passed" if plan.expectations else ""
         terminal.say(f"{output}: {len(rows):,} rows{passed}")
+    if output is not None and chosen is not None:
+        rows = [rows[number] for number in outputs.numbers]
+        if not as_json:
+            terminal.say("\n".join(map(line, [plan.columns, *(row.values() for row in rows)])))
+    if picture:
+        write_plot(plan, rows, picture)
+    written = _draw_and_record(outputs, rows, threads, record is not None)
+    if as_json:
+        _say_json(rows, **written)
     if failed := [row for row in rows if row["error"]]:
         first = failed[0]
         terminal.notice(f"no result in {len(failed):,} of {len(rows):,} rows. Row {first['row']}: {first['error']}")
     elif len(rows) > 1 and len({row["digest"] for row in rows}) == 1:
         terminal.notice("every run ended in the same state, so these values may have no effect in this scene.")
-    raise typer.Exit(terminal.DIFFERENT if len(failed) == len(rows) else 0)
+    raise typer.Exit(terminal.DIFFERENT if failed and len(failed) == len(rows) else 0)
 
 
-def _say_json(rows: list[Row]) -> None:
+def _draw_and_record(outputs: Outputs, rows: list[Row], threads: int | None, records: bool) -> dict[str, object]:
+    """Return what was written, for the JSON."""
+    written: dict[str, object] = {}
+    if outputs.sheet:
+        with terminal.steps("Drawing", len(rows)) as advance:
+            outputs.draw(rows, threads, advance)
+        written["sheet"] = str(outputs.sheet)
+    if records:
+        with terminal.steps("Recording", len(rows)) as advance:
+            written["recordings"] = paths = [str(path) for path in outputs.record(advance)]
+        if paths:
+            terminal.notice(f"recorded {paths[0]}{f' and {len(paths) - 1:,} more' if paths[1:] else ''}.")
+    return written
+
+
+def _say_json(rows: list[Row], **more: object) -> None:
     """JSON has no infinity, so that is text."""
     spelt = [{k: str(v) if isinstance(v, float) and not math.isfinite(v) else v for k, v in r.items()} for r in rows]
-    terminal.say(json.dumps({"rows": spelt}, indent=2))
+    terminal.say(json.dumps({"rows": spelt, **more}, indent=2))
 
 
-def _run_all(plan: Plan, output: str | None, threads: int | None, scheduler: str | None, streams: bool) -> list[Row]:
+def _run_all(
+    plan: Plan,
+    wanted: Sequence[int],
+    output: str | None,
+    threads: int | None,
+    scheduler: str | None,
+    streams: bool,
+    has_files: bool,
+) -> list[Row]:
+    """Without files to write, this stops when the reader of its rows has gone."""
     from rigsim.sweeps.dask_executor import connect
     from rigsim.sweeps.run import run_rows
     from rigsim.sweeps.table import Table, line
@@ -97,10 +135,10 @@ def _run_all(plan: Plan, output: str | None, threads: int | None, scheduler: str
         rows = table.rows if table else []
         if rows:
             terminal.notice(f"{output} has {len(rows):,} of the {plan.count:,} rows already.")
-        left = range(len(rows), plan.count)
+        left = wanted[len(rows) :]
         shows_rows = streams and os.isatty(1)  # A bar would be drawn over them.
-        if streams:
-            terminal.say(line(plan.columns))
+        if streams and not terminal.say(line(plan.columns)) and not has_files:
+            return []
         try:
             with (
                 contextlib.closing(run_rows(plan, left, threads, executor)) as chunks,
@@ -113,13 +151,13 @@ def _run_all(plan: Plan, output: str | None, threads: int | None, scheduler: str
                     rows += chunk
                     for row in chunk:
                         next(bar, None)
-                        if streams:
-                            terminal.say(line(row.values()))
+                        if streams and not terminal.say(line(row.values())) and not has_files:
+                            return []
         except (KeyboardInterrupt, RigsimError) as error:
             if isinstance(error, KeyboardInterrupt):
                 signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second Ctrl-C need not wait for the threads.
             advice = "The same command continues it." if table else "With -o FILE, a sweep can be continued."
-            terminal.notice(f"stopped after {len(rows):,} of {plan.count:,} rows. {advice}")
+            terminal.notice(f"stopped after {len(rows):,} of {len(wanted):,} rows. {advice}")
             raise
     return rows
 

@@ -7,7 +7,7 @@ import json
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Protocol, TextIO
 
 from rigsim.errors import RigsimError, RigsimWarning
@@ -21,10 +21,10 @@ class Report(Protocol):
     def to_document(self) -> dict[str, Any]: ...
 
 
-def _write(stream: TextIO | None, text: str) -> None:
-    """Write a line. A reader that has gone is no error, and does not change the exit status."""
+def _write(stream: TextIO | None, text: str) -> bool:
+    """Write a line, or return False on finding that its reader has gone. That does not change the exit status."""
     if stream is None:
-        return
+        return False
     encoding = stream.encoding or "utf-8"
     try:
         stream.write(text.encode(encoding, "backslashreplace").decode(encoding) + "\n")
@@ -33,10 +33,12 @@ def _write(stream: TextIO | None, text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python would fail again as it exits
         if stream is sys.stdout and not isinstance(error, BrokenPipeError):
             raise RigsimError(f"The output cannot be written: {error.strerror}.") from None
+        return False
+    return True
 
 
-def say(text: str) -> None:
-    _write(sys.stdout, text)
+def say(text: str) -> bool:
+    return _write(sys.stdout, text)
 
 
 def report(result: Report, as_json: bool) -> None:
@@ -82,3 +84,11 @@ def progress(label: str, total: int) -> Iterator[Iterator[int]]:
     counter = (number for number in bar.track(range(total), total, description=escape(label)))
     with bar, contextlib.closing(counter):
         yield counter
+
+
+@contextlib.contextmanager
+def steps(label: str, total: int) -> Iterator[Callable[[], object]]:
+    """Show `progress` for work that has its own loop, and calls a function after each step."""
+    with progress(label, total) as counter:
+        next(counter, None)
+        yield lambda: next(counter, None)

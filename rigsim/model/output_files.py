@@ -6,7 +6,9 @@ import contextlib
 import errno
 import filecmp
 import os
+import re
 import shutil
+import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from io import FileIO
@@ -17,6 +19,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from rigsim.errors import RigsimWarning, UsageError
 from rigsim.model.bodies.shapes import Faceted
 from rigsim.model.characters.rig import Rig
+from rigsim.model.open_files import HELD, is_held, reason, rename
 
 if TYPE_CHECKING:
     from rigsim.model.scene import Scene
@@ -49,9 +52,11 @@ def files_of(definition: Scene | Rig) -> set[str]:
     return read.union(*(rig._files for rig in rigs.values()))
 
 
-def check_output(path: PathLike, inputs: Iterable[PathLike]) -> Path:
+def check_name(path: PathLike, inputs: Iterable[PathLike]) -> Path:
     """Return an output's path, unless it cannot be a file or is one of the inputs under any name or link."""
     output = as_path(path)
+    if sys.platform == "win32" and (found := re.search(r'[<>:"|?*]', output.name)):  # After a colon it would be hidden.
+        raise UsageError(f"{output}: on Windows a file's name cannot have {found[0]} in it. Choose another name.")
     if os.path.isdir(output) or os.fspath(path).endswith(("/", os.sep)):
         raise UsageError(f"{path}: this names a folder. Name a file to write.")
     if not os.path.isdir(output.parent):
@@ -60,6 +65,14 @@ def check_output(path: PathLike, inputs: Iterable[PathLike]) -> Path:
         with contextlib.suppress(OSError):
             if os.path.samefile(output, given):
                 raise UsageError(f"{output}: this file is an input, and would be overwritten. Choose another name.")
+    return output
+
+
+def check_output(path: PathLike, inputs: Iterable[PathLike]) -> Path:
+    """Check a name, and that no other program keeps the file from being replaced, before any work is done for it."""
+    output = check_name(path, inputs)
+    if is_held(output):
+        raise UsageError(f"{output}: cannot be written: {HELD}.")
     return output
 
 
@@ -122,12 +135,12 @@ class Output:
                 shutil.copymode(final, self.path)
             if not _has_mark(final, self._mark) and not _is_copy(self.path, final):
                 names = _names_beside(final, "old")
-                kept = final.replace(next(name for name in names if not os.path.lexists(name) or _is_copy(name, final)))
+                kept = rename(final, next(name for name in names if not os.path.lexists(name) or _is_copy(name, final)))
         try:
-            self.path = self.path.replace(final)
+            self.path = rename(self.path, final)
         except OSError:
             if kept:
-                kept.replace(final)
+                rename(kept, final)
             raise
         if kept:
             warnings.warn(f"{final} was there already. The old file is kept as {kept}.", RigsimWarning, stacklevel=4)
@@ -156,4 +169,4 @@ def write_whole(path: Path, content: bytes, mark: bytes | None = None) -> None:
             output.discard()
     except OSError as error:
         unchanged = " It is unchanged." * os.path.isfile(path)
-        raise UsageError(f"{path}: cannot be written: {error.strerror}.{unchanged}") from None
+        raise UsageError(f"{path}: cannot be written: {reason(error, path)}.{unchanged}") from None

@@ -14,6 +14,7 @@ from rigsim.documents.table_references import referenced
 from rigsim.errors import RecordingError, RigsimError, UsageError
 from rigsim.kernels import SOLVER_REVISION
 from rigsim.model.files import RECORDING_MAGIC
+from rigsim.model.open_files import reason
 from rigsim.model.output_files import Output, PathLike, check_output, files_of
 from rigsim.replay import container
 from rigsim.replay.capture import Capture
@@ -35,7 +36,7 @@ class Recorder:
         if level not in get_args(Level):
             raise UsageError(f"level: {level!r} is not a level. Choose from {', '.join(get_args(Level))}.")
         target, view = check_output(path, files_of(world.scene)), view_of(world)
-        self._view, self._level, self._frame = view, level, view.state.frame
+        self._view, self._level, self._frame, self._target = view, level, view.state.frame, target
         self._tables = TableWriter()
         self._encoder, self._capture = container.Encoder(), Capture(view, level == "hashes")
         self._manifest: Manifest | None = None
@@ -47,7 +48,7 @@ class Recorder:
         try:
             self._output = Output(target, RECORDING_MAGIC, is_stream=True)
         except OSError as error:
-            raise RecordingError(f"{target}: cannot be written: {error.strerror}.") from None
+            raise RecordingError(f"{target}: cannot be written: {reason(error, target)}.") from None
         self._is_open = True
         with self._writing():
             self._output.write(opening)
@@ -128,8 +129,16 @@ class Recorder:
         with self._writing():
             self._output.write(self._encoder.block(container.END, {"stopped": stopped}, {}, self._frame))
             if not stopped:
-                self._output.finish()
+                self._finish()
         self._detach()
+
+    def _finish(self) -> None:
+        try:
+            self._output.finish()
+        except PermissionError as error:
+            raise RecordingError(
+                f"{self._target}: cannot be written: {reason(error, self._target)}. The recording is in {self.path}."
+            ) from None
 
     def _detach(self) -> None:
         self._is_open = False

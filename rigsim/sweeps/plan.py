@@ -214,7 +214,7 @@ class Plan:
     def scene(self, row: int) -> Scene:
         return _variant(self.template, self._ready(self.values(whole("row", row, 0, self.count - 1))), {})
 
-    def task(self, rows: range) -> Task:
+    def task(self, rows: Sequence[int]) -> Task:
         return Task(self.template, [self._ready(self.values(row)) for row in rows], self.measures, self._revision)
 
     def table_bytes(self) -> int:

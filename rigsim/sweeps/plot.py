@@ -46,7 +46,7 @@ def _arrange(plan: Plan) -> tuple[list[Axis], Axis | None]:
     return varied, None
 
 
-def _short(cell: Cell) -> str:
+def short(cell: Cell) -> str:
     text = f"{cell:g}" if isinstance(cell, float) else str(cell)
     return text if len(text) <= 32 else f"{text[:14]}…{text[-17:]}"
 
@@ -61,7 +61,7 @@ def _places(panel: Axes, axis: Axis) -> dict[Cell, float]:
         return {}
     cells = list(dict.fromkeys(axis.cell(value) for value in axis.values))
     ticks = range(0, len(cells), math.ceil(len(cells) / 12))
-    panel.set_xticks(ticks, [_short(cells[tick]) for tick in ticks], rotation=25, ha="right")
+    panel.set_xticks(ticks, [short(cells[tick]) for tick in ticks], rotation=25, ha="right")
     panel.set_xlim(-0.5, len(cells) - 0.5)
     return {cell: float(index) for index, cell in enumerate(cells)}
 
@@ -77,7 +77,7 @@ def _draw(panel: Axes, plan: Plan, rows: list[Row], label: str, axis: Axis, spli
     for key, points in groups.items():
         xs, ys = zip(*sorted(points, key=lambda point: point[0]), strict=True)
         style = "o-" if joined and not places else "o"
-        panel.plot(xs, ys, style, markersize=4 if len(rows) < 200 else 2, alpha=0.8, label=_short(key))
+        panel.plot(xs, ys, style, markersize=4 if len(rows) < 200 else 2, alpha=0.8, label=short(key))
     edge = panel.get_xaxis_transform()
     for name, mark, height, is_marked in (("no result", "x", 0.04, math.isnan), ("infinite", "^", 0.96, math.isinf)):
         if marked := [x for points in groups.values() for x, y in points if is_marked(y)]:

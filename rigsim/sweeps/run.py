@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import math
-import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from typing import Any
 
@@ -17,15 +16,16 @@ from rigsim.model import Measure, Scene
 from rigsim.model.output_files import PathLike
 from rigsim.sweeps import plot
 from rigsim.sweeps.keeping import run_and_keep
+from rigsim.sweeps.outputs import Outputs
 from rigsim.sweeps.plan import Plan, Row, run_task
 from rigsim.sweeps.table import Table
+from rigsim.sweeps.threads import POLL_SECONDS, processors
 
 _LANES = 8
 _CHUNK_BODIES = 1500  # enough to fill the lanes and outweigh Python, and few enough to stay in cache
 _CHUNK_BODY_FRAMES = 1_000_000  # bounds what an interruption loses
 _CHUNKS_AHEAD = 1024
 _BYTES_AHEAD = 1 << 30  # of meshes in the tasks that an executor holds
-_POLL_SECONDS = 0.1  # the longest wait before Ctrl-C is noticed
 _SHARES = 8  # the least number of chunks for an executor, whose size cannot be asked
 
 
@@ -57,24 +57,20 @@ def _chunk_size(scene: Scene, rows: int, workers: int) -> int:
     return min(size, max(1, math.ceil(rows / workers / _LANES)) * _LANES)
 
 
-def _processors() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def run_rows(
-    plan: Plan, rows: range, threads: int | None, executor: Executor | None
+    plan: Plan, rows: Sequence[int], threads: int | None, executor: Executor | None
 ) -> Generator[list[Row], None, None]:
     """Yield rows in order, a chunk at a time. Closing this cancels the chunks that have not begun.
 
     Ctrl-C is raised between chunks. Inside an executor's own code it could leave a lock in the wrong state.
     """
-    workers = _SHARES if executor else threads or _processors()
+    workers = _SHARES if executor else threads or processors()
     pool = executor or ThreadPoolExecutor(workers, "rigsim-sweep")
     size, sent = _chunk_size(plan.base, len(rows), workers), plan.table_bytes() if executor else 0
     ahead = min(_CHUNKS_AHEAD, max(2 * _SHARES, _BYTES_AHEAD // max(sent, 1)))
     work = run_and_keep if sent else run_task
     waiting = deque(rows[first : first + size] for first in range(0, len(rows), size))
-    running: deque[tuple[range, Future[Any]]] = deque()
+    running: deque[tuple[Sequence[int], Future[Any]]] = deque()
 
     def advance() -> list[Any] | None:
         """Return the oldest chunk's results if they are ready. Otherwise submit one more chunk, or wait a little."""
@@ -85,7 +81,7 @@ def run_rows(
                 chunk = waiting.popleft()
                 running.append((chunk, pool.submit(work, plan.task(chunk))))
             else:
-                wait([running[0][1]], _POLL_SECONDS)
+                wait([running[0][1]], POLL_SECONDS)
             return None
         except Exception as error:
             if executor is None or isinstance(error, RigsimError):
@@ -116,6 +112,9 @@ def sweep(
     seed: int | None = None,
     frames: int | None = None,
     output: PathLike | None = None,
+    rows: Iterable[int] | str | None = None,
+    sheet: PathLike | None = None,
+    record: PathLike | None = None,
     threads: int | None = None,
     executor: Executor | None = None,
     progress: Callable[[int, int], object] | None = None,
@@ -124,6 +123,9 @@ def sweep(
 
     `values` maps each path to a sequence, or to text such as "0:1:5" or "uniform(0, 1)". `output` is a CSV file,
     which is continued if this sweep began it. `progress` is called with the rows done and the rows in all.
+
+    `rows` chooses the rows to return, to draw as the PNG `sheet`, and to `record` in a folder. Only they are run,
+    unless there is an `output`, which is always completed.
     """
     if not isinstance(values, Mapping) or not all(isinstance(path, str) for path in values):
         raise UsageError('values must map paths to their values, as in {"friction": [0.2, 0.8]}.')
@@ -136,14 +138,17 @@ def sweep(
         raise UsageError("progress must be a function of the rows done and the rows in all.")
     threads = None if threads is None else thread_count(threads)
     plan = Plan(scene, list(values.items()), measures, samples, seed, frames)
+    outputs = Outputs(plan, rows, sheet, record, output)
     with contextlib.ExitStack() as stack:
         table = None if output is None else stack.enter_context(contextlib.closing(Table(plan, output)))
-        rows = table.rows if table else []
-        chunks = run_rows(plan, range(len(rows), plan.count), threads, executor)
-        for chunk in stack.enter_context(contextlib.closing(chunks)):
+        done, wanted = (table.rows, range(plan.count)) if table else ([], outputs.numbers)
+        for chunk in stack.enter_context(contextlib.closing(run_rows(plan, wanted[len(done) :], threads, executor))):
             if table:
                 table.add(chunk)
-            rows += chunk
+            done += chunk
             if progress:
-                progress(len(rows), plan.count)
-    return Sweep(plan, rows)
+                progress(len(done), len(wanted))
+    chosen = [done[number] for number in outputs.numbers] if table else done
+    outputs.draw(chosen, threads)
+    outputs.record()
+    return Sweep(plan, chosen)

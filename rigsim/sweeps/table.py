@@ -6,14 +6,15 @@ import contextlib
 import csv
 import io
 import os
-import sys
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from io import FileIO
 from pathlib import Path
 
 from rigsim.errors import UsageError
-from rigsim.model.output_files import PathLike, check_output, csv_cell
+from rigsim.model.open_files import reason
+from rigsim.model.output_files import PathLike, check_name, csv_cell
+from rigsim.sweeps.locks import lock
 from rigsim.sweeps.plan import Cell, Plan, Row
 from rigsim.sweeps.values import quantity
 
@@ -86,7 +87,7 @@ def _read(plan: Plan, path: Path, content: bytes) -> tuple[list[Row], int]:
 
 
 def _checked(plan: Plan, output: PathLike) -> Path:
-    path = check_output(output, plan.inputs)
+    path = check_name(output, plan.inputs)
     if os.path.exists(path) and not os.path.isfile(path):
         raise UsageError(f"{path}: this is not an ordinary file, so a sweep could not resume from it. Name a file.")
     return path
@@ -99,7 +100,7 @@ def _blaming(path: Path, verb: str) -> Iterator[None]:
     except BlockingIOError:
         raise UsageError(f"{path}: another sweep is writing this file. Wait for it, or stop it.") from None
     except OSError as error:
-        raise UsageError(f"{path}: cannot be {verb}: {error.strerror}.") from None
+        raise UsageError(f"{path}: cannot be {verb}: {reason(error, path)}.") from None
 
 
 def read_rows(plan: Plan, output: PathLike) -> list[Row]:
@@ -116,15 +117,7 @@ class Table:
         self.path = _checked(plan, output)
         with _blaming(self.path, "written"), contextlib.ExitStack() as stack:
             self._file = stack.enter_context(FileIO(self.path, "a+"))
-            if sys.platform != "win32":
-                import fcntl
-
-                try:  # Unlike flock, this is not inherited by forked workers, which may outlive the sweep.
-                    fcntl.lockf(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                except (BlockingIOError, PermissionError):
-                    raise BlockingIOError from None
-                except OSError:
-                    pass  # This file system has no locks.
+            lock(self._file)
             self._file.seek(0)
             content = self._file.readall()
             self.rows, length = _read(plan, self.path, content)

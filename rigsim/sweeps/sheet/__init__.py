@@ -1,0 +1,1 @@
+"""A contact sheet of a sweep: each row as a strip of frames."""
