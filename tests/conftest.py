@@ -1,5 +1,6 @@
 """What every test needs of its process, and a way to run commands in it."""
 
+import contextlib
 import gc
 import os
 import signal
@@ -29,6 +30,19 @@ class Outcome(NamedTuple):
 @pytest.fixture(autouse=True)
 def _in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def symlink():
+    """Make a link, which Windows allows only in Developer Mode."""
+
+    def symlink(target, name):
+        with contextlib.suppress(OSError if os.name == "nt" else ()):
+            os.symlink(target, name)
+        if not os.path.islink(name):
+            pytest.skip("links cannot be made here")
+
+    return symlink
 
 
 @pytest.fixture

@@ -69,7 +69,7 @@ def run_line(cli, line):
         ran = node(ROOT / words[0], *words[1:])
         assert ran.returncode == wanted, ran.stderr
     elif program == "make":
-        assert f"\n{words[0]}:" in (ROOT / "Makefile").read_text(encoding="utf-8")
+        assert re.search(rf"^JOBS :=.* {words[0]}\b", (ROOT / "Makefile").read_text(encoding="utf-8"), re.MULTILINE)
     else:
         assert re.search(r"^$|^#|(pip|npm) install|tools/", line), f"Nothing checks this line: {line}"
 
@@ -84,7 +84,8 @@ def save(text):
 
 
 @pytest.mark.parametrize("page", [page for page, text in PAGES.items() if BLOCK.search(text)])
-def test_examples_run(page, cli):
+def test_examples_run(page, cli, monkeypatch):
+    monkeypatch.setattr("rigsim.sweeps.sheet.strips.PIXELS", 16)  # Twenty rows at full size are slow.
     if page in ("importing.md", "shipping.md"):  # These two are the reader's own.
         Figure("cmu").bvh(Path("walk.bvh"))
         Figure().glb(Path("hero.glb"), clips=("Walk", "Run"))

@@ -61,8 +61,8 @@ def test_an_edit_gives_status_1_and_is_named(cli, project):
         assert cli(*command, "--tolerance-mm", 50, "--tolerance-deg", 20).out.startswith("close (within 50 mm")
 
 
-def test_an_input_is_never_overwritten(cli, project):
-    os.symlink("hero.yaml", "link")
+def test_an_input_is_never_overwritten(cli, project, symlink):
+    symlink("hero.yaml", "link")
     before = {name: Path(name).read_bytes() for name in os.listdir()}
     for output in ("scene.yaml", "./hero.yaml", "link"):
         refused = cli("run", "scene.yaml", "--record", output)

@@ -12,7 +12,7 @@ import pytest
 import rigsim
 
 RIGSIM = [sys.executable, "-m", "rigsim"]
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and pipes")
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 
 
 def test_help_and_file_errors_never_load_the_compiler(cli):
@@ -60,13 +60,13 @@ def test_ctrl_c_stops_between_frames_and_leaves_a_recording():
     assert out.startswith(f"{found.frames:,} frames")
 
 
-@posix
 def test_a_closed_pipe_is_quiet_and_keeps_the_status(cli):
     cli("run", "drop", "--frames", 1, "--record", "a")
     cli("run", "drop", "--frames", 2, "--record", "b")
     reader, writer = os.pipe()
     os.close(reader)
-    for line, status in (("diff a a", 0), ("diff a b", 1), ("--help", None)):
+    endless = "sweep drop --set friction=0:1:1000000"
+    for line, status in (("diff a a", 0), ("diff a b", 1), ("--help", None), (endless, 0)):
         done = subprocess.run([*RIGSIM, *line.split()], stdout=writer, stderr=subprocess.PIPE, timeout=300)
         assert done.stderr == b"" and status in (None, done.returncode)
     os.close(writer)

@@ -164,11 +164,12 @@ def test_bad_gltf_gives_its_place(gltf, path, value, words):
 
 
 @pytest.mark.parametrize("uri", ["../out.bin", "%2e%2e/out.bin", "..\\out.bin", "link.bin", "{}", "file://{}"])
-def test_gltf_reads_nothing_outside_its_folder(gltf, uri):
+def test_gltf_reads_nothing_outside_its_folder(gltf, uri, symlink):
     (document, blob), outside = gltf, Path("out.bin").resolve()
     outside.write_bytes(blob)
     Path("in").mkdir()
-    Path("in/link.bin").symlink_to(outside)
+    if uri == "link.bin":
+        symlink(outside, "in/link.bin")
     document["buffers"][0]["uri"] = uri.format(outside)
     Path("in/hero.gltf").write_text(json.dumps(document))
     assert "buffers[0].uri" in (message := failure("in/hero.gltf"))

@@ -76,9 +76,8 @@ def test_a_failed_write_leaves_the_folder_as_it_was(tmp_path, monkeypatch, befor
     assert contents(tmp_path) == before
 
 
-@pytest.mark.skipif(os.name != "posix", reason="links")
-def test_a_link_is_written_through(tmp_path):
-    (link := tmp_path / "link").symlink_to("real")
+def test_a_link_is_written_through(tmp_path, symlink):
+    symlink("real", link := tmp_path / "link")
     write_whole(link, b"a")
     with pytest.warns(rigsim.RigsimWarning, match="real.old"):
         write_whole(link, b"b")

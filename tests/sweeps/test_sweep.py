@@ -23,6 +23,7 @@ from rigsim.sweeps import plot
 VALUES = {"rider.position.z": "uniform(0.1,0.5)", "rider.overrides.knee_l.angular.swing_limit.max": "20deg:90deg:8"}
 SETTINGS = [f"--set={path}={values}" for path, values in VALUES.items()]
 COMMAND = ["sweep", "drop", *SETTINGS, "--frames", "30"]
+KILL = getattr(signal, "SIGKILL", signal.SIGTERM)  # On Windows that too leaves no time to tidy up.
 
 
 def sample(count, **options):
@@ -122,6 +123,16 @@ def test_expectations_are_the_default_measures_and_are_plotted():
         (["--set", "friction=1", "--row", 1], "from 0 to 0"),
         (["--set", "friction=1", "--record", "r"], "--row"),
         (["--set", "friction=1", "--plot", "p.txt"], ".png"),
+        (["--set", "friction=1", "--sheet", "s.jpg"], ".png"),
+        (["--set", "friction=1", "--sheet", "no/s.png"], "no folder"),
+        (["--set", "friction=1", "--sheet", "s.png", "--plot", "./s.png"], "two outputs"),
+        (["--set", "friction=1", "--sheet", "s.png", "--row", 0], "cannot go with"),
+        (["--set", "friction=0:1:101", "--sheet", "s.png"], "at most 100 rows"),
+        (["--set", "friction=0,1", "--rows", "0-2"], "from 0 to 1"),
+        (["--set", "friction=0,1", "--rows", "1-0"], "Write 0-1"),
+        (["--set", "friction=0,1", "--rows", "0;1"], "as in 3,7,10-19"),
+        (["--set", "friction=0,1", "--rows", "0", "--record", "r.rigrec"], "names a folder"),
+        (["--set", "friction=0,1", "--rows", "0", "--record", "no/rows"], "no folder"),
         (["--set", "friction=1", "--scheduler", ""], "empty"),
     ],
 )
@@ -168,7 +179,7 @@ def test_other_files_are_left_alone(whole):
         assert Path("s.csv").read_bytes() == content
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [KILL] if sys.platform == "win32" else [signal.SIGINT, KILL])
 def test_a_stopped_sweep_resumes(whole, stop):
     command = [sys.executable, "-m", "rigsim", *COMMAND, "--samples", "99999", "--threads", "1", "-o", "s.csv"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
@@ -177,6 +188,7 @@ def test_a_stopped_sweep_resumes(whole, stop):
                 time.sleep(0.01)
             with pytest.raises(rigsim.UsageError, match="another sweep is writing"):
                 sample(8, output="s.csv")
+            assert Path("s.csv").read_bytes().startswith(head(whole[1], 1))  # The lock keeps no reader out.
         finally:
             process.send_signal(stop)
         err = process.communicate()[1]
@@ -235,7 +247,7 @@ def test_a_cluster_gives_the_same_rows_even_when_a_worker_is_killed(whole, cli):
             busy = [address for address, tasks in client.processing().items() if tasks]
             if not killed:
                 killed.append(workers[busy[0]])
-                os.kill(killed[0], signal.SIGKILL)
+                os.kill(killed[0], KILL)
 
         assert sample(384, executor=client.get_executor(), progress=kill).rows == whole[0]
         assert killed

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 
 import numpy as np
 from PIL import Image
@@ -14,7 +15,8 @@ from rigsim.sweeps.sheet.tracks import Subject
 from rigsim.world import World
 
 _SKY, _GROUND, _LEVEL, _CUT = (240, 243, 247), (226, 228, 230), (178, 190, 206), (104, 112, 126)
-_TRUNK, _LEFT, _RIGHT, _OTHERS = (236, 160, 70), (70, 135, 210), (212, 84, 70), (128, 178, 134)
+_TRUNK, _OTHERS = (236, 160, 70), (128, 178, 134)
+_PARTS = {r"left|[._]l$": (70, 135, 210), r"right|[._]r$": (212, 84, 70), "head": (245, 215, 150)}  # by their names
 _SUN = np.array([0.3, 0.8, 0.52]) / math.hypot(0.3, 0.8, 0.52)  # along the camera's axes
 _DEPTH = 3.0  # spans between the viewer and the subject
 _MOST_HIDDEN = 0.3
@@ -32,7 +34,8 @@ class Shader:
         for name, body in world.bodies.items():
             colours[name] = _OTHERS if body.mass or "." in name else _LEVEL
         for name in subject.names:
-            colours[name] = {"_l": _LEFT, "_r": _RIGHT}.get(name[-2:], _TRUNK)
+            part = name.split(".", 1)[-1].lower()
+            colours[name] = next((colour for pattern, colour in _PARTS.items() if re.search(pattern, part)), _TRUNK)
         self._colours, self._numbers = np.array([*colours.values()], float), {name: n for n, name in enumerate(colours)}
 
     def picture(self) -> Image.Image:

@@ -50,15 +50,21 @@ def _frames(plan: Plan, row: int, camera: Camera, times: list[float]) -> list[tu
     return frames
 
 
-def label(plan: Plan, row: Row) -> str:
+def _lines(text: str) -> list[str]:
+    """Pillow's own font has little beyond ASCII, and would draw every other letter as the same box."""
+    spelt = "…".join(part.encode("ascii", "backslashreplace").decode() for part in text.split("…"))
+    return textwrap.wrap(spelt, _LETTERS, max_lines=_MOST_LINES)
+
+
+def _label(plan: Plan, row: Row) -> str:
     values = [f"{axis.path} = {short(row[axis.column])}{axis.unit or ''}" for axis in plan.axes]
     verdict = [] if row.get("passed") is not False or row["error"] else ["fails its expectations"]
     return "     ".join([f"row {row['row']}", *values, *verdict])
 
 
 def _strip(plan: Plan, row: Row, frames: list[tuple[Image.Image, str]]) -> Image.Image:
-    lines = [(line, _INK) for line in textwrap.wrap(label(plan, row), _LETTERS, max_lines=_MOST_LINES)]
-    lines += [(line, _BAD) for line in textwrap.wrap(str(row["error"] or ""), _LETTERS, max_lines=_MOST_LINES)]
+    lines = [(line, _INK) for line in _lines(_label(plan, row))]
+    lines += [(line, _BAD) for line in _lines(str(row["error"] or ""))]
     top = _LINE * len(lines) + 6
     strip = Image.new("RGB", (WIDTH, top + (PIXELS + _LINE if frames else 0)), "white")
     pen, large, small = ImageDraw.Draw(strip), ImageFont.load_default(17), ImageFont.load_default(13)

@@ -22,15 +22,19 @@ _CORNERS = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 
 def character_of(plan: Plan) -> str | None:
-    """Return the first character that a path names, or else the scene's first."""
-    named = [
-        target[1] for targets in plan.template.targets for target in targets if target[0] == "characters" and target[1:]
-    ]
-    return next((str(name) for name in (*named, *plan.base.characters)), None)
+    """Return the first character that a path changes or directs, or else the one with the most bodies."""
+    characters = plan.base.characters
+    for section, key in (target[:2] for targets in plan.template.targets for target in targets if target[1:]):
+        if section == "timeline" and isinstance(key, int):
+            cue = plan.base.timeline[key]
+            key = cue.character or (cue.body or "").partition(".")[0]
+        if section in ("characters", "timeline") and key in characters:
+            return str(key)
+    return max(characters, key=lambda name: len(characters[name].rig.bodies), default=None)
 
 
 class Subject:
-    """What the camera follows in one world: a character, or in a scene without any, the bodies that can move."""
+    """What the camera follows in one world: a character, or in a scene without one, the bodies that can move."""
 
     def __init__(self, world: World, character: str | None) -> None:
         if character and character in world.characters:
