@@ -74,14 +74,15 @@ def checks(machine: Machine, recordings: list[Path], crowd: Path, tests: list[Pa
     expected = {"system": machine.system, "processor": machine.processor, "site": machine.path(machine.site)}
     yield Check("platform", ["-c", _IDENTITY], partial(verdicts.of_identity, **expected))
     replay = ["-m", "rigsim", "replay", "--json"]
-    for path in (*recordings, crowd):
-        yield Check(path.stem, [*replay, machine.path(path)], verdicts.of_replay)
+    yield Check("crowd", [*replay, machine.path(crowd)], verdicts.of_replay)  # First, since it covers the most.
     threaded = ["-c", _COUNTING_THREADS, "replay", "--json", machine.path(crowd), "--threads", str(_THREADS)]
     yield Check("threads", threaded, verdicts.of_threads)
     changed = machine.folder / "changed.yaml"
     changed.write_bytes((ROOT / "scenes" / "drop.yaml").read_bytes() + b"gravity: [0, 0, -9.8101]\n")
     control = [*replay, machine.path(REFERENCES / "drop.rigrec"), "--to", "5", "--scene", machine.path(changed)]
     yield Check("control", control, verdicts.of_control)
+    for path in recordings:
+        yield Check(path.stem, [*replay, machine.path(path)], verdicts.of_replay)
     if tests:
         pytest = ["-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider"]
         yield Check("tests", [*pytest, *map(machine.path, tests)], verdicts.of_tests)
