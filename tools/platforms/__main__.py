@@ -108,7 +108,7 @@ def passes(machine: Machine, check: Check) -> bool:
 def is_set_up(machine: Machine, wheel: Path, dependencies: list[str], has_tests: bool) -> bool:
     start = time.monotonic()
     try:
-        machine.set_up(wheel, dependencies, ["hypothesis", "pytest"] if has_tests else [])
+        machine.set_up(wheel, dependencies, ["hypothesis", "matplotlib", "pytest"] if has_tests else [])
     except SetUpError as error:
         return show("set-up", Verdict(False, str(error)), start)
     return show("set-up", Verdict(True, str(machine.folder)), start)
