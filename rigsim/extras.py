@@ -7,9 +7,9 @@ from rigsim.errors import UsageError
 
 EXTRAS = {
     "cluster": ("distributed", ">=2024.8"),
-    "mjcf": ("mujoco", ">=3.2"),
+    "mjcf": ("mujoco", ">=3.2.7"),
     "plot": ("matplotlib", ">=3.8"),
-    "usd": ("usd-core", ">=25.5"),
+    "usd": ("usd-core", ">=25.8"),
     "view": ("viser", ">=1.1.1,<2"),
 }
 """Each extra's package and versions, as in pyproject.toml."""
