@@ -27,7 +27,7 @@ _REQUIRED = {"drop", "stairs", "stagger"}  # every word of a run, a mesh, and re
 CROWD = Path(__file__).with_name("crowd.yaml")
 _THREADS = 4
 _MARK = ".rigsim-platforms"
-_MOST_SECONDS = 3600
+_MOST_SECONDS = 7200
 _IDENTITY = """
 import json, pathlib, platform, sys
 import numba, rigsim
