@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -152,10 +152,16 @@ class Plan:
         self._revision = SOLVER_REVISION
         files = [[str(found) if isinstance(found, Exception) else found for found in f.values()] for f in self._loaded]
         tried = [[axis.values, axis.distribution, axis.unit] for axis in self.axes]
-        self.identity = "s" + fingerprint(
-            [self.base, self._keys, tried, files, self.seed, self.measures, self._revision]
-        )
+        self._deciding = [self.base, self._keys, tried, files, self.seed, self.measures]
+        self.identity = self._identity(self._revision)
         """Names all that decides a row. The number of samples does not, so a sample can be extended."""
+
+    def _identity(self, revision: int) -> str:
+        return "s" + fingerprint([*self._deciding, revision])
+
+    def identities(self) -> Iterator[str]:
+        """Yield `identity`, and then what it was under each earlier solver."""
+        return map(self._identity, range(self._revision, 0, -1))
 
     def _check_measures(self) -> None:
         """Refuse what no row could measure. Where that depends on a row's values, the row reports it."""

@@ -6,12 +6,13 @@ import contextlib
 import csv
 import io
 import os
+import warnings
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from io import FileIO
 from pathlib import Path
 
-from rigsim.errors import UsageError
+from rigsim.errors import RigsimWarning, UsageError
 from rigsim.model.open_files import reason
 from rigsim.model.output_files import PathLike, check_name, csv_cell
 from rigsim.sweeps.locks import lock
@@ -39,7 +40,7 @@ def _encoded(cells: Iterable[Cell]) -> bytes:
     return line(cells).encode(errors="backslashreplace")
 
 
-def _read_row(plan: Plan, number: int, data: bytes) -> Row | None:
+def _read_row(plan: Plan, identity: str, number: int, data: bytes) -> Row | None:
     """Return a line as a row, or None unless it is this sweep's row of that number."""
     opening = _encoded(plan.opening(number)) + b","
     try:
@@ -49,10 +50,24 @@ def _read_row(plan: Plan, number: int, data: bytes) -> Row | None:
     except (ValueError, KeyError, StopIteration, csv.Error):
         return None
     for text in (error, error[1:]):  # The second is for text that was guarded.
-        row = plan.row(number, values, digest or None, text or None)
+        row = plan.row(number, values, digest or None, text or None) | {"sweep": identity}
         if _encoded(row.values()) == data:
             return row
     return None
+
+
+def _identity_in(plan: Plan, content: bytes) -> str | None:
+    found = (each for each in plan.identities() for form in ("utf-8", "utf-16-le") if each.encode(form) in content)
+    return next(found, None)
+
+
+def _allow_earlier(plan: Plan, path: Path, rows: int) -> None:
+    """An earlier solver's table can be read, but today's rows must not be mixed into it."""
+    earlier = f"{path}: an earlier solver wrote this file"
+    if rows < plan.count:
+        raise UsageError(f"{earlier}, so its {rows:,} rows cannot be continued to {plan.count:,}. {_ADVICE}")
+    message = f"{earlier}. Its rows are kept, but any that is drawn or recorded runs on today's, and may end otherwise."
+    warnings.warn(message, RigsimWarning, stacklevel=5)
 
 
 def _read(plan: Plan, path: Path, content: bytes) -> tuple[list[Row], int]:
@@ -62,19 +77,18 @@ def _read(plan: Plan, path: Path, content: bytes) -> tuple[list[Row], int]:
     while len(lines) > 1 and not (lines[-1].strip() or cut):
         length -= len(lines.pop()) + 1
     header, rows = _encoded(plan.columns), list[Row]()
-    is_own = any(plan.identity.encode(encoding) in content for encoding in ("utf-8", "utf-16-le"))
+    identity = _identity_in(plan, content) if content else None
     if not (lines[0].removesuffix(b"\r") == header if lines else header.startswith(cut.rstrip(b"\0\r"))):
-        if is_own:
+        if identity:
             raise UsageError(f"{path}:1: this line is not the heading as it was written. {_EDITED} {_ADVICE}")
         raise UsageError(f"{path}: this file is not this sweep's, as its columns differ. {_ADVICE}")
     for number, data in enumerate(data.removesuffix(b"\r") for data in lines[1:]):
-        if not is_own:
-            raise UsageError(
-                f"{path}: this is another sweep's file: the scene, values, seed, measures or solver differ. {_ADVICE}"
-            )
+        if not identity:
+            causes = "the scene, values, seed or measures differ, or a later release wrote it"
+            raise UsageError(f"{path}: this is another sweep's file: {causes}. {_ADVICE}")
         if number >= plan.count:
             raise UsageError(f"{path}: this file has more than this sweep's {plan.count:,} rows. {_ADVICE}")
-        if (row := _read_row(plan, number, data)) is None:
+        if (row := _read_row(plan, identity, number, data)) is None:
             raise UsageError(
                 f"{path}:{number + 2}: this line is not row {number} as it was written. {_EDITED} {_ADVICE}"
             )
@@ -83,6 +97,8 @@ def _read(plan: Plan, path: Path, content: bytes) -> tuple[list[Row], int]:
         opening = _encoded(plan.opening(len(rows))) + b","
         if not (opening.startswith(begun) or begun.startswith(opening)):
             raise UsageError(f"{path}:{len(lines) + 1}: this line is not the start of row {len(rows)}. {_ADVICE}")
+    if rows and identity != plan.identity:
+        _allow_earlier(plan, path, len(rows))
     return rows, length if lines else 0
 
 

@@ -3,6 +3,7 @@
 They are held to what was stored. A later solver may move other bits, so what is simulated need only be near.
 """
 
+import csv
 import json
 import shutil
 import subprocess
@@ -128,3 +129,24 @@ def test_a_snapshot_of_an_imported_clip_goes_on_though_the_clip_is_now_fitted_ot
     other = rigsim.World(world.scene.replace(gravity=(0, 0, -5)))
     with pytest.raises(rigsim.SnapshotError, match="another scene"):
         other.restore(world.snapshot())
+
+
+@pytest.mark.parametrize("name", ["sweep.csv", "samples.csv"])
+def test_a_sweeps_table_opens_but_takes_no_rows_of_another_solver(scene, name):
+    grid = {"friction": "0.2,0.9", "bob.rotation.angle": "0:90deg:2"}
+    drawn = {"rider.position.z": "uniform(0.5,1)", "rider.overrides.knee_l.angular.friction": "0,2"}
+    arguments, keys = (
+        ((scene, grid), {}) if name == "sweep.csv" else (("drop", drawn), {"samples": 3, "seed": 2, "frames": 30})
+    )
+    stored, path = (FOLDER / name).read_bytes(), Path(shutil.copy(FOLDER / name, "."))
+    with pytest.warns(rigsim.RigsimWarning, match="an earlier solver wrote this file"):
+        rows = rigsim.sweep(*arguments, output=path, **keys).rows
+    written = [
+        (float(row["joint_gap"]), row["digest"], row["sweep"]) for row in csv.DictReader(stored.decode().splitlines())
+    ]
+    assert [(row["joint_gap"], row["digest"], row["sweep"]) for row in rows] == written
+    assert path.read_bytes() == stored
+    path.write_bytes(stored[:-30])
+    with pytest.raises(rigsim.UsageError, match=r"earlier solver.* rows cannot be continued"):
+        rigsim.sweep(*arguments, output=path, **keys)
+    assert path.read_bytes() == stored[:-30]
