@@ -89,6 +89,7 @@ def test_examples_run(page, cli, monkeypatch):
     if page in ("importing.md", "shipping.md"):  # These two are the reader's own.
         Figure("cmu").bvh(Path("walk.bvh"))
         Figure().glb(Path("hero.glb"), clips=("Walk", "Run"))
+        Path("level.obj").write_text("v -9 0 -9\nv -9 0 9\nv 9 0 9\nv 9 0 -9\nf 1 2 3 4\n")
     names = {}
     for language, text in BLOCK.findall(PAGES[page]):
         path = save(text)

@@ -47,7 +47,8 @@ def two_tables(first: Mapping[str, str], second: Mapping[str, str], colour: Colo
 
 def _grid(rows: Iterable[tuple[str, str]]) -> str:
     cells = (f'<span style="opacity:.65">{escape(name)}</span><span>{markup}</span>' for name, markup in rows)
-    style = f"{_BLOCK};display:grid;grid-template-columns:4.5em 1fr;font-variant-numeric:tabular-nums"
+    columns = "grid-template-columns:minmax(4em,max-content) 1fr;column-gap:.5em"
+    style = f"{_BLOCK};display:grid;{columns};font-variant-numeric:tabular-nums"
     return f'<div style="{style}">{"".join(cells)}</div>'
 
 
