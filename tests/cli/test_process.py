@@ -65,7 +65,7 @@ def test_a_closed_pipe_is_quiet_and_keeps_the_status(cli):
     cli("run", "drop", "--frames", 2, "--record", "b")
     reader, writer = os.pipe()
     os.close(reader)
-    endless = "sweep drop --set friction=0:1:1000000"
+    endless = "sweep drop --set friction=uniform(0,1) --samples 1000000"
     for line, status in (("diff a a", 0), ("diff a b", 1), ("--help", None), (endless, 0)):
         done = subprocess.run([*RIGSIM, *line.split()], stdout=writer, stderr=subprocess.PIPE, timeout=300)
         assert done.stderr == b"" and status in (None, done.returncode)
