@@ -45,6 +45,7 @@ class Machine:
     conda_packages: tuple[str, ...] = ()
     requirements: tuple[str, ...] = ()
     """Those behind an environment marker, which pip would judge by the host."""
+    pip_options: tuple[str, ...] = ()
     programs: tuple[str, ...] = ()
 
     def __init__(self, folder: Path) -> None:
@@ -69,7 +70,7 @@ class Machine:
 
     def _install(self, name: str, *wanted: str) -> None:
         options = ["--no-compile", "--only-binary=:all:", f"--python-version={self.python_version}", *wanted]
-        options += [f"--platform={tag}" for tag in self.wheel_tags]
+        options += [f"--platform={tag}" for tag in self.wheel_tags] + [*self.pip_options]
         folder = self.folder / name
         make_once(folder, options, lambda: call(*PIP, "install", "--target", folder, *options))
 
@@ -152,6 +153,7 @@ class NewestPython(Machine):
 
     system, processor, python_version, conda_platform = "linux", "x86_64", "3.15", "linux-64"
     wheel_tags = ("manylinux_2_28_x86_64", "manylinux_2_27_x86_64", "manylinux2014_x86_64")
+    pip_options = ("--ignore-requires-python",)  # pip would judge that by the host, and nothing is too new here.
 
 
 MACHINES: dict[str, type[Machine]] = {"newest": NewestPython, "windows": Windows, "aarch64": Aarch64}
