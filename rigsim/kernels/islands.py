@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rigsim.kernels.collision.broad_phase import ID_BITS, ID_MASK, find_cluster_pairs, sort
+from rigsim.kernels.collision.broad_phase import ID_BITS, ID_MASK, bound_clusters, find_cluster_pairs, sort
 from rigsim.kernels.collision.margins import list_obstacles
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import DYNAMIC, KINEMATIC
@@ -123,11 +123,13 @@ def _share_groups(w: Arrays, threads: int) -> int:
 
 @scalar_kernel
 def plan_frame(w: Arrays, group_bodies: int, threads: int) -> int:
-    """Plan the frame's groups from the clusters' bounds, and return how many there are; −1 if `pairs` is too small.
+    """Plan the frame's groups, and return how many there are; −1 if `pairs` is too small.
 
     The first `options.groups` are dynamic and independent. The rest move the kinematic bodies, which
-    the others read, and so must wait for them.
+    the others read, and so must wait for them. If the last frame had several threads, they have found the bounds.
     """
+    if w.options[0].threads <= 1:
+        bound_clusters(w, 0, len(w.clusters))
     pairs = find_cluster_pairs(w)
     if pairs < 0:
         return -1

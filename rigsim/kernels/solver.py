@@ -17,6 +17,7 @@ from rigsim.kernels.constraints.contacts import faceted
 from rigsim.kernels.constraints.contacts import manifolds as contacts
 from rigsim.kernels.constraints.general_joint.phases import Pinned, Sliding
 from rigsim.kernels.data.arrays import Arrays
+from rigsim.kernels.data.record_arrays import words
 from rigsim.kernels.data.reflexes import ASSIST_KIND, RISING
 from rigsim.kernels.data.tables import (
     HULL,
@@ -25,6 +26,7 @@ from rigsim.kernels.data.tables import (
     MEASURES_ITSELF,
     POOL_ROWS,
     SHAPE_TYPES,
+    Options,
 )
 from rigsim.kernels.data.tuning import GROUP_BODIES
 from rigsim.kernels.dynamics import constraint
@@ -57,6 +59,7 @@ KINDS: dict[int, Kind] = {
 }
 _ASSISTING = Assisting()
 _CHUNKS_EACH, _LEAST_CHUNK = 4, 4
+_THREADS, _GROUPS = Options.threads.start, Options.groups.start
 
 
 def number_of_kind(w: Arrays, kind: Kind) -> int:
@@ -87,6 +90,7 @@ class Solver:
         self._has_surfaces, self._reflexes = "surfaces" in w.held, 0
         self._room: tuple[int, ...] = (0, 0, 0)
         self._needs: object = None
+        self._options = words(w.options)[0].data  # NumPy would take a tenth of a lone ragdoll's frame to read these.
         w.lead([Arrays() for _ in range(threads - 1 if is_compiled() else 0)])
         self._workers, self._busy = [w, *w.followers], [w]
         for worker in self._workers:
@@ -190,7 +194,8 @@ class Solver:
     def step(self) -> bool:
         """Advance one frame, and return whether every body is still finite."""
         w, first = self.arrays, 0
-        self.run(bound_clusters, len(w.clusters))
+        if self._options[_THREADS] > 1:
+            self.run(bound_clusters, len(w.clusters))
         while (groups := self._plan(w, self._group_bodies, len(self._workers))) < 0:
             w.allocate(pairs=2 * len(w.pairs))
         if len(self._workers) > 1:
@@ -204,8 +209,7 @@ class Solver:
 
     def _step_shared(self) -> int:
         """Step the dynamic groups, if they are work for several threads, and return how many were stepped."""
-        options = self.arrays.options
-        self._busy, groups = self._workers[: options["threads"][0]], int(options["groups"][0])
+        self._busy, groups = self._workers[: self._options[_THREADS]], self._options[_GROUPS]
         if len(self._busy) == 1:
             return 0
         while max(outcomes := run_shared(step.step_groups, self._busy, groups, 1)) > step.NOT_FINITE:

@@ -71,7 +71,7 @@ def test_builds_that_no_install_uses_are_deleted(tmp_path, monkeypatch):
     [
         "import numba.core.typing.templates as t, numba.extending; del t.AttributeTemplate",
         "import llvmlite.binding as b; del b.ObjectFileRef",
-        "import rigsim.kernels.jit.compiler as c; c._CONVENTION = 'i32 (ptr, ptr, i64, i64)'",
+        "import rigsim.kernels.jit.linking as c; c._CONVENTION = 'i32 (ptr, ptr, i64, i64)'",
     ],
 )
 def test_a_change_in_numba_is_named_as_the_cause(tmp_path, change):

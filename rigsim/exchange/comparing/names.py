@@ -48,13 +48,16 @@ def _spellings(scene: Scene, chosen: Collection[str]) -> Iterator[tuple[str, lis
 def _read_map(given: NameMap, path: Path, spellings: Mapping[str, list[str]], names: Collection[str]) -> dict[str, str]:
     data, source, problems = given, None, list[Problem]()
     if not isinstance(given, Mapping):
-        data, source, problems = parse(files.read_bytes(as_path(given)), os.fspath(given))
+        content = files.read_bytes(as_path(given))
+        data, source, problems = parse(content, os.fspath(given)) if content.strip() else (None, None, [])
     if not isinstance(data, Mapping):
         refuse(as_path(given), "a name map has one `body: name` on each line, such as `thigh_l: LeftUpLeg`.")
     bodies, found = {each: body for body, own in spellings.items() for each in own}, dict[str, str]()
     for key, value in data.items():
         if key not in bodies:
             fault = f"the scene has no such body. {suggestion(key, bodies)}"
+        elif value is None:
+            fault = f"has no value. Give its name in {path.name}, or remove the line."
         elif not isinstance(value, str) or value not in names:
             fault = f"{path.name} has nothing named {shown(value)}. {suggestion(value, names)}"
         elif bodies[key] in found or value in found.values():

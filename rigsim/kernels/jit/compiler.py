@@ -6,7 +6,6 @@ from collections.abc import Callable
 from operator import getitem, setitem
 from typing import Any
 
-import llvmlite.binding as llvm
 import numba
 from llvmlite import ir
 from numba import types
@@ -18,18 +17,10 @@ from rigsim.kernels.data.array_field import CACHE_LINE
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.jit import atomics, decorators
 from rigsim.kernels.jit.float_mode import RAISED
+from rigsim.kernels.jit.linking import OPTIONS, lowered, optimised
 from rigsim.kernels.jit.tracing import I32, I64, Number, TracedArrays, Tracer, directory_entry, emit_prefetch
 from rigsim.kernels.lanes.core import using
 
-_OPTIONS = {
-    "fastmath": False,
-    "error_model": "numpy",
-    "_nrt": False,  # no reference counting, and no allocation
-    "no_cpython_wrapper": True,
-    "no_cfunc_wrapper": True,
-}
-_CONVENTION = "i32 (ptr, ptr, ptr, i64, i64)"
-"""The status; then where the result and any error go, and an entry's arguments."""
 _alive: list[Any] = []
 _taught: set[Callable[..., Any]] = set()
 
@@ -184,14 +175,11 @@ def _teach_lane_kernel(stand_in: Callable[..., Any], kernel: Callable[..., Any])
 
 
 def _teach_scalar_kernel(kernel: Callable[..., Any]) -> None:
-    dispatcher = numba.njit(**_OPTIONS)(kernel)
-
     def result(arguments: Any) -> Any:
-        dispatcher.compile(arguments)
-        return dispatcher.overloads[arguments].signature.return_type
+        return lowered(kernel, arguments).signature.return_type
 
     def lower(context: Any, builder: Any, called: Any, arguments: Any) -> Any:
-        compiled = dispatcher.overloads[called.args]
+        compiled = lowered(kernel, called.args)
         context.add_linking_libs([compiled.library])
         return context.call_internal(builder, compiled.fndesc, compiled.signature, arguments)
 
@@ -223,30 +211,14 @@ def _as_scalar(entry: decorators.Entry) -> Callable[..., Any]:
     return lambda w, first, second: stand_in(w, first, second)
 
 
-def _check_convention(function: Any) -> None:
-    """Entries are called by address, so another convention would crash rather than raise."""
-    if (found := str(function.global_value_type)) != _CONVENTION:
-        raise TypeError(f"a compiled function is {found}, not {_CONVENTION}")
-
-
 def compile_module(entry: decorators.Entry, symbol: str) -> Any:
     """Return the optimised LLVM module of an entry, which exports `symbol` and nothing else."""
-    dispatcher = numba.njit(**_OPTIONS)(_as_scalar(entry))
-    dispatcher.compile(types.int64(*_ENTRY))
-    compiled = dispatcher.overloads[_ENTRY]
-    module = llvm.parse_assembly(compiled.library.get_llvm_str())
-    _check_convention(module.get_function(compiled.fndesc.llvm_func_name))
-    for value in (*module.functions, *module.global_variables):
-        if value.name == compiled.fndesc.llvm_func_name:
-            value.name, value.linkage = symbol, "external"
-        elif not value.is_declaration:
-            value.linkage = "internal"
-    return module
+    return optimised(lowered(_as_scalar(entry), _ENTRY, types.int64), symbol)
 
 
 def compile_in_process(entry: decorators.Entry) -> int:
     """Compile an entry that may allocate and call other Numba functions, and return its address."""
-    dispatcher = numba.njit(**_OPTIONS | {"_nrt": True})(entry)
+    dispatcher = numba.jit(**OPTIONS | {"_nrt": True})(entry)
     dispatcher.compile(types.int64(*_ENTRY))
     _alive.append(dispatcher)
     compiled = dispatcher.overloads[_ENTRY]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
+from traceback import format_exception_only
 
 from rigsim.errors import RigsimError, SimulationError
 
@@ -17,7 +18,7 @@ def blaming_toolchain() -> Iterator[None]:
     except (RigsimError, MemoryError):
         raise
     except Exception as error:
-        cause = f"{type(error).__name__}: {error}".strip().splitlines()[0]
+        cause = format_exception_only(error)[0].splitlines()[0]
         raise SimulationError(
             f"The solver cannot be built with Numba {version('numba')} and llvmlite {version('llvmlite')} ({cause}). "
             "It uses private parts of both, which change between releases. Run `pip check`, and install the versions "
