@@ -47,9 +47,8 @@ def _spellings(scene: Scene, chosen: Collection[str]) -> Iterator[tuple[str, lis
 
 def _read_map(given: NameMap, path: Path, spellings: Mapping[str, list[str]], names: Collection[str]) -> dict[str, str]:
     data, source, problems = given, None, list[Problem]()
-    if not isinstance(given, Mapping):
-        content = files.read_bytes(as_path(given))
-        data, source, problems = parse(content, os.fspath(given)) if content.strip() else (None, None, [])
+    if not isinstance(given, Mapping) and (content := files.read_bytes(as_path(given))).strip():
+        data, source, problems = parse(content, os.fspath(given))
     if not isinstance(data, Mapping):
         refuse(as_path(given), "a name map has one `body: name` on each line, such as `thigh_l: LeftUpLeg`.")
     bodies, found = {each: body for body, own in spellings.items() for each in own}, dict[str, str]()
