@@ -2,12 +2,14 @@
 
     python tools/benchmark/threads.py [THREADS ...]
 
+`apart` is what the machine gives to as many separate worlds, which never wait for each other.
 The serial share is the time that a frame spends outside shared jobs, as a part of that frame on one thread.
 """
 
 import os
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from overheads import TURN, crowd, pile
 
@@ -38,17 +40,20 @@ class Stopwatch:
 
 
 def race(scene, threads, jobs):
-    """Return the gain and the serial share. The worlds take turns, so drift hits both alike."""
-    worlds = [rigsim.World(scene, threads=count) for count in (1, threads)]
-    for world in worlds:
+    """Return the gain, the machine's own, and the serial share. The worlds take turns, so drift hits all alike."""
+    one, many, *apart = (rigsim.World(scene, threads=count) for count in (1, threads, *[1] * threads))
+    for world in (one, many, *apart):
         world.step()
-    (alone, shared), jobs.seconds = [Stopwatch(world.step) for world in worlds], 0.0
-    for _ in range(0, FRAMES, TURN):
-        alone(TURN)
-        shared(TURN)
-    if worlds[0].snapshot() != worlds[1].snapshot():
+    with ThreadPoolExecutor(threads) as pool:
+        side_by_side = Stopwatch(lambda frames: list(pool.map(lambda world: world.step(frames), apart)))
+        alone, shared, jobs.seconds = Stopwatch(one.step), Stopwatch(many.step), 0.0
+        for _ in range(0, FRAMES, TURN):
+            for step in (alone, shared, side_by_side):
+                step(TURN)
+    if one.snapshot() != many.snapshot():
         sys.exit(f"{threads} threads changed the bits.")
-    return alone.seconds / shared.seconds, (shared.seconds - jobs.seconds) / alone.seconds
+    serial = (shared.seconds - jobs.seconds) / alone.seconds
+    return alone.seconds / shared.seconds, threads * alone.seconds / side_by_side.seconds, serial
 
 
 def main():
@@ -57,8 +62,8 @@ def main():
     only._lead = jobs = Stopwatch(only._lead)
     for threads in map(int, sys.argv[1:] or [os.cpu_count()]):
         for name, make in SCENES.items():
-            gain, serial = race(make(), threads, jobs)
-            print(f"{name:16} {threads:3} threads {gain:6.2f} x   serial {serial:6.1%}")
+            gain, apart, serial = race(make(), threads, jobs)
+            print(f"{name:16} {threads:3} threads {gain:6.2f} x   apart {apart:6.2f} x   serial {serial:6.1%}")
 
 
 if __name__ == "__main__":
