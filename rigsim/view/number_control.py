@@ -1,7 +1,7 @@
 """A slider, with boxes in which its numbers are typed whole.
 
 viser's own boxes send each keystroke, and clamp it to the slider. These send on Enter, or when they are left.
-`panels.js` is their other half, and relies on the order of the four rows.
+`panels.js` is their other half, and relies on the order of the three rows.
 """
 
 from __future__ import annotations
@@ -66,8 +66,9 @@ class NumberControl:
         self._on_use = on_use
         self._dragged: Numbers | None = None
         """Where the slider was last heard to be. It may have moved on, so it is not set back there."""
-        gui.add_html(text.number_boxes([label] if len(numbers) == 1 else [f"{label}, from", f"{label}, to"]))
-        events.on(gui.add_text("", ""), self._type, every=True)
+        carrier = events.on(gui.add_text("", "", visible=False), self._type, every=True)
+        labels = [label] if len(numbers) == 1 else [f"{label}, from", f"{label}, to"]
+        gui.add_html(text.number_boxes(labels, carrier._impl.uuid))
         low, high, step = map(float, span)
         self._slider: Any = (
             gui.add_slider(label, low, high, step, float(numbers[0]), marks=(), hint=hint)

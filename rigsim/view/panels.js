@@ -3,23 +3,17 @@
 if (!window.rigsimPanels) {
   window.rigsimPanels = true;
 
-  // A number control is four rows in viser's panel: its boxes, a hidden text input that carries what is typed to the
-  // server, its slider, and the server's reply.
-  const row = (box, places) => {
-    let found = box.closest(".rigsim-boxes").parentElement;
-    while (found && places--) found = found.nextElementSibling;
-    return found;
-  };
-  const replyTo = (box) => row(box, 3)?.querySelector(".rigsim-reply");
+  // A number control is three rows in viser's panel: its boxes, its slider, and the server's reply.
+  const replyTo = (box) =>
+    box.parentElement.parentElement.nextElementSibling?.nextElementSibling?.querySelector(".rigsim-reply");
   const isBox = (element) => element.matches?.(".rigsim-boxes input");
-  const setValue = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set;
 
   const release = (box) => Object.assign(box, { isHeld: false, isTyped: false, shownReply: null });
+  // viser's controls share one throttle, in which a message replaces the one that waits. A typed number goes past it.
   const send = (box) => {
-    const carrier = row(box, 1)?.querySelector("input");
-    if (!carrier) return; // The control is being removed.
-    setValue.call(carrier, `${Math.random()} ${box.dataset.end} ${box.value}`); // viser drops a repeated value
-    carrier.dispatchEvent(new Event("input", { bubbles: true }));
+    const value = `${Math.random()} ${box.dataset.end} ${box.value}`; // viser drops a repeated value
+    const uuid = box.parentElement.dataset.carrier;
+    window.__viserMutable.sendMessage({ type: "GuiUpdateMessage", uuid, updates: { value } });
     release(box).shownReply = replyTo(box); // What was typed stays until the next reply.
   };
   const listen = (type, action) =>
@@ -82,9 +76,9 @@ if (!window.rigsimPanels) {
       background: var(--mantine-color-default); border: 1px solid var(--mantine-color-default-border);
     }
     div:has(> .rigsim-boxes) { position: relative }
-    div:has(> .rigsim-boxes) + div, div:has(> .rigsim-boxes) + div + div .mantine-NumberInput-root { display: none }
-    div:has(> .rigsim-boxes) + div + div .mantine-Slider-root { margin-right: 4.6rem }
-    div:has(> .rigsim-boxes > input + input) + div + div > div > div + div { padding-top: 1.4rem }
+    div:has(> .rigsim-boxes) + div .mantine-NumberInput-root { display: none }
+    div:has(> .rigsim-boxes) + div .mantine-Slider-root { margin-right: 4.6rem }
+    div:has(> .rigsim-boxes > input + input) + div > div > div + div { padding-top: 1.4rem }
     #rigsim-banner:not(:empty) {
       position: fixed; z-index: 1000; bottom: 1em; left: calc(50% - 7px); translate: -50%; overflow: auto;
       width: min(clamp(320px, 100vw - 660px, 700px), 94vw); max-height: 40vh; padding: .6em .8em; font-size: .8em;

@@ -67,12 +67,13 @@ def script(*names: str) -> str:
     return f'<img hidden alt="" src="{escape(picture)}" onload="{escape(source)}">'
 
 
-def number_boxes(labels: Iterable[str]) -> str:
+def number_boxes(labels: Iterable[str], carrier: str) -> str:
+    """`carrier` is the id of the unseen text control that the server hears them through."""
     boxes = (
         f'<input aria-label="{escape(label)}" data-end="{end}" autocomplete="off" spellcheck="false">'
         for end, label in enumerate(labels)
     )
-    return f'<div class="rigsim-boxes">{"".join(boxes)}</div>'
+    return f'<div class="rigsim-boxes" data-carrier="{escape(carrier)}">{"".join(boxes)}</div>'
 
 
 def reply(refusal: str, count: int, numbers: Iterable[str] = ()) -> str:

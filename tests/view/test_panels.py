@@ -16,6 +16,12 @@ TYPED = {
     **{f"anchor_a.{axis}": keys for axis, keys in zip("xyz", (".01", "-0.02", "+0.03"), strict=True)},
     **{f"anchor_b.{axis}": keys for axis, keys in zip("xyz", ("0.105", "-0.2", "-0.45"), strict=True)},
 }
+ENTER_AT_ONCE = """(typed) => {
+    for (const [label, value] of Object.entries(typed)) {
+        const box = Object.assign(document.querySelector(`input[aria-label="${label}"]`), {value});
+        box.dispatchEvent(new KeyboardEvent("keydown", {key: "Enter"}));
+    }
+}"""
 
 
 def said(page, words):
@@ -63,6 +69,18 @@ def test_numbers_are_applied_whole_and_never_clamped(page, serve, arm):
     assert yaml.safe_load(page.locator("pre").inner_text()) == {"format": "profile/1", "slots": {"elbow": tuned}}
     press(page, "Reset this slot")
     expect(box(page, "Stiffness")).to_have_value("500")
+
+
+def test_no_number_is_lost_when_a_busy_page_sends_several_at_once(page, serve, arm):
+    open_paused(page, serve("arm.yaml", "--to", "5"))
+    choose(page, "Slot", "rig.elbow")
+    page.get_by_role("tab", name="Tune").press("Enter")
+    expect(box(page, "Drive damping")).to_have_value("20")
+    page.evaluate(ENTER_AT_ONCE, {"Friction": "3", "Damping": "0.25", "Stiffness": "40", "Drive damping": "17"})
+    expect(page.locator("pre")).to_contain_text("damping: 17")
+    assert yaml.safe_load(page.locator("pre").inner_text())["slots"] == {
+        "elbow": {"angular": {"friction": 3, "damping": 0.25}, "drive": {"stiffness": 40, "damping": 17}}
+    }
 
 
 def test_shoves_follow_the_character_and_errors_stay_in_sight(page, serve, arm):
