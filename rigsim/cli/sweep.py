@@ -7,7 +7,8 @@ import json
 import math
 import os
 import signal
-from collections.abc import Sequence
+from collections.abc import Iterable
+from itertools import chain
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,6 +20,7 @@ from rigsim.errors import RigsimError, UsageError
 if TYPE_CHECKING:
     from rigsim.sweeps.outputs import Outputs
     from rigsim.sweeps.plan import Plan, Row
+    from rigsim.sweeps.run import Sweeping
 
 _SET = "What to vary: friction=0.2,0.8 or rider.position.z=1:3:5 or 'friction=uniform(0,1)'. Repeat it for more."
 _MEASURE = "A column, such as joint_gap or limit_excess,slot=knee_l. Default: the scene's expect, or a usual set."
@@ -52,9 +54,11 @@ def sweep(
     as_json: AsJson = False,
 ) -> None:
     """Run a scene with many values, and write one row of measures for each run."""
+    from rigsim.sweeps.dask_executor import connect
     from rigsim.sweeps.outputs import Outputs, check_distinct
     from rigsim.sweeps.plan import Plan
     from rigsim.sweeps.plot import check_plot, write_plot
+    from rigsim.sweeps.run import Sweeping
     from rigsim.sweeps.table import line
 
     if row is not None and (plot, scheduler, sheet, chosen) != (None,) * 4:
@@ -72,14 +76,16 @@ def sweep(
     outputs = Outputs(plan, chosen, sheet, record, output, plot)
     picture = None if plot is None else check_plot(plan, plot)
     streams, has_files = output is None and not as_json, (output, plot, sheet, record) != (None,) * 4
-    wanted = outputs.numbers if output is None else range(plan.count)
-    rows = _run_all(plan, wanted, output, threads, scheduler, streams, has_files)
+    with contextlib.nullcontext() if scheduler is None else connect(scheduler) as executor:
+        sweeping = Sweeping(plan, outputs.numbers, output, threads, executor)
+        if not _finish(sweeping, plan.columns, output, streams, has_files):
+            return
+    rows = sweeping.chosen_rows
     if output is not None and not as_json:
-        passed = f", of which {sum(bool(row['passed']) for row in rows):,} passed" if plan.expectations else ""
-        terminal.say(f"{output}: {len(rows):,} rows{passed}")
-    if output is not None and chosen is not None:
-        rows = [rows[number] for number in outputs.numbers]
-        if not as_json:
+        every = sweeping.done
+        passed = f", of which {sum(bool(row['passed']) for row in every):,} passed" if plan.expectations else ""
+        terminal.say(f"{output}: {len(every):,} rows{passed}")
+        if chosen is not None:
             terminal.say("\n".join(map(line, [plan.columns, *(row.values() for row in rows)])))
     if picture:
         write_plot(plan, rows, picture)
@@ -115,51 +121,32 @@ def _say_json(rows: list[Row], **more: object) -> None:
     terminal.say(json.dumps({"rows": spelt, **more}, indent=2))
 
 
-def _run_all(
-    plan: Plan,
-    wanted: Sequence[int],
-    output: str | None,
-    threads: int | None,
-    scheduler: str | None,
-    streams: bool,
-    has_files: bool,
-) -> list[Row]:
-    """Without files to write, this stops when the reader of its rows has gone."""
-    from rigsim.sweeps.dask_executor import connect
-    from rigsim.sweeps.run import run_rows
-    from rigsim.sweeps.table import Table, line
+def _finish(sweeping: Sweeping, columns: Iterable[str], output: str | None, streams: bool, has_files: bool) -> bool:
+    """Run what is left, and say whether all was. With no files to write, stop once the reader of the rows has gone."""
+    from rigsim.sweeps.table import line
 
-    with contextlib.ExitStack() as stack:
-        executor = None if scheduler is None else stack.enter_context(connect(scheduler))
-        table = None if output is None else stack.enter_context(contextlib.closing(Table(plan, output)))
-        rows = table.rows if table else []
-        if rows:
-            terminal.notice(f"{output} has {len(rows):,} of the {plan.count:,} rows already.")
-        left = wanted[len(rows) :]
-        shows_rows = streams and os.isatty(1)  # A bar would be drawn over them.
-        if streams and not terminal.say(line(plan.columns)) and not has_files:
-            return []
-        try:
-            with (
-                contextlib.closing(run_rows(plan, left, threads, executor)) as chunks,
-                contextlib.nullcontext(iter(left)) if shows_rows else terminal.progress("Sweeping", len(left)) as bar,
-            ):
+    if sweeping.done:
+        terminal.notice(f"{output} has {len(sweeping.done):,} of the {len(sweeping.wanted):,} rows already.")
+    if streams and not terminal.say(line(columns)) and not has_files:
+        return False
+    left, shows_rows = sweeping.left, streams and os.isatty(1)  # A bar would be drawn over them.
+    try:
+        with (
+            contextlib.closing(sweeping),
+            contextlib.nullcontext(iter(left)) if shows_rows else terminal.progress("Sweeping", len(left)) as bar,
+        ):
+            next(bar, None)
+            for row in chain.from_iterable(sweeping.chunks()):
                 next(bar, None)
-                for chunk in chunks:
-                    if table:
-                        table.add(chunk)
-                    rows += chunk
-                    for row in chunk:
-                        next(bar, None)
-                        if streams and not terminal.say(line(row.values())) and not has_files:
-                            return []
-        except (KeyboardInterrupt, RigsimError) as error:
-            if isinstance(error, KeyboardInterrupt):
-                signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second Ctrl-C need not wait for the threads.
-            advice = "The same command continues it." if table else "With -o FILE, a sweep can be continued."
-            terminal.notice(f"stopped after {len(rows):,} of {len(wanted):,} rows. {advice}")
-            raise
-    return rows
+                if streams and not terminal.say(line(row.values())) and not has_files:
+                    return False
+    except (KeyboardInterrupt, RigsimError) as error:
+        if isinstance(error, KeyboardInterrupt):
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # A second Ctrl-C need not wait for the threads.
+        advice = "The same command continues it." if output else "With -o FILE, a sweep can be continued."
+        terminal.notice(f"stopped after {len(sweeping.done):,} of {len(sweeping.wanted):,} rows. {advice}")
+        raise
+    return True
 
 
 def _run_one(plan: Plan, number: int, output: str | None, record: str | None, as_json: bool) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from typing import Any
 
@@ -57,7 +57,7 @@ def _chunk_size(scene: Scene, rows: int, workers: int) -> int:
     return min(size, max(1, math.ceil(rows / workers / _LANES)) * _LANES)
 
 
-def run_rows(
+def _run_rows(
     plan: Plan, rows: Sequence[int], threads: int | None, executor: Executor | None
 ) -> Generator[list[Row], None, None]:
     """Yield rows in order, a chunk at a time. Closing this cancels the chunks that have not begun.
@@ -103,6 +103,37 @@ def run_rows(
         raise KeyboardInterrupt
 
 
+class Sweeping:
+    """The rows of a sweep that are done, and the running of the rest. A file is continued, and gets every row."""
+
+    def __init__(
+        self, plan: Plan, chosen: Sequence[int], output: PathLike | None, threads: int | None, executor: Executor | None
+    ) -> None:
+        self._chosen, self._table = chosen, None if output is None else Table(plan, output)
+        self.done, self.wanted = (self._table.rows, range(plan.count)) if self._table else ([], chosen)
+        self.left = self.wanted[len(self.done) :]
+        self._chunks = _run_rows(plan, self.left, threads, executor)
+
+    def chunks(self) -> Iterator[list[Row]]:
+        """Run the rows that are left, and yield each chunk once it is kept."""
+        for chunk in self._chunks:
+            if self._table:
+                self._table.add(chunk)
+            self.done += chunk
+            yield chunk
+
+    @property
+    def chosen_rows(self) -> list[Row]:
+        return [self.done[number] for number in self._chosen] if self._table else self.done
+
+    def close(self) -> None:
+        try:
+            self._chunks.close()
+        finally:
+            if self._table:
+                self._table.close()
+
+
 def sweep(
     scene: Scene | PathLike,
     values: Mapping[str, object],
@@ -139,16 +170,10 @@ def sweep(
     threads = None if threads is None else thread_count(threads)
     plan = Plan(scene, list(values.items()), measures, samples, seed, frames)
     outputs = Outputs(plan, rows, sheet, record, output)
-    with contextlib.ExitStack() as stack:
-        table = None if output is None else stack.enter_context(contextlib.closing(Table(plan, output)))
-        done, wanted = (table.rows, range(plan.count)) if table else ([], outputs.numbers)
-        for chunk in stack.enter_context(contextlib.closing(run_rows(plan, wanted[len(done) :], threads, executor))):
-            if table:
-                table.add(chunk)
-            done += chunk
+    with contextlib.closing(Sweeping(plan, outputs.numbers, output, threads, executor)) as sweeping:
+        for _ in sweeping.chunks():
             if progress:
-                progress(len(done), len(wanted))
-    chosen = [done[number] for number in outputs.numbers] if table else done
-    outputs.draw(chosen, threads)
+                progress(len(sweeping.done), len(sweeping.wanted))
+    outputs.draw(sweeping.chosen_rows, threads)
     outputs.record()
-    return Sweep(plan, chosen)
+    return Sweep(plan, sweeping.chosen_rows)
