@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from math import degrees
-from time import perf_counter
 from typing import Any
 
 import numpy as np
 
+from rigsim.kernels.jit.loader import running_time
 from rigsim.replay.phrases import counted, some
 from rigsim.replay.report import Peak
 from rigsim.world import World, view_of
@@ -25,7 +25,7 @@ class Summary:
     bodies: int = 0
     joints: int = 0
     seconds: float = 0.0
-    """Spent on stepping, and on recording if any; not on taking these measures."""
+    """Spent on stepping, and on recording if any; not on compiling, or on taking these measures."""
     joint_gap_mm: Peak | None = None
     limit_excess_deg: Peak | None = None
     mean_substeps: float = 0.0
@@ -53,9 +53,9 @@ class Summary:
 
     def step(self, world: World) -> None:
         """Advance a world by one frame, and measure it."""
-        start = perf_counter()
+        start = running_time()
         world.step()
-        self.seconds += perf_counter() - start
+        self.seconds += running_time() - start
         self.frames += 1
         self._note_accuracy(world)
         self._note_events(world)

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from rigsim.kernels.jit import cache
+import rigsim
+from rigsim.kernels.jit import cache, loader
+from rigsim.replay.summary import Summary
 
 # One small kernel, so that a cold start takes a second or two.
 SCRIPT = """
@@ -140,3 +142,25 @@ os.waitpid(child, 0) if child else os._exit(0)
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True, timeout=300)
     one, other = run.stdout.split()
     assert one == other
+
+
+def test_the_speed_of_a_run_leaves_out_what_a_frame_compiles(monkeypatch):
+    world, now, step = rigsim.World(rigsim.load_scene("drop")), [0.0], rigsim.World.step
+
+    def load(entry):
+        now[0] += 30
+        return 1
+
+    def step_and_compile(world):
+        loader.address_of(lambda *_: None)
+        now[0] += 0.25
+        step(world)
+
+    summary = Summary.of(world)
+    summary.step(world)  # Whatever the scene needs is now loaded.
+    summary = Summary.of(world)
+    for name, value in {"perf_counter": lambda: now[0], "_load": load, "_load_times": []}.items():
+        monkeypatch.setattr(loader, name, value)
+    monkeypatch.setattr(rigsim.World, "step", step_and_compile)
+    summary.step(world)
+    assert summary.frames_per_second == 4

@@ -14,6 +14,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
+from time import perf_counter
 from typing import Any
 
 import llvmlite
@@ -30,6 +31,7 @@ from rigsim.kernels.jit.toolchain import blaming_toolchain
 _NATIVE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
 _lock = threading.RLock()
 _addresses: dict[Entry, int] = {}
+_load_times: list[float] = []
 
 
 def _flag(name: str) -> bool:
@@ -122,8 +124,16 @@ def address_of(entry: Entry) -> int:
                 UNCOMPILED[id(entry)] = entry
                 _addresses[entry] = id(entry)
             else:
+                start = perf_counter()
                 _addresses[entry] = _load(entry)
+                _load_times.append(perf_counter() - start)
         return _addresses[entry]
+
+
+def running_time() -> float:
+    """Return the seconds on a clock that stands still while an entry is compiled or loaded, which any frame may do."""
+    with _lock:
+        return perf_counter() - sum(_load_times)
 
 
 def address_in_process(entry: Entry) -> int:
