@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from rigsim.documents.faults import Fault, ValidationFailure, dotted
@@ -33,7 +34,8 @@ class PendingState:
 
     def __init__(self, packed: PackedWorld, timeline: Iterable[Command]) -> None:
         self._packed, self.next_id = packed, packed.next_id
-        self.instances: dict[str, Body | Character | None] = {}
+        self._instances: dict[str, Callable[[], Body | Character | None]] = {}
+        """An added one is read only if a later call asks about it."""
         self._moves: dict[str, dict[str, dict[str, Any]]] = {}
         """By instance, and then by body."""
         self._added_on: dict[str, list[str]] = {}
@@ -57,9 +59,12 @@ class PendingState:
         self._queued = len(queue)
 
     def instance(self, name: str) -> Body | Character | None:
-        if name in self.instances or name not in self._packed.instances:
-            return self.instances.get(name)
-        return self._packed.instances[name].definition
+        if name in self._instances:
+            return self._instances[name]()
+        return self._packed.instances[name].definition if name in self._packed.instances else None
+
+    def comes_or_goes(self, name: str) -> bool:
+        return name in self._instances
 
     def joint(self, name: str) -> Expected | None:
         if name in self._joints or name not in self._packed.scene_joints:
@@ -75,20 +80,21 @@ class PendingState:
         """Return a body, or refuse the name as a scene would."""
         if (body := self.body(name)) is not None:
             return body
-        instances = {name: self.instance(name) for name in [*self._packed.instances, *self.instances]}
+        instances = {name: self.instance(name) for name in [*self._packed.instances, *self._instances]}
         bodies = {name: instance for name, instance in instances.items() if isinstance(instance, Body)}
         characters = {name: instance for name, instance in instances.items() if isinstance(instance, Character)}
         return find_body(name, bodies, characters)
 
     def pose(self, name: str) -> Pose:
         """Return where a body's authored frame will be as the next step begins."""
-        added, body = self.instances.get(name.partition(".")[0]), self.body(name)
+        owner, body = name.partition(".")[0], self.body(name)
+        added = self.instance(owner) if self.comes_or_goes(owner) else None
         if added is None or body is None:
             pose = self._packed.authored_pose(name)
         else:
             origin = Pose(added.position, added.rotation) if isinstance(added, Character) else Pose()
             pose = Pose(origin.point_outward(body.position), origin.frame_outward(body.rotation))
-        return pose._replace(**self._moves.get(name.partition(".")[0], {}).get(name, {}))
+        return pose._replace(**self._moves.get(owner, {}).get(name, {}))
 
     def override(self, character: CharacterInstance, slot: str) -> Override | None:
         held = character.control.overrides.get(slot)
@@ -130,9 +136,9 @@ class PendingState:
     def _expect(self, command: Command) -> None:
         kind, name, values = command.kind, command.target, command.values
         if kind == "add":
-            self.instances[name] = self._packed.read_instance(values)
+            self._instances[name] = cache(partial(self._packed.read_instance, values))
         elif kind == "remove":
-            self.instances[name] = None
+            self._instances[name] = lambda: None
             self._moves.pop(name, None)
             for other in [
                 *(joint.name for joint in self._packed.joints_on.get(name, ())),

@@ -38,7 +38,7 @@ class Slot(Emitter, ReadOnlyKeys):
     @property
     def _staying(self) -> CharacterInstance:
         """Its character, which must be the one that a command given now would reach."""
-        if self._character in self._simulation.pending_state().instances:
+        if self._simulation.pending_state().comes_or_goes(self._character):
             raise UnknownNameError(f"{self._character} joins or leaves its world at the next step. Step it first.")
         return self._instance
 
