@@ -43,6 +43,18 @@ def cached_rows(w: Arrays) -> Array:
     return np.arange(counts.sum()) + np.repeat(w.clusters["first_cached"] - (np.cumsum(counts) - counts), counts)
 
 
+def renumber_contacts(w: Arrays, shapes: Array) -> None:
+    """Give the cached contacts the new number of each shape, and drop those of a shape whose number is −1."""
+    rows, clusters = cached_rows(w), w.clusters
+    a, b = shapes[w.cache["shape_a"][rows]], shapes[w.cache["shape_b"][rows]]
+    w.cache["shape_a"][rows], w.cache["shape_b"][rows] = a, b
+    if not (stays := np.minimum(a, b) >= 0).all():
+        owners = np.repeat(np.arange(len(clusters)), clusters["cached"])
+        clusters["cached"] = np.bincount(owners[stays], minlength=len(clusters))
+        places, rows = cached_rows(w), rows[stays]
+        words(w.cache)[places[places != rows]] = words(w.cache)[rows[places != rows]]
+
+
 def fill_cache(w: Arrays, counts: Array, contacts: Array) -> None:
     """Replace what the cache holds with some contacts, of which each cluster in turn gets its count."""
     w.clusters["cached"] = 0

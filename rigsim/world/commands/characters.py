@@ -170,8 +170,8 @@ def recover(state: WorldState, name: str) -> None:
     blend_in(state, character, DEFAULT_BLEND, is_placed=True)
     if is_on_floor:
         clock.footing, clock.hover = ON_FLOOR, max(depths) - depths[0]
+    state.wake_touching([character, *held])
     for instance in (character, *held):
-        state.wake_touching([instance])
         w.clusters[instance.cluster].cached = 0
         for row in range(instance.bodies.start, instance.bodies.stop):
             state.ease_joints_of(row)

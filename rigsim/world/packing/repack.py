@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rigsim.kernels.collision.contact_cache import cached_rows, fill_cache
+from rigsim.kernels.collision.contact_cache import cached_rows, fill_cache, renumber_contacts
 from rigsim.kernels.data.array_field import Owner, Use
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.record_arrays import copy_rows
@@ -41,17 +41,6 @@ def _rows_of(w: Arrays, things: list[Instance | SceneJoint]) -> dict[Owner, Arra
     return {owner: np.array(found, np.int64) for owner, found in rows.items()}
 
 
-def _keep_contacts(old: Arrays, new: Arrays, before: dict[Owner, Array], after: dict[Owner, Array]) -> None:
-    """Renumber the cached contacts, and drop those of shapes that have gone."""
-    shapes, clusters = np.full(len(old.shapes), -1), np.full(len(old.clusters), -1)
-    shapes[before[Owner.SHAPE]], clusters[before[Owner.CLUSTER]] = after[Owner.SHAPE], after[Owner.CLUSTER]
-    contacts, owners = old.cache[cached_rows(old)], np.repeat(clusters, old.clusters["cached"])
-    for end in ("shape_a", "shape_b"):
-        contacts[end] = shapes[contacts[end]]
-    kept = (contacts["shape_a"] >= 0) & (contacts["shape_b"] >= 0)
-    fill_cache(new, np.bincount(owners[kept], minlength=len(new.clusters)), contacts[kept])
-
-
 def repack(packed: PackedWorld) -> None:
     """Make new arrays for the present instances and joints. The survivors keep their order."""
     things: list[Instance | SceneJoint] = [*packed.instances.values(), *packed.scene_joints.values()]
@@ -59,7 +48,10 @@ def repack(packed: PackedWorld) -> None:
     before = _rows_of(old, survivors)
     packed.pack()
     new, after = packed.arrays, _rows_of(packed.arrays, survivors)
+    shapes = np.full(len(old.shapes), -1)
+    shapes[before[Owner.SHAPE]] = after[Owner.SHAPE]
+    renumber_contacts(old, shapes)
     for field in Arrays.used_as(Use.STATE):
         if field.owner is not Owner.CONTACT:
             copy_rows(field, old.held[field.name], before[field.owner], new.held[field.name], after[field.owner])
-    _keep_contacts(old, new, before, after)
+    fill_cache(new, new.clusters["cached"].copy(), old.cache[cached_rows(old)])

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from rigsim.kernels.collision.contact_cache import cached_rows, extend_cache
+from rigsim.kernels.collision.contact_cache import extend_cache, renumber_contacts
 from rigsim.kernels.collision.narrow_phase import own_shapes_mask
 from rigsim.kernels.data.array_field import Owner, Use
 from rigsim.kernels.data.arrays import Arrays
@@ -67,18 +67,6 @@ def _renumber(w: Arrays, references: dict[Owner, str], changes: dict[Owner, tupl
                 rows[:] = numbers.take(rows)
 
 
-def _keep_contacts(w: Arrays, kept: Array) -> None:
-    """Drop the cached contacts of shapes that go, and renumber the rest."""
-    rows, numbers, clusters = cached_rows(w), np.cumsum(kept) - 1, w.clusters
-    a, b = w.cache["shape_a"][rows], w.cache["shape_b"][rows]
-    w.cache["shape_a"][rows], w.cache["shape_b"][rows] = numbers[a], numbers[b]
-    if not (stays := kept[a] & kept[b]).all():
-        owners = np.repeat(np.arange(len(clusters)), clusters["cached"])
-        clusters["cached"] = np.bincount(owners[stays], minlength=len(clusters))
-        places, rows = cached_rows(w), rows[stays]
-        words(w.cache)[places[places != rows]] = words(w.cache)[rows[places != rows]]
-
-
 def _rename(packed: PackedWorld, leaving: list[Instance], first: int) -> None:
     """Follow the move of the clusters from `first` on."""
     row = packed.packed_instances[first - 1].bodies.stop
@@ -119,7 +107,8 @@ def splice(packed: PackedWorld, leaving: list[Instance]) -> bool:
     }
     first = leaving[0].cluster if leaving else len(stays)
     if leaving:
-        _keep_contacts(w, changes[Owner.SHAPE][0])
+        kept_shapes = changes[Owner.SHAPE][0]
+        renumber_contacts(w, np.where(kept_shapes, np.cumsum(kept_shapes) - 1, -1))
     if shifted := [each for each in packed.packed_instances[first:] if packed.instances.get(each.name) is each]:
         if not _are_loose(packed, shifted):
             _renumber(w, _OTHER_REFERENCES, changes)

@@ -85,7 +85,7 @@ def pack_surfaces(w: Arrays, shapes: Sequence[Faceted]) -> Surfaces | None:
         return None
     keys = list(map(_key, shapes))
     distinct = dict(zip(keys, shapes, strict=True))
-    if (surfaces := shared_surfaces(shapes)) is None:
+    if (surfaces := _shared.get(tuple(distinct))) is None:
         surfaces = _shared[tuple(distinct)] = Surfaces(list(distinct.values()))
     numbers = {key: number for number, key in enumerate(distinct, geometry.CUBE + 1)}
     w.shapes["surface"][w.shapes["type"] >= HULL] = [numbers[key] for key in keys]
