@@ -5,15 +5,15 @@ from __future__ import annotations
 import json
 from base64 import b64encode
 from collections.abc import Collection
-from importlib.resources import files
 
+from rigsim.view import text
 from rigsim.view.body_gizmos import UNDER_SKIN
 from rigsim.view.draw_list import BODIES, COVERED, LEVELS, OTHER_RUN, OVERLAYS, PROTRUDING, SCENERY, SKIN
 from rigsim.view.renderer import ROOT
 from rigsim.view.skins import OPACITIES, SEE_THROUGH
 from rigsim.view.tracks import Tracks
+from rigsim.view.transport import SPEEDS
 
-_SPEEDS = {"2×": 2, "1×": 1, "1/2": 0.5, "1/4": 0.25, "1/10": 0.1, "1/30": 1 / 30}
 _STYLE = """<style>
 #root{height:calc(100% - 40px)!important}
 .mantine-Paper-root:has(>[aria-label$="scene tree"]){display:none}
@@ -26,7 +26,7 @@ background:#1a1d26;white-space:nowrap;font-variant-numeric:tabular-nums}
 
 
 def _bar() -> str:
-    speeds = (f'<option value="{speed}"{" selected" * (speed == 1)}>{name}</option>' for name, speed in _SPEEDS.items())
+    speeds = (f'<option value="{speed}"{" selected" * (speed == 1)}>{name}</option>' for name, speed in SPEEDS.items())
     return (
         '<fieldset id="rigsim-bar" disabled><button id="rigsim-play" style="width:4.5em">Play</button>'
         '<button id="rigsim-back">Back</button><button id="rigsim-next">Next</button>'
@@ -54,7 +54,7 @@ def controls(tracks: Tracks, frames: range, rate: float, layers: Collection[str]
     run |= {"root": ROOT, "layers": sorted(layers), "skin": SKIN, "bodies": BODIES}
     run |= {"covered": COVERED, "protruding": PROTRUDING, "faint": UNDER_SKIN[PROTRUDING]}
     inert = json.dumps(run, separators=(",", ":")).replace("<", "\\u003c")  # Labels hold users' names.
-    scripts = (files("rigsim.view").joinpath(name).read_text("utf-8") for name in ("skins.js", "player.js"))
+    scripts = map(text.script_source, ("skins.js", "player.js"))
     return (
         f'<script id="rigsim-run" type="application/json">{inert}</script>'
         f'<script id="rigsim-tracks" type="text/plain">{b64encode(data).decode()}</script>'

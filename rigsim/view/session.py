@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import inf
 from time import monotonic
 
-from rigsim.errors import DefinitionError, RigsimError, RigsimWarning
+from rigsim.errors import DefinitionError, RigsimError
 from rigsim.model import Scene
 from rigsim.view.edits import Edits
 from rigsim.view.frame_history import FrameHistory
+from rigsim.view.notes import noting
 from rigsim.view.overlay import Pair
 from rigsim.view.skins import Skins
 from rigsim.view.sources import Source
@@ -34,15 +33,6 @@ def _next_try(began: float) -> float:
     return began + _SPACING * took if took > _SLOW else began
 
 
-@contextlib.contextmanager
-def _noting() -> Iterator[list[str]]:
-    notes: list[str] = []
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", RigsimWarning)
-        yield notes
-    notes += [str(warning.message) for warning in caught if issubclass(warning.category, RigsimWarning)]
-
-
 class Session:
     """After it is made, nothing raises: a mistake is kept as text, and the last good run stays."""
 
@@ -60,7 +50,7 @@ class Session:
         return self._sources[0]
 
     def _run(self, sources: Sequence[Source], edits: Edits) -> None:
-        with _noting() as notes:
+        with noting() as notes:
             pair = Pair.of(*sources) if len(sources) > 1 else None
             scene = edits.applied(sources[0].scene) if edits else sources[0].scene
             pair = Pair.of_poses(sources[0], scene) if sources[0].poses else pair
@@ -86,7 +76,7 @@ class Session:
             return False
         self._stamps = stamps
         try:
-            with _noting() as notes:
+            with noting() as notes:
                 sources = [Source.open(source.name, *source.span, source.read_poses) for source in self._sources]
             try:
                 self._run(sources, self.edits.carried(self.source.scene, sources[0].scene))

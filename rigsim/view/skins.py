@@ -19,6 +19,7 @@ from rigsim.model import Rig, Scene
 from rigsim.model.characters.provenance import Provenance, find_source, source_places
 from rigsim.view.draw_list import SKIN, DrawList
 from rigsim.view.meshes import Mesh
+from rigsim.view.notes import noting
 
 if TYPE_CHECKING:
     from rigsim.view.frame_history import Contents, Frame, FrameHistory
@@ -62,10 +63,8 @@ class _Wearer:
 @lru_cache(16)
 def _read(wearer: _Wearer, path: Path, stamp: tuple[int, int]) -> tuple[Skin | None, list[str]]:
     """Return a skin and what there is to say about it. Tuning runs a scene often, so they are kept by `stamp`."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", RigsimWarning)
+    with noting() as notes:
         found = hooks.read_bound_skin(wearer.rig, path)
-    notes = [str(warning.message) for warning in caught if issubclass(warning.category, RigsimWarning)]
     point = np.zeros((1, 3)), np.zeros((1, 3), int)
     return found and Skin(*point, model=found[0], triangles=found[1], bodies=len(wearer.bodies)), notes
 

@@ -60,9 +60,13 @@ def copyable(advice: str, text: str) -> str:
     return f'<div style="{_BLOCK}">{escape(advice)}<pre style="{style}">{escape(text)}</pre>{button}</div>'
 
 
+def script_source(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
 def script(*names: str) -> str:
     """Markup that runs some of this folder's scripts. A script element would not run, as viser inserts it."""
-    source = "".join(files(__package__).joinpath(name).read_text(encoding="utf-8") for name in names)
+    source = "".join(map(script_source, names))
     picture = "data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"
     return f'<img hidden alt="" src="{escape(picture)}" onload="{escape(source)}">'
 

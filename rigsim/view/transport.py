@@ -8,7 +8,7 @@ from rigsim.errors import UsageError
 from rigsim.view.event_queue import EventQueue
 from rigsim.view.number_control import NumberControl, Numbers, check_range
 
-_SPEEDS = {"2×": 2.0, "1×": 1.0, "1/2": 0.5, "1/4": 0.25, "1/10": 0.1, "1/30": 1 / 30}
+SPEEDS = {"2×": 2.0, "1×": 1.0, "1/2": 0.5, "1/4": 0.25, "1/10": 0.1, "1/30": 1 / 30}
 
 
 class Transport:
@@ -17,7 +17,7 @@ class Transport:
         self._button = events.on(gui.add_button("Pause"), lambda _: self.play(not self._playing))
         self._slider = NumberControl(gui, events, "Frame", (0,), (0, 1, 1), self._ask, lambda: self.play(False))
         events.on(gui.add_button_group("Step", ["Start", "Back", "Next"]), self._step)
-        self._speed = gui.add_dropdown("Speed", list(_SPEEDS), initial_value="1×")
+        self._speed = gui.add_dropdown("Speed", list(SPEEDS), initial_value="1×")
         self.play(True)
 
     @property
@@ -41,7 +41,7 @@ class Transport:
     def advance(self, frames: float) -> None:
         """Let as much time pass as some frames take at full speed. After the end comes the start."""
         if self._playing:
-            at = self._at + frames * _SPEEDS[self._speed.value]
+            at = self._at + frames * SPEEDS[self._speed.value]
             self._move(at if at < self._frames.stop else self._frames[0])
 
     def _ask(self, numbers: Numbers) -> None:

@@ -21,7 +21,6 @@ from rigsim.exchange.readers.skeleton import Skin
 from rigsim.model import Rig
 
 _PICTURE_SIDE = 1024
-_NEAREST, _LINEAR = 9728, 9729
 
 
 class _Parts:
@@ -50,7 +49,7 @@ class _Parts:
             if (key := (texture.image, material.cutoff is not None)) not in self._images:
                 self._images[key] = self._image(*key)
             if (image := self._images[key]) is not None:
-                (along_u, along_v), close_up = texture.wraps, _NEAREST if texture.is_blocky else _LINEAR
+                (along_u, along_v), close_up = texture.wraps, texture.mag_filter
                 sampler = self._glb.add("samplers", {"wrapS": along_u, "wrapT": along_v, "magFilter": close_up})
                 look["baseColorTexture"] = {"index": self._glb.add("textures", {"source": image, "sampler": sampler})}
         holes = {} if material.cutoff is None else {"alphaMode": "MASK", "alphaCutoff": material.cutoff}

@@ -11,7 +11,7 @@ from rigsim.exchange.readers.gltf_data import Container, Entry
 from rigsim.maths.arrays import Array
 
 _GLOSSY, _TRANSFORM, _WEBP = "KHR_materials_pbrSpecularGlossiness", "KHR_texture_transform", "EXT_texture_webp"
-_REPEAT = 10497
+_REPEAT, _NEAREST, _LINEAR = 10497, 9728, 9729
 _WRAPS = (_REPEAT, 33071, 33648)
 _PLAIN = (0.6, 0.6, 0.6, 1.0)
 
@@ -20,7 +20,7 @@ class Texture(NamedTuple):
     image: int
     wraps: tuple[int, ...]
     """Along U and V, as glTF numbers them."""
-    is_blocky: bool
+    mag_filter: int
 
 
 class Material(NamedTuple):
@@ -52,9 +52,8 @@ def _texture(data: Container, use: Entry) -> Texture | None:
         return None
     sampler = samplers[texture.index("sampler", len(samplers))] if "sampler" in texture else Entry(data.path, "", {})
     wraps = tuple(wrap if (wrap := sampler.get(key, int, _REPEAT)) in _WRAPS else _REPEAT for key in ("wrapS", "wrapT"))
-    return Texture(
-        holder.index("source", len(data.root.entries("images"))), wraps, sampler.get("magFilter", int, 0) == 9728
-    )
+    image = holder.index("source", len(data.root.entries("images")))
+    return Texture(image, wraps, _NEAREST if sampler.get("magFilter", int, 0) == _NEAREST else _LINEAR)
 
 
 def _coordinates(data: Container, use: Entry, given: Entry, count: int) -> Array | None:
