@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
-from rigsim.kernels.collision.broad_phase import ID_BITS, ID_MASK, bound_clusters, find_cluster_pairs, sort
+from rigsim.kernels.collision.broad_phase import (
+    ID_BITS,
+    ID_MASK,
+    bound_clusters,
+    find_cluster_pairs,
+    share_margins,
+    sort,
+)
 from rigsim.kernels.collision.margins import list_obstacles
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import DYNAMIC, KINEMATIC
@@ -73,12 +80,8 @@ def _list_islands(w: Arrays, pairs: int) -> None:
     for number in range(len(w.clusters)):
         cluster = w.clusters[number]
         cluster.parent, cluster.next = number, NONE
-        cluster.first_pair = cluster.last_pair = cluster.island_bodies = cluster.island_pace = cluster.active = 0
+        cluster.island_bodies = cluster.island_pace = cluster.active = 0
     for place in range(pairs):
-        cluster = w.clusters[w.pairs[place] >> ID_BITS]
-        if cluster.last_pair == 0:
-            cluster.first_pair = place
-        cluster.last_pair = place + 1
         _join(w, w.pairs[place] >> ID_BITS, w.pairs[place] & ID_MASK)
     for number in range(len(w.clusters)):
         _join_jointed(w, number)
@@ -117,7 +120,7 @@ def _share_groups(w: Arrays, threads: int) -> int:
     for number in range(w.options[0].groups):
         cost = w.groups[number].bodies * substeps_at(w.groups[number].pace)
         w.group_order[number], total, largest = -cost << ID_BITS | number, total + cost, max(largest, cost)
-    sort(w.group_order, w.options[0].groups)
+    sort(w.group_order, 0, w.options[0].groups)
     return int(max(min(threads, w.options[0].groups, 1 + (total - largest) // max(LEAST_SHARE, largest // 8)), 1))
 
 
@@ -130,6 +133,7 @@ def plan_frame(w: Arrays, group_bodies: int, threads: int) -> int:
     """
     if w.options[0].threads <= 1:
         bound_clusters(w, 0, len(w.clusters))
+    share_margins(w)
     pairs = find_cluster_pairs(w)
     if pairs < 0:
         return -1

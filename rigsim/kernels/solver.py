@@ -58,6 +58,7 @@ KINDS: dict[int, Kind] = {
     constraint.MESH_POINT + constraint.FIXED: faceted.MeshPoint(is_fixed=True),
 }
 _ASSISTING = Assisting()
+_PAIRS = "swept_pairs", "pairs"
 _CHUNKS_EACH, _LEAST_CHUNK = 4, 4
 _THREADS, _GROUPS = Options.threads.start, Options.groups.start
 
@@ -83,7 +84,7 @@ class Solver:
     def __init__(self, arrays: Arrays, threads: int) -> None:
         w = self.arrays = arrays
         w.allocate(kinds=len(KINDS), pair_functions=SHAPE_TYPES, blank_contact=1, blank_errors=1, path_test=1)
-        w.allocate(pairs=4 * len(w.clusters), attempts=len(w.clusters), errors=len(w.clusters))
+        w.allocate(attempts=len(w.clusters), errors=len(w.clusters), **dict.fromkeys(_PAIRS, 4 * len(w.clusters)))
         w.allocate(open_groups=PACES_PER_COUNT * (max(w.options[0].substeps, w.options[0].max_substeps) + 1))
         w.allocate(body_bounds=len(w.bodies), authored=len(w.bodies))
         w.allocate(joint_errors=len(w.joint_ends), joint_reports=len(w.joint_ends))
@@ -107,6 +108,7 @@ class Solver:
         sizes = len(w.bodies), len(w.shapes), len(w.clusters)
         if any(map(gt, sizes, self._room)):
             self._room = tuple(size + size // 4 for size in sizes)
+            w.allocate(sweep_bounds=self._room[2] + WIDTH)
             for worker in self._workers:
                 _give_rows(worker, *self._room)
         types = np.bincount(w.shapes["type"], minlength=SHAPE_TYPES)
@@ -197,7 +199,7 @@ class Solver:
         if self._options[_THREADS] > 1:
             self.run(bound_clusters, len(w.clusters))
         while (groups := self._plan(w, self._group_bodies, len(self._workers))) < 0:
-            w.allocate(pairs=2 * len(w.pairs))
+            w.allocate(**dict.fromkeys(_PAIRS, 2 * len(w.pairs)))
         if len(self._workers) > 1:
             first = self._step_shared()
         while groups and (outcome := self._step(w, first, groups)) > step.NOT_FINITE:

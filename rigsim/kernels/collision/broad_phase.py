@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
-from rigsim.kernels.collision.margins import may_reach
+from rigsim.kernels.collision.contact_cache import cluster_of
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import DYNAMIC, STATIC, Aabb, BodyMass, BodyState, Constants
 from rigsim.kernels.data.tuning import SPECULATIVE_MARGIN, STATIC_MARGIN_SCALE
 from rigsim.kernels.dynamics.constraint import constants
-from rigsim.kernels.jit.decorators import lane_kernel, scalar_kernel
-from rigsim.kernels.lanes.core import WIDTH, consecutive
+from rigsim.kernels.jit.decorators import lane_kernel, lowest_bit, scalar_kernel
+from rigsim.kernels.lanes.core import WIDTH, bits, consecutive
+from rigsim.kernels.spatial.tree import Boxes
 from rigsim.maths.arrays import Array
 
 ID_BITS = 24
@@ -37,6 +40,11 @@ def _bound_bodies(w: Arrays, first: int, last: int) -> None:
 
 
 @scalar_kernel
+def _margin_at(w: Arrays, cluster: Any, speed: float) -> float:
+    return float(speed * frame_time(w) + w.scene_parameters[cluster.scene_id].fall + SPECULATIVE_MARGIN)
+
+
+@scalar_kernel
 def bound_clusters(w: Arrays, first: int, last: int) -> int:
     last_body = w.clusters[last - 1].last_body
     for body in range(w.clusters[first].first_body, last_body, WIDTH):
@@ -60,21 +68,37 @@ def bound_clusters(w: Arrays, first: int, last: int) -> int:
             speed = max(speed, bounds.speed)
         cluster.low[0], cluster.low[1], cluster.low[2] = x0, y0, z0
         cluster.high[0], cluster.high[1], cluster.high[2] = x1, y1, z1
-        reach = STATIC_MARGIN_SCALE * np.float64(speed) * frame_time(w) + w.scene_parameters[cluster.scene_id].fall
-        cluster.speed, cluster.margin = speed, 0.0 if cluster.motion == STATIC else reach + SPECULATIVE_MARGIN
+        margin = _margin_at(w, cluster, STATIC_MARGIN_SCALE * np.float64(speed))
+        cluster.speed, cluster.margin = speed, 0.0 if cluster.motion == STATIC else margin
     return 0
 
 
 @scalar_kernel
-def sort(keys: Array, count: int) -> None:
+def share_margins(w: Arrays) -> None:
+    """Widen each dynamic cluster's margin to the speed of those that it touches, which may hand that on.
+
+    Otherwise some part of a large pile outruns its margin in most frames, and all of the pile is solved twice.
+    One that only passes close by does not count, since it must change no bit.
+    """
+    for cluster in w.clusters:
+        for place in range(cluster.first_cached, cluster.first_cached + (0 if cluster.asleep else cluster.cached)):
+            a, b = cluster_of(w, w.cache[place].shape_a), cluster_of(w, w.cache[place].shape_b)
+            if a.first_body == b.first_body or a.motion != DYNAMIC or b.motion != DYNAMIC:
+                break  # Contacts with neighbours are cached first.
+            a.margin = max(np.float64(a.margin), _margin_at(w, a, np.float64(b.speed)))
+            b.margin = max(np.float64(b.margin), _margin_at(w, b, np.float64(a.speed)))
+
+
+@scalar_kernel
+def sort(keys: Array, first: int, last: int) -> None:
     """Shell sort: in place, and quick on keys that are nearly in order."""
     gap = 1
-    while gap * 3 < count:
+    while gap * 9 < last - first:
         gap = gap * 3 + 1
     while gap > 0:
-        for first in range(gap, count):
-            key, place = keys[first], first
-            while place >= gap and keys[place - gap] > key:
+        for start in range(first + gap, last):
+            key, place = keys[start], start
+            while place >= first + gap and keys[place - gap] > key:
                 keys[place] = keys[place - gap]
                 place -= gap
             keys[place] = key
@@ -97,33 +121,77 @@ def _widest_axis(w: Arrays) -> int:
 
 @scalar_kernel
 def _cell(place: float, scene_id: int) -> int:
-    """Return a place in millimetres or so. Scenes lie a kilometre apart, so that the sweep seldom mixes them."""
-    return int(min(max((place + 1024.0 * scene_id) * 1024.0, -_FAR), _FAR) + _FAR)
+    """Return a place in millimetres or so. Scenes lie a kilometre apart, so that the sweep seldom mixes them.
+
+    It is rounded as in `sweep_bounds` first, or whether two bounds meet would depend on the axis of the sweep.
+    """
+    return int(min(max((np.float64(np.float32(place)) + 1024.0 * scene_id) * 1024.0, -_FAR), _FAR) + _FAR)
+
+
+@scalar_kernel
+def _line_up(w: Arrays, axis: int) -> None:
+    """Sort `sweep` along an axis, and put the clusters' bounds with their margins in that order, eight to a batch."""
+    for place in range(len(w.sweep)):
+        number = w.sweep[place] & ID_MASK
+        cluster = w.clusters[number]
+        w.sweep[place] = _cell(np.float64(cluster.low[axis]) - cluster.margin, cluster.scene_id) << ID_BITS | number
+    sort(w.sweep, 0, len(w.sweep))
+    for place in range(len(w.sweep)):
+        cluster, row, lane = w.clusters[w.sweep[place] & ID_MASK], place & -WIDTH, place & WIDTH - 1
+        for k in range(3):
+            w.sweep_bounds[row + k, lane] = np.float64(cluster.low[k]) - cluster.margin
+            w.sweep_bounds[row + 3 + k, lane] = np.float64(cluster.high[k]) + cluster.margin
+
+
+@lane_kernel
+def _bounds_met(w: Arrays, row: int, lane: int, others: int) -> int:
+    one = Boxes.at(w.sweep_bounds, row, lane)
+    return bits(Boxes.at(w.sweep_bounds, others).meet(one.low, one.high))
+
+
+@scalar_kernel
+def _sweep(w: Arrays, axis: int) -> int:
+    """Fill `swept_pairs`, and return how many there are; −1 if too many."""
+    count, found = len(w.sweep), 0
+    for place in range(count):
+        i, row = w.sweep[place] & ID_MASK, place + 1 & -WIDTH
+        a = w.clusters[i]
+        end = _cell(np.float64(a.high[axis]) + a.margin, a.scene_id) << ID_BITS | ID_MASK
+        while row < count and w.sweep[row] <= end:
+            met = _bounds_met(w, place & -WIDTH, place & WIDTH - 1, row)
+            met &= (1 << min(count - row, WIDTH)) - (1 << max(place + 1 - row, 0))
+            while met:
+                j = w.sweep[row + lowest_bit(met)] & ID_MASK
+                b, met = w.clusters[j], met & met - 1
+                if a.scene_id == b.scene_id and (a.motion == DYNAMIC or b.motion == DYNAMIC):
+                    if found == len(w.swept_pairs):
+                        return -1
+                    leads = a.motion == DYNAMIC and (b.motion != DYNAMIC or i < j)
+                    w.swept_pairs[found] = i << ID_BITS | j if leads else j << ID_BITS | i
+                    found += 1
+            row += WIDTH
+    return found
 
 
 @scalar_kernel
 def find_cluster_pairs(w: Arrays) -> int:
-    """Fill `pairs` in order, each with a dynamic cluster in its high bits. Return how many; −1 if too many."""
-    axis, count, found = _widest_axis(w), len(w.sweep), 0
-    for place in range(count):
-        number = w.sweep[place] & ID_MASK
-        cluster = w.clusters[number]
-        w.sweep[place] = _cell(np.float64(cluster.low[axis]) - cluster.margin, cluster.scene_id) << ID_BITS | number
-    sort(w.sweep, count)
-    for place in range(count):
-        i = w.sweep[place] & ID_MASK
-        a = w.clusters[i]
-        end = _cell(np.float64(a.high[axis]) + a.margin, a.scene_id) << ID_BITS | ID_MASK
-        for later in range(place + 1, count):
-            if w.sweep[later] > end:
-                break
-            j = w.sweep[later] & ID_MASK
-            b = w.clusters[j]
-            if may_reach(a, b, np.float64(a.margin)) and (a.motion == DYNAMIC or b.motion == DYNAMIC):
-                if found == len(w.pairs):
-                    return -1
-                leads = a.motion == DYNAMIC and (b.motion != DYNAMIC or i < j)
-                w.pairs[found] = i << ID_BITS | j if leads else j << ID_BITS | i
-                found += 1
-    sort(w.pairs, found)
+    """Fill `pairs` in order, and give each dynamic cluster the run that has it in the high bits.
+
+    Return how many there are; −1 if too many.
+    """
+    axis, first = _widest_axis(w), 0
+    _line_up(w, axis)
+    found = _sweep(w, axis)
+    for cluster in w.clusters:
+        cluster.last_pair = 0
+    for place in range(found):
+        w.clusters[w.swept_pairs[place] >> ID_BITS].last_pair += 1
+    for cluster in w.clusters:
+        cluster.first_pair, cluster.last_pair, first = first, first, first + cluster.last_pair
+    for place in range(found):
+        cluster = w.clusters[w.swept_pairs[place] >> ID_BITS]
+        w.pairs[cluster.last_pair] = w.swept_pairs[place]
+        cluster.last_pair += 1
+    for cluster in w.clusters:
+        sort(w.pairs, cluster.first_pair, cluster.last_pair)
     return found

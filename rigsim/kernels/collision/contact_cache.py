@@ -129,7 +129,10 @@ def add_contact(w: Arrays, kind: int, shape_a: int, shape_b: int, feature: int) 
 
 @scalar_kernel
 def store_contact_cache(w: Arrays) -> None:
-    """Add the contacts that touched to their clusters' caches, which the caller has emptied."""
+    """Add the contacts that touched to their clusters' caches, which the caller has emptied.
+
+    They keep their order, so `share_margins` finds those between dynamic clusters first.
+    """
     for place in range(w.counts[0].contacts):
         contact = w.contacts[place]
         if contact.total > 0.0:

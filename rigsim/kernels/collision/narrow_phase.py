@@ -9,7 +9,7 @@ from rigsim.kernels.collision.contact_cache import add_contact
 from rigsim.kernels.constraints.contacts.manifolds import direction_of, nearest_on_segments
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import DYNAMIC, GROUND, PLANE, BodyState, Shape, WorldShape
-from rigsim.kernels.data.tuning import DYNAMIC_MARGIN_SCALE, SPECULATIVE_MARGIN
+from rigsim.kernels.data.tuning import DYNAMIC_MARGIN_SCALE, HUGE, SPECULATIVE_MARGIN
 from rigsim.kernels.dynamics.colouring import add_solver_bodies
 from rigsim.kernels.dynamics.constraint import CAPSULES, FLOOR, constants
 from rigsim.kernels.jit.decorators import call, lane_kernel, lowest_bit, scalar_kernel
@@ -89,6 +89,12 @@ def place_shapes(w: Arrays, number: int) -> None:
         for first in range(cluster.first_shape, cluster.last_shape, WIDTH):
             _place_batch(w, first, cluster.last_shape - 1, counts.shapes)
             counts.shapes += WIDTH
+        for axis in range(3):
+            low, high = np.float32(HUGE), np.float32(-HUGE)
+            for row in range(rows.shape_row + axis, counts.shapes, WIDTH):
+                for lane in range(WIDTH):
+                    low, high = min(low, w.shape_bounds[row, lane]), max(high, w.shape_bounds[row + 3, lane])
+            rows.low[axis], rows.high[axis] = low, high
 
 
 @lane_kernel
@@ -159,15 +165,23 @@ def _overlapping_run(w: Arrays, row: int, lane: int, first: int, count: int, spe
 
 
 @scalar_kernel
+def _near_cluster(w: Arrays, row: int, number: int, speculative_distance: float) -> int:
+    """Return a bit for each of eight placed shapes whose box meets that of a placed cluster."""
+    low, high = w.cluster_rows[number].low, w.cluster_rows[number].high
+    return _within(w, row, low[0], low[1], low[2], high[0], high[1], high[2], speculative_distance)
+
+
+@scalar_kernel
 def collide_clusters(w: Arrays, i: int, j: int) -> None:
     """Add the contacts between two placed clusters, or those within one."""
     a, b, speculative_distance, waiting = w.clusters[i], w.clusters[j], _speculative_distance(w, i, j), 0
     row_a, row_b = w.cluster_rows[i].shape_row, w.cluster_rows[j].shape_row
     count_a, count_b = a.last_shape - a.first_shape, b.last_shape - b.first_shape
-    for block in range(0, count_a, WIDTH):
-        low, high, by = b.low, b.high, speculative_distance + np.float64(b.margin)
-        ours = _within(w, row_a + block, low[0], low[1], low[2], high[0], high[1], high[2], by)
-        ours &= first_lanes(count_a - block)
+    near = 0
+    for block in range(0, count_b, WIDTH):
+        near |= _near_cluster(w, row_b + block, i, speculative_distance)
+    for block in range(0, count_a if near else 0, WIDTH):
+        ours = _near_cluster(w, row_a + block, j, speculative_distance) & first_lanes(count_a - block)
         while ours:
             lane = lowest_bit(ours)
             ours &= ours - 1

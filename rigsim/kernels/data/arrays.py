@@ -92,6 +92,8 @@ class Arrays:
     # The plan of one frame, and answers to questions.
     body_bounds = ArrayField(tables.Aabb.dtype, Owner.BODY, Use.SCRATCH)
     sweep = ArrayField(np.int64, Owner.WORLD, Use.SCRATCH)
+    sweep_bounds = ArrayField(np.float32, Owner.WORLD, Use.SCRATCH, WIDTH)
+    swept_pairs = ArrayField(np.int64, Owner.WORLD, Use.SCRATCH)
     pairs = ArrayField(np.int64, Owner.WORLD, Use.SCRATCH)
     groups = ArrayField(tables.Group.dtype, Owner.WORLD, Use.SCRATCH)
     group_order = ArrayField(np.int64, Owner.WORLD, Use.SCRATCH)

@@ -236,6 +236,8 @@ class ClusterRows(Record):
     body_row = Field(int, "", "add a body's number to find its row")
     shape_row = Field(int, "", "of its first shape; −1 until they are placed")
     taken = Field(int)
+    low = Field(Vec3, "m", "of the box round its placed shapes' paths through the frame")
+    high = Field(Vec3)
 
 
 class GroupCounts(Record):

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from functools import reduce
+from operator import and_, le
 from typing import Any
 
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.geometry import NODE_ROWS
 from rigsim.kernels.dynamics.scalar_vectors import Axes, Vec3d
 from rigsim.kernels.jit.decorators import lane_kernel, lowest_bit, scalar_kernel
-from rigsim.kernels.lanes.core import Lanes, bits
+from rigsim.kernels.lanes.core import Lanes, Mask, bits
 from rigsim.kernels.lanes.records import Field, Record
 from rigsim.kernels.lanes.vectors import Vec3
 
@@ -16,6 +18,9 @@ from rigsim.kernels.lanes.vectors import Vec3
 class Boxes(Record):
     low = Field(Vec3)
     high = Field(Vec3)
+
+    def meet(self, low: Vec3, high: Vec3) -> Mask:
+        return reduce(and_, map(le, (*self.low, *low), (*high, *self.high)))
 
 
 @scalar_kernel
@@ -36,9 +41,7 @@ def corners_from(w: Arrays, surface: Any, triangle: int, origin: Vec3d) -> Axes:
 
 @lane_kernel
 def _boxes_met(w: Arrays, row: int, x0: Lanes, y0: Lanes, z0: Lanes, x1: Lanes, y1: Lanes, z1: Lanes) -> int:
-    boxes = Boxes.at(w.tree_bounds, row)
-    low, high = boxes.low, boxes.high
-    return bits((low.x <= x1) & (low.y <= y1) & (low.z <= z1) & (high.x >= x0) & (high.y >= y0) & (high.z >= z0))
+    return bits(Boxes.at(w.tree_bounds, row).meet(Vec3(x0, y0, z0), Vec3(x1, y1, z1)))
 
 
 @scalar_kernel

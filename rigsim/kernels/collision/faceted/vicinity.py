@@ -61,7 +61,7 @@ def find_near(w: Arrays, m: Any, low: Vec3d, high: Vec3d) -> int:
     origin, surface = vec3d(m.origin), w.surfaces[w.shapes[m.shape_b].surface]
     low, high = along(add(origin, low), _ONES, -m.reach), along(add(origin, high), _ONES, m.reach)
     count = find_triangles(w, surface, low, high, len(w.found))
-    sort(w.found, count)
+    sort(w.found, 0, count)
     return count
 
 
@@ -99,7 +99,7 @@ def _survey(w: Arrays, m: Any, vicinity: Any) -> None:
         row = surface.first_triangle + w.found[place]
         prefetch(w.triangles, 3 * row, 3 * row + 1)
         prefetch(w.folds, 6 * row, 6 * row + 1)
-    sort(w.found, count)
+    sort(w.found, 0, count)
     for place in range(count):
         corners, row, lane = corners_from(w, surface, w.found[place], centre), (place >> 3) * _ROWS, place & 7
         w.nearby[place] = w.found[place]
