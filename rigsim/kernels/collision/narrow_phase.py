@@ -116,21 +116,25 @@ def _lower_than(w: Arrays, row: int, height: Lanes) -> int:
 
 @lane_kernel
 def _capsules_near(w: Arrays, speculative_distance: Lanes) -> int:
+    """Return a bit for each pending pair that may touch, and above those eight, for each that is likely to."""
     a, b = (WorldShape.gather(w.world_shapes, rows_at(w.pending_pairs, row)) for row in (ROW_A, ROW_B))
     normal, length = direction_of(
         nearest_on_segments(a.centre - b.centre, a.axis, a.half_length, b.axis, b.half_length)[1]
     )
-    closing = maximum((b.velocity - a.velocity).dot(normal) + (a.rotational_speed + b.rotational_speed), 0.0)
-    return bits(length - (a.radius + b.radius) < speculative_distance + closing * constants(w).frame_time)
+    gap, closing, time = length - (a.radius + b.radius), (b.velocity - a.velocity).dot(normal), constants(w).frame_time
+    fastest = maximum(closing + (a.rotational_speed + b.rotational_speed), 0.0)
+    return bits(gap < speculative_distance + fastest * time) + bits(gap < closing * time) * (1 << WIDTH)
 
 
 @scalar_kernel
 def _add_pending(w: Arrays, count: int, speculative_distance: float) -> None:
-    near = _capsules_near(w, speculative_distance) & ((1 << count) - 1)
+    found = _capsules_near(w, speculative_distance)
+    near, likely = found & first_lanes(count), found >> WIDTH
     while near:
-        lane = lowest_bit(near)
+        lane, constraint = lowest_bit(near), w.constraints[w.counts[0].constraints]
         near &= near - 1
         add_contact(w, CAPSULES, w.pending_pairs[SHAPE_A, lane], w.pending_pairs[SHAPE_B, lane], 0)
+        constraint.hint |= likely >> lane & 1
 
 
 @scalar_kernel

@@ -43,7 +43,6 @@ class BodyBatch(Record):
 
     shift = Field(Vec3)
     rotation = Field(Quat)
-    axes = Field(Mat3)
     inverse_mass = Field(float)
     inverse_inertia = Field(Vec3)
     gyration = Field(Vec3)
@@ -52,6 +51,11 @@ class BodyBatch(Record):
     coasting_spin = Field(Vec3, "rad/s", "in its own axes, after the last gyroscopic step")
     raised_inertia = Field(float, "kg·m²", "in the last substep")
     was_raised = Field(float, "", "1 once it has been, in any")
+
+    @property
+    def axes(self) -> Mat3:
+        """These are quicker to work out again than to fetch."""
+        return self.rotation.axes()
 
 
 BODY_BATCH_WORDS = BodyBatch.size
@@ -62,8 +66,7 @@ def _batch(w: Arrays, row: int, batch: int) -> tuple[BodyBatch, Rows]:
 
 
 def _publish(w: Arrays, bodies: BodyBatch, rows: Rows, shift: Vec3, rotation: Quat, floor: Lanes = 0.0) -> None:
-    axes = rotation.axes()
-    bodies.shift, bodies.rotation, bodies.axes = shift, rotation, axes
+    bodies.shift, bodies.rotation, axes = shift, rotation, rotation.axes()
     Pose(shift=shift, rotation=rotation, inertia_floor=floor).scatter(w.poses, rows)
     Inertia(inverse_mass=bodies.inverse_mass, inverse=axes.spread(bodies.inverse_inertia)).scatter(w.inertias, rows)
 
