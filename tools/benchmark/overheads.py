@@ -16,6 +16,7 @@ from pathlib import Path
 from statistics import median
 
 import rigsim
+from rigsim.kernels.jit.loader import running_time
 
 TURN = 30
 
@@ -62,13 +63,13 @@ def bullet_ratio(count=200, frames=300):
 
 
 def seconds_each(worlds, frames=300):
-    """Return each world's processor time for a character's frame. They take turns, so drift hits all alike."""
+    """Return each world's time for a character's frame, less compiling. They take turns, so drift hits all alike."""
     totals = [0.0] * len(worlds)
     for _ in range(0, frames, TURN):
         for index, world in enumerate(worlds):
-            start = time.process_time()
+            start = running_time()
             world.step(TURN)
-            totals[index] += time.process_time() - start
+            totals[index] += running_time() - start
     return [total / frames / len(world.characters) for total, world in zip(totals, worlds, strict=True)]
 
 
