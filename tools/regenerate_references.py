@@ -18,8 +18,18 @@ RUNS: dict[str, tuple[int, Level]] = {
     "custom": (300, "hashes"),
     "stairs": (300, "hashes"),
     "stagger": (660, "hashes"),
+    "heap": (200, "hashes"),
 }
-"""The first two have only capsules and general joints. The rest add boxes, row joints, a mesh, a hull and reflexes."""
+"""The first two have only capsules and general joints. The rest add boxes, row joints, a level, reflexes and a pile."""
+
+
+def scene_of(name: str) -> rigsim.Scene:
+    """Return a bundled scene; or `heap`, in which six characters fall on each other down the stairs."""
+    if name != "heap":
+        return rigsim.load_scene(name)
+    stairs = rigsim.load_scene("stairs")
+    hero = stairs.characters["hero"]
+    return stairs.replace(characters={f"c{n}": hero.replace(position=(0.1 * n, 0.1, 2.1 + 1.9 * n)) for n in range(6)})
 
 
 def unannounced_change(path: Path) -> rigsim.Comparison | None:
@@ -37,7 +47,7 @@ def main() -> None:
         if (found := unannounced_change(FOLDER / f"{name}.rigrec")) is not None:
             sys.exit(f"{name}: {found}\nBits have moved. Raise SOLVER_REVISION in rigsim/kernels/__init__.py first.")
     for name, (frames, level) in RUNS.items():
-        world, path = rigsim.World(rigsim.load_scene(name)), FOLDER / f"{name}.rigrec"
+        world, path = rigsim.World(scene_of(name)), FOLDER / f"{name}.rigrec"
         with rigsim.record(world, path, level):
             world.step(frames)
         print(f"{path}: {frames} frames, {path.stat().st_size:,} bytes")

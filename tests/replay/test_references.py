@@ -34,6 +34,7 @@ def test_every_bit_is_as_committed(name, level, frames):
         ("custom", 300),
         ("stairs", 300),
         ("stagger", 660),
+        ("heap", 200),
     ],
 )
 def test_other_shapes_and_row_joints_keep_their_bits(name, frames):
