@@ -51,8 +51,7 @@ else:
         """Routes calls of a model class through `build`, so that pydantic's own errors never escape."""
 
         def __call__(cls, /, *values, **settings):
-            fields = cls.model_fields
-            order = sorted(fields, key=lambda name: not fields[name].is_required()) if values else ()
+            order = dict.fromkeys([*cls._required(), *cls._file_keys()]) if values else ()
             by_position = dict(zip(order, values, strict=False))
             if len(by_position) < len(values) or by_position.keys() & settings.keys():
                 raise DefinitionError(f"{cls.__name__} got too many values by position. Pass them by keyword.")
@@ -145,9 +144,9 @@ class Model(BaseModel, PickledByPublicName, metaclass=_Constructor):
                 faults.append(Fault((given,), "has no value. Give it one, or remove the key.", on_key=True))
             else:
                 settings[key] = value
-        for name, field in cls.model_fields.items():
-            if field.is_required() and name not in data and keys[name] not in data:
-                faults.append(Fault((keys[name],), f"is missing. Add it: {field.description}"))
+        for name in cls._required():
+            if name not in data and keys[name] not in data:
+                faults.append(Fault((keys[name],), f"is missing. Add it: {cls.model_fields[name].description}"))
         return settings, faults
 
     def _assemble(self) -> None:
@@ -178,6 +177,11 @@ class Model(BaseModel, PickledByPublicName, metaclass=_Constructor):
     @cache
     def _file_keys(cls) -> dict[str, str]:
         return {name: field.alias or name for name, field in cls.model_fields.items()}
+
+    @classmethod
+    @cache
+    def _required(cls) -> list[str]:
+        return [name for name, field in cls.model_fields.items() if field.is_required()]
 
     def __getstate__(self) -> dict[Any, Any]:
         return {"values": self._to_pickle(), "given": self.model_fields_set}

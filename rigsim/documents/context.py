@@ -26,7 +26,7 @@ class LoadContext:
     # Documents need units on angles and a value for every key; Python does not.
     is_document: bool = False
     # Where paths start from; None when no file may be read.
-    folder: Path | None = field(default_factory=Path)
+    folder: Path | None = Path()
     # Other files by their kind and the text that names them; None for one whose mistakes were reported.
     shared: dict[tuple[str, str], Any] = field(default_factory=dict)
     # Mistakes in other files that this definition refers to.

@@ -122,6 +122,8 @@ def flag(value: object) -> bool:
 
 def choice(value: object, options: Sequence[str], numbered: bool = False) -> str:
     """Read one of `options` in any case, or with `numbered` its index."""
+    if type(value) is str and value in options:
+        return value
     text = re.sub(r"(?<=[a-z])[- ]", "_", _tidy(shown(value)))
     for index, option in enumerate(options):
         if text in (option, option.replace("_", "")) or (numbered and text in (f"{index}", f"{index}.0")):

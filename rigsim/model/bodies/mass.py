@@ -97,7 +97,7 @@ def combine(parts: list[MassFrame]) -> MassFrame:
 
 
 def _add_outer(tensor: Matrix, v: Vector, weight: float) -> None:
-    for row in range(3):
+    for row in range(3 if weight else 0):
         for column in range(3):
             tensor[row][column] += weight * (v[row] * v[column])
 
