@@ -10,6 +10,7 @@ import numpy as np
 from rigsim.kernels import step
 from rigsim.kernels.collision.broad_phase import bound_clusters
 from rigsim.kernels.collision.contact_cache import lay_out_cache
+from rigsim.kernels.collision.departures import load_departures
 from rigsim.kernels.collision.faceted.scratch import give_faceted_scratch
 from rigsim.kernels.collision.pair_functions import load_pair_functions
 from rigsim.kernels.constraints.assist import Assisting
@@ -97,22 +98,22 @@ class Solver:
         for worker in self._workers:
             self._give_scratch(worker)
         self._plan, self._step = runner(plan_frame), runner(step.step_groups)
+        load_departures()
         self.follow_bodies()
 
     def follow_bodies(self) -> None:
         """Make ready for the present bodies, once the arrays that have a row for each body or cluster do."""
         w, threads = self.arrays, len(self._workers)
-        w.allocate(**dict.fromkeys(("groups", "group_order", "obstacles"), len(w.clusters)))
         w.sweep = np.arange(len(w.clusters), dtype=np.int64)
         self._group_bodies = min(GROUP_BODIES, -(-len(w.bodies) // threads) - 1) if threads > 1 else GROUP_BODIES
         sizes = len(w.bodies), len(w.shapes), len(w.clusters)
         if any(map(gt, sizes, self._room)):
             self._room = tuple(size + size // 4 for size in sizes)
-            w.allocate(sweep_bounds=self._room[2] + WIDTH)
+            w.allocate(**dict.fromkeys(("sweep_bounds", "groups", "group_order", "obstacles"), self._room[2] + WIDTH))
             for worker in self._workers:
                 _give_rows(worker, *self._room)
-        types = np.bincount(w.shapes["type"], minlength=SHAPE_TYPES)
-        needs = types[:HULL].clip(max=2).tolist(), types[HULL:].tolist(), w.options[0].has_restitution
+        types = np.bincount(w.shapes["type"], minlength=SHAPE_TYPES).tolist()
+        needs = [min(count, 2) for count in types[:HULL]], types[HULL:], w.options[0].has_restitution
         if needs != self._needs:  # Only those decide which kernels a loose body calls for.
             self._needs = needs
             self.load_kernels()

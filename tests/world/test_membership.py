@@ -3,7 +3,7 @@
 import copy
 
 import pytest
-from builders import ball, block, crate, state_of, tumbling, world_of
+from builders import G, ball, block, crate, state_of, tumbling, world_of
 
 import rigsim
 from rigsim import Character, Distance, Hinge, RigsimWarning, UnknownNameError
@@ -122,6 +122,21 @@ def test_removing_a_support_wakes_the_stack_on_it():
     world.add_body("step", block((1, 1, 0.1), (5, 0, 0)))
     world.step(30)
     assert world.bodies["apart"].position[2] == pytest.approx(0.15, abs=0.005)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_removal_wakes_its_neighbour_whichever_caches_their_contact_and_leaves_a_sleepers_contacts(order):
+    stack = [("under", crate(position=(0, 0, 0.1))), ("over", crate(position=(0, 0, 0.3)))][::order]
+    apart = {"base": crate(position=(5, 0, 0.1)), "top": crate(position=(5, 0, 0.3))}
+    world = world_of(sleep=True, ground=True, bodies=dict(stack) | apart)
+    world.step(90)
+    assert all(body.asleep for body in world.bodies.values())
+    kept = [repr(contact) for contact in world.contacts if {"base", "top"} & set(contact[:2])]
+    world.remove_body("under")
+    world.step(3)
+    assert world.bodies["over"].velocity[2] == pytest.approx(-3 * G / 60)
+    assert world.bodies["top"].asleep
+    assert [repr(contact) for contact in world.contacts] == kept != []
 
 
 def test_the_timeline_skips_what_has_gone():

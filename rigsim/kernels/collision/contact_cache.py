@@ -30,9 +30,9 @@ def lay_out_cache(w: Arrays, room: Array, spare: int = 0) -> None:
 
 def extend_cache(w: Arrays, room: Array) -> None:
     """Give the last clusters, which are new, that much room. The others move only once the spare room has run out."""
-    old, new = np.split(w.clusters, [len(w.clusters) - len(room)])
-    runs(new, "cached", room, first=int(old["last_cached"].max()))
-    if w.clusters["last_cached"].max() > len(w.cache):
+    old, ends = len(w.clusters) - len(room), w.clusters["last_cached"]
+    runs(w.clusters[old:], "cached", room, first=int(ends[:old].max()))
+    if ends[-1] > len(w.cache):
         rooms = w.clusters["last_cached"] - w.clusters["first_cached"]
         lay_out_cache(w, rooms, spare=int(rooms.sum()) // 4)
 
@@ -41,18 +41,6 @@ def cached_rows(w: Arrays) -> Array:
     """Return the rows of `cache` that are in use, cluster by cluster."""
     counts = w.clusters["cached"]
     return np.arange(counts.sum()) + np.repeat(w.clusters["first_cached"] - (np.cumsum(counts) - counts), counts)
-
-
-def renumber_contacts(w: Arrays, shapes: Array) -> None:
-    """Give the cached contacts the new number of each shape, and drop those of a shape whose number is −1."""
-    rows, clusters = cached_rows(w), w.clusters
-    a, b = shapes[w.cache["shape_a"][rows]], shapes[w.cache["shape_b"][rows]]
-    w.cache["shape_a"][rows], w.cache["shape_b"][rows] = a, b
-    if not (stays := np.minimum(a, b) >= 0).all():
-        owners = np.repeat(np.arange(len(clusters)), clusters["cached"])
-        clusters["cached"] = np.bincount(owners[stays], minlength=len(clusters))
-        places, rows = cached_rows(w), rows[stays]
-        words(w.cache)[places[places != rows]] = words(w.cache)[rows[places != rows]]
 
 
 def fill_cache(w: Arrays, counts: Array, contacts: Array) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,11 @@ from rigsim.maths.arrays import Array
 
 _CACHED_FIELDS = tuple(name for name in tables.Contact.fields if name not in ("next", "force_cap"))
 _CLUSTER_STATE = ("cached", *tables.Cluster.names[tables.CLUSTER_WORDS])
+
+
+class _Room(NamedTuple):
+    records: Array
+    bytes: Array
 
 
 class Arrays:
@@ -108,6 +113,8 @@ class Arrays:
     joint_reports = ArrayField(joints.JointReport.dtype, Owner.JOINT, Use.SCRATCH)
     pulls = ArrayField(Pull.dtype, Owner.JOINT, Use.SCRATCH)
     rays = ArrayField(geometry.RAY, Owner.WORLD, Use.SCRATCH)
+    is_leaving = ArrayField(np.uint8, Owner.WORLD, Use.SCRATCH)
+    shape_numbers = ArrayField(np.int64, Owner.WORLD, Use.SCRATCH)
     is_ignored = ArrayField(np.uint8, Owner.BODY, Use.SCRATCH)
     shape_boxes = ArrayField(np.float32, Owner.WORLD, Use.SCRATCH, WIDTH)
     scenery = ArrayField(geometry.SCENERY_NODE, Owner.WORLD, Use.SCRATCH)
@@ -179,7 +186,7 @@ class Arrays:
 
     def __init__(self) -> None:
         self.held: dict[str, Array] = {}
-        self._rooms: dict[str, Array] = {}
+        self._rooms: dict[str, _Room] = {}
         self.followers: list[Arrays] = []
         """Other threads' views. Each has every array that is set here, except a worker's own."""
         self.more_kinds: list[Any] = []
@@ -201,10 +208,18 @@ class Arrays:
         for name, count in lengths.items():
             setattr(self, name, self.fields[name].zeros(count))
 
-    def resize(self, name: str, rows: int) -> None:
-        """Cut an array short, or add rows of no set value. It keeps room to spare, so that it seldom moves."""
+    def resize(self, name: str, rows: int, same: int, moved: Array) -> None:
+        """Keep an array's first rows, put some later ones after them, and fill up to a length with zeros.
+
+        It keeps room to spare, so that it seldom moves.
+        """
         old, room = self.held[name], self._rooms.get(name)
-        if room is None or room.base is not old.base or rows > len(room):
-            room = self._rooms[name] = self.fields[name].zeros(max(rows + rows // 4, len(old)))
-            room[: len(old)].view(np.uint8)[:] = old.view(np.uint8)
-        setattr(self, name, room[:rows])
+        if room is None or room.records.base is not old.base or rows > len(room.records):
+            records = self.fields[name].zeros(max(rows + rows // 4, len(old)))
+            room = self._rooms[name] = _Room(records, records.view(np.uint8).reshape(len(records), -1))
+            records[: len(old)].view(np.uint8)[:] = old.view(np.uint8)
+        if len(moved):
+            room.bytes[same : same + len(moved)] = room.bytes[moved]
+        room.bytes[same + len(moved) : rows] = 0
+        if rows != len(old) or room.records.base is not old.base:
+            setattr(self, name, room.records[:rows])

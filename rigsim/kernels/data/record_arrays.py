@@ -46,8 +46,8 @@ def copy_rows(field: ArrayField, source: Array, rows: Array, target: Array, to_r
 def runs(table: Array, name: str, lengths: Iterable[int] | Array, first: int = 0) -> Array:
     """Set `first_<name>` and `last_<name>` so that the rows own consecutive runs, and return the lengths."""
     counts = np.array(lengths, np.int64)
-    table[f"last_{name}"] = first + np.cumsum(counts)
-    table[f"first_{name}"] = table[f"last_{name}"] - counts
+    ends = first + counts.cumsum()
+    table[f"first_{name}"], table[f"last_{name}"] = ends - counts, ends
     return counts
 
 

@@ -19,7 +19,7 @@ from rigsim.model.bodies.overlap import colliders
 from rigsim.model.bodies.reach import reaches
 from rigsim.model.characters.kinematics import rest_poses
 from rigsim.model.characters.reflexes import ARMS, LEGS, unfit_for
-from rigsim.world.packing.instances import RigTemplate
+from rigsim.world.packing.rig_templates import RigTemplate
 
 _SOLE = 0.02
 """What comes within this share of the hips' height of a foot's lowest point is its sole."""

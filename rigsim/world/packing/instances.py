@@ -6,43 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from rigsim.kernels.data.joints import JointSettings
-from rigsim.kernels.data.record_arrays import stack
 from rigsim.maths.arrays import Array
-from rigsim.model import AnyJoint, Body, Character, Joint, Rig, Scene
-from rigsim.model.characters.overrides import angular_in
+from rigsim.model import AnyJoint, Body, Character, Joint
 from rigsim.model.characters.reflexes import LEGS
 from rigsim.world.packing.character_control import CharacterControl
-from rigsim.world.packing.general_joints import joint_settings
-from rigsim.world.packing.stature import stature_of
+from rigsim.world.packing.rig_templates import RigTemplate
 from rigsim.world.packing.templates import Template
-
-
-class RigTemplate(Template):
-    """A template with a rig's native joints, in slot order."""
-
-    def __init__(self, rig: Rig, scene: Scene) -> None:
-        super().__init__(rig.bodies, scene, rig)
-        self.root, self.joint_index = self.index[rig.root], {name: row for row, name in enumerate(rig.joints)}
-        self.stature = stature_of(self, self.root)
-        self._native: dict[str, Array] = {}
-        ends = [(self.index[joint.body_a], self.index[joint.body_b]) for joint in rig.joints.values()]
-        self.ends = np.array(ends, np.int64).reshape(-1, 2)
-        self.collide = np.array([joint.collide for joint in rig.joints.values()], bool)
-        self.enabled = np.array([joint.enabled for joint in rig.joints.values()], bool)
-
-    def settings_of(self, joint: Joint, mode: str = "normal") -> Array:
-        frames = (self.frames[self.index[end]] for end in (joint.body_a, joint.body_b))
-        return joint_settings(joint, angular_in(joint, mode), *frames)
-
-    def native_settings(self, mode: str) -> Array:
-        if mode not in self._native:
-            self._native[mode] = stack(
-                [self.settings_of(joint, mode) for joint in self.joints.values()], JointSettings.dtype
-            )
-        return self._native[mode]
 
 
 class Instance:

@@ -33,8 +33,9 @@ from rigsim.world.packing.character_control import CharacterControl
 from rigsim.world.packing.characters import begin, in_world_space, write_bumpers, write_playback, write_slots
 from rigsim.world.packing.clip_library import ClipLibrary
 from rigsim.world.packing.general_joints import fresh_states, joint_kinds
-from rigsim.world.packing.instances import CharacterInstance, Instance, RigTemplate, SceneJoint, owners_of
+from rigsim.world.packing.instances import CharacterInstance, Instance, SceneJoint, owners_of
 from rigsim.world.packing.reflexes import write_reflexes
+from rigsim.world.packing.rig_templates import RigTemplate
 from rigsim.world.packing.scene_joints import pack_scene_joints
 from rigsim.world.packing.surfaces import pack_surfaces, shared_surfaces
 from rigsim.world.packing.templates import Template, mass_pose, scene_parameters, shape_row
@@ -296,7 +297,7 @@ class PackedWorld:
             [
                 ends[(w.joint_ends["collide"] == 0) & (w.joint_ends["kind"] >= 0)],
                 np.array([[self.row_of(end) for end in pair] for pair in listed], np.int64).reshape(-1, 2),
-                *(instance.template.excluded + instance.first_body for instance in self.instances.values()),
+                *(instance.template.excluded + instance.first_body for instance in self.characters.values()),
             ]
         )
         keys = np.unique(np.concatenate([pairs[:, 0] << 32 | pairs[:, 1], pairs[:, 1] << 32 | pairs[:, 0]]))

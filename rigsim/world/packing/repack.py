@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rigsim.kernels.collision.contact_cache import cached_rows, fill_cache, renumber_contacts
+from rigsim.kernels.collision.contact_cache import cached_rows, fill_cache
+from rigsim.kernels.collision.departures import renumber_contacts
 from rigsim.kernels.data.array_field import Owner, Use
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.record_arrays import copy_rows
@@ -48,7 +49,7 @@ def repack(packed: PackedWorld) -> None:
     before = _rows_of(old, survivors)
     packed.pack()
     new, after = packed.arrays, _rows_of(packed.arrays, survivors)
-    shapes = np.full(len(old.shapes), -1)
+    shapes = np.full(len(old.shapes), -1, np.int64)
     shapes[before[Owner.SHAPE]] = after[Owner.SHAPE]
     renumber_contacts(old, shapes)
     for field in Arrays.used_as(Use.STATE):

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from rigsim.kernels.collision.contact_cache import extend_cache, renumber_contacts
+from rigsim.kernels.collision.contact_cache import extend_cache
+from rigsim.kernels.collision.departures import renumber_contacts
 from rigsim.kernels.collision.narrow_phase import own_shapes_mask
 from rigsim.kernels.data.array_field import Owner, Use
 from rigsim.kernels.data.arrays import Arrays
@@ -33,8 +34,8 @@ _FIELDS = {owner: [field for field in Arrays.fields.values() if field.owner is o
 def _are_loose(packed: PackedWorld, instances: list[Instance]) -> bool:
     if any(each.template.rig or each.template.motion != DYNAMIC or each.name in packed.joints_on for each in instances):
         return False
-    topology = packed.arrays.body_topology[[each.first_body for each in instances if each.has_state]]
-    return not (topology["last_excluded"] - topology["first_excluded"]).any()
+    first, last = (packed.arrays.body_topology[f"{end}_excluded"] for end in ("first", "last"))
+    return all(first[each.first_body] == last[each.first_body] for each in instances if each.has_state)
 
 
 def _can_splice(packed: PackedWorld, moving: list[Instance]) -> bool:
@@ -48,14 +49,10 @@ def _can_splice(packed: PackedWorld, moving: list[Instance]) -> bool:
 def _resize(w: Arrays, owner: Owner, kept: Array, more: int) -> None:
     """Keep some rows of an owner's arrays, and add blank ones."""
     same = len(kept) if kept.all() else int(kept.argmin())
-    moved = same + np.flatnonzero(kept[same:])
-    count = same + len(moved)
+    moved = same + kept[same:].nonzero()[0]
     for field in _FIELDS[owner]:
         if len(w.held.get(field.name, ())):
-            if len(moved) and field.use is not Use.SCRATCH:
-                words(w.held[field.name])[same:count] = words(w.held[field.name])[moved]
-            w.resize(field.name, count + more)
-            w.held[field.name][same if field.use is Use.SCRATCH else count :].view(np.uint8)[:] = 0
+            w.resize(field.name, same + len(moved) + more, same, moved[:0] if field.use is Use.SCRATCH else moved)
 
 
 def _renumber(w: Arrays, references: dict[Owner, str], changes: dict[Owner, tuple[Array, int]]) -> None:
@@ -83,7 +80,7 @@ def _rename(packed: PackedWorld, leaving: list[Instance], first: int) -> None:
 
 def _write(w: Arrays, instance: Instance, first_shape: int) -> None:
     template, row = instance.template, instance.first_body
-    w.bodies[row], w.masses[row] = template.start(instance.definition)[0], template.masses[0]
+    words(w.bodies)[row], words(w.masses)[row] = words(template.start(instance.definition)), words(template.masses)
     w.serials[row], instance.has_state = instance.first_serial, True
     w.body_topology[row] = instance.cluster, len(w.excluded), len(w.excluded)
     own = w.shapes[first_shape : first_shape + len(template.shapes)]
@@ -101,14 +98,14 @@ def splice(packed: PackedWorld, leaving: list[Instance]) -> bool:
     bodies, shapes = (w.clusters[f"last_{run}"] - w.clusters[f"first_{run}"] for run in ("body", "shape"))
     new_shapes = np.array([len(instance.template.shapes) for instance in joining], np.int64)
     changes = {
-        Owner.BODY: (np.repeat(stays, bodies), len(joining)),
-        Owner.SHAPE: (np.concatenate([[True], np.repeat(stays, shapes)]), int(new_shapes.sum())),
+        Owner.BODY: (stays.repeat(bodies), len(joining)),
+        Owner.SHAPE: (np.concatenate([[True], stays.repeat(shapes)]), int(new_shapes.sum())),
         Owner.CLUSTER: (stays, len(joining)),
     }
     first = leaving[0].cluster if leaving else len(stays)
     if leaving:
         kept_shapes = changes[Owner.SHAPE][0]
-        renumber_contacts(w, np.where(kept_shapes, np.cumsum(kept_shapes) - 1, -1))
+        renumber_contacts(w, np.where(kept_shapes, kept_shapes.cumsum() - 1, -1))
     if shifted := [each for each in packed.packed_instances[first:] if packed.instances.get(each.name) is each]:
         if not _are_loose(packed, shifted):
             _renumber(w, _OTHER_REFERENCES, changes)

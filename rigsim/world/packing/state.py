@@ -10,7 +10,7 @@ import numpy as np
 
 from rigsim.errors import RigsimWarning
 from rigsim.kernels.animation import BUSY, MET_WALL, animate_characters
-from rigsim.kernels.collision.contact_cache import cached_rows
+from rigsim.kernels.collision.departures import wake_touching
 from rigsim.kernels.constraints.general_joint.phases import measure_joints
 from rigsim.kernels.data.animation import GIVEN
 from rigsim.kernels.data.arrays import Arrays
@@ -182,16 +182,12 @@ class WorldState:
     # Waking
 
     def wake(self, instance: Instance) -> None:
-        cluster = self.arrays.clusters[instance.cluster]
-        cluster.asleep = cluster.still_frames = 0
+        clusters = self.arrays.clusters
+        clusters["asleep"][instance.cluster] = clusters["still_frames"][instance.cluster] = 0
 
     def wake_touching(self, instances: Sequence[Instance]) -> None:
         """Wake instances that are about to vanish from where they are, and whatever leans on them."""
-        w, rows, goes = self.arrays, cached_rows(self.arrays), np.zeros(len(self.arrays.clusters), bool)
-        goes[[instance.cluster for instance in instances]] = True
-        a, b = (w.body_topology["cluster"][w.shapes["body"][w.cache[end][rows]]] for end in ("shape_a", "shape_b"))
-        near = np.concatenate([a[goes[b]], b[goes[a]], np.flatnonzero(goes)])
-        w.clusters["asleep"][near] = w.clusters["still_frames"][near] = 0
+        wake_touching(self.arrays, [instance.cluster for instance in instances])
 
     def wake_ends(self, joint: AnyJoint) -> None:
         for end in joint.ends:

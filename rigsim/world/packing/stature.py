@@ -16,7 +16,7 @@ from rigsim.maths.arrays import Array
 from rigsim.maths.memo import memoised
 from rigsim.maths.pose import Pose
 from rigsim.maths.tuples import Vector
-from rigsim.model import Body, Hull, MassFrame, Shape
+from rigsim.model import Body, Hull, MassFrame, Rig, Shape
 from rigsim.model.bodies.mass import inward
 from rigsim.model.bodies.overlap import Solid, solid
 from rigsim.world.packing.templates import Template
@@ -74,16 +74,17 @@ def _filling(part: Solid) -> list[tuple[Vector, float]]:
     return [(g.add(part.center, g.rotate(part.rotation, (x, y, z))), radius) for x, y, z in product(*rows)]
 
 
-def _bumpers(template: Template, root: int) -> Array:
+def _bumpers(template: Template, rig: Rig) -> Array:
     """Fill the trunk, which is the root and all that lies across the middle, and add a ball where a limb joins."""
-    middle, rows, trunk = template.centres.y[root], [], set()
+    root = template.index[rig.root]
+    middle, rows, trunk = template.poses[root].position[1], [], set()
     solids = [[solid(shape) for shape in body.shapes if body.collide] for body in template.definitions]
     for number, (body, frame) in enumerate(zip(template.definitions, template.frames, strict=True)):
         placed = [part.placed(Pose(body.position, body.rotation)) for part in solids[number]]
         if number == root or not placed or any(abs(part.center[1] - middle) < part.reach(g.Y) / 2 for part in placed):
             trunk.add(number)
             rows += [(*ball, number) for part in solids[number] for ball in _filling(part.placed(inward(frame)))]
-    for joint in template.joints.values():
+    for joint in rig.joints.values():
         limb, parent = template.index[joint.body_a], template.index[joint.body_b]
         if parent in trunk and limb not in trunk:
             radius = max(part.radius + min(part.half_size) for part in solids[limb])
@@ -91,8 +92,8 @@ def _bumpers(template: Template, root: int) -> Array:
     return np.array(rows, BUMPER)
 
 
-def stature_of(template: Template, root: int) -> Stature:
-    sole = lowest_of(template, np.transpose(list(template.centres)), np.transpose(list(template.rotations)))
-    top = float(template.centres.z[root])
+def stature_of(template: Template, rig: Rig) -> Stature:
+    sole = lowest_of(template, *map(np.array, zip(*template.poses, strict=True)))
+    top = float(template.poses[template.index[rig.root]].position[2])
     sole = sole if abs(sole) > _ORIGIN_AT_SOLE * top else 0.0
-    return Stature(sole, max(top - sole, SHAPELESS_RADIUS), _bumpers(template, root))
+    return Stature(sole, max(top - sole, SHAPELESS_RADIUS), _bumpers(template, rig))

@@ -12,14 +12,14 @@ from rigsim.kernels.data import tables
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.record_arrays import stack
 from rigsim.kernels.data.tuning import SHAPELESS_RADIUS
-from rigsim.kernels.lanes.vectors import ZERO, Quat, Vec3
+from rigsim.kernels.lanes.vectors import Quat, Vec3
 from rigsim.maths import tuples as g
 from rigsim.maths.arrays import Array
 from rigsim.maths.memo import memoised
 from rigsim.maths.pose import Pose
-from rigsim.model import Body, Character, Joint, MassFrame, Rig, Scene, mass_frame
+from rigsim.model import Body, MassFrame, Rig, Scene, mass_frame
 from rigsim.model.bodies.mass import inward
-from rigsim.model.bodies.overlap import Solid, overlaps, solid
+from rigsim.model.bodies.overlap import Solid, solid
 from rigsim.model.bodies.shapes import Faceted
 
 Motions: TypeAlias = tuple[Vec3, Quat, Vec3, Vec3]
@@ -110,11 +110,12 @@ class Template:
 
     def __init__(self, bodies: Mapping[str, Body], scene: Scene, rig: Rig | None = None) -> None:
         self.rig, self.definitions = rig, list(bodies.values())
-        self.joints: Mapping[str, Joint] = rig.joints if rig else {}
         self.index = {name: number for number, name in enumerate(bodies)}
         self.is_planar = is_planar = scene.dimension == "2d"
         frames, poses, masses, shapes = zip(*(_packed_body(body, is_planar) for body in self.definitions), strict=True)
         self.frames: list[MassFrame] = list(frames)
+        self.poses: list[Pose] = list(poses)
+        """Of the mass frames."""
         self.motion = max(_MOTIONS[body.motion] for body in self.definitions)
         self.masses, self.shapes = stack(masses, tables.BodyMass.dtype), stack(shapes, tables.Shape.dtype)
         self.shapes["body"] = np.repeat(np.arange(len(shapes)), [len(own) for own in shapes])
@@ -124,44 +125,13 @@ class Template:
         """Which shapes take each field from the scene."""
         for field, value in zip(SURFACE, (sqrt(scene.friction), scene.restitution), strict=True):
             self.shapes[field][self.inherited[field]] = value
-        centres, rotations = zip(*poses, strict=True)
         if is_planar:
             self.masses["inverse_inertia"][:, ::2] = 0
-        self.centres, self.rotations = Vec3(*np.transpose(centres)), Quat(*np.transpose(rotations))
-        weights = np.array([frame.mass for frame in self.frames])
-        self.weights = weights / (np.cumsum(weights)[-1] or 1.0)
-        self.fixed = np.array([body.motion == "static" for body in self.definitions])
-        self.excluded = np.array(self._excluded(rig) if rig else [], np.int64).reshape(-1, 2)
 
-    def _excluded(self, rig: Rig) -> list[tuple[int, int]]:
-        """Return the pairs that never collide, apart from those that a joint decides."""
-        allowed = [{self.index[j.body_a], self.index[j.body_b]} for j in rig.joints.values() if j.collide]
-        overlapping = [(a, b) for a, b, _ in overlaps(self.definitions) if {a, b} not in allowed]
-        return overlapping + [(self.index[a], self.index[b]) for a, b in rig.no_collide]
-
-    def at_rest(self) -> Motions:
-        return self.centres, self.rotations, ZERO, ZERO
-
-    def start(self, placed: Character | Body) -> Array:
-        """Return the states with which an instance begins in its rest pose."""
-        if isinstance(placed, Body):
-            return body_states(self.centres, self.rotations, Vec3(*placed.velocity), Vec3(*placed.angular_velocity))
-        states: Array = self.start_all([placed], self.at_rest())[0]
-        return states
-
-    def start_all(self, characters: Sequence[Character], motions: Motions) -> Array:
-        """Return the (characters, bodies) states with which they begin, given those of the bodies in rig space."""
-        position, rotation, velocity, angular_velocity = (
-            np.array([getattr(character, key) for character in characters], np.float64).T[..., None]
-            for key in ("position", "rotation", "velocity", "angular_velocity")
-        )
-        (centres, rotations, velocities, spins), back = motions, Quat(*rotation).inverse()
-        spin, weights = back.rotate(Vec3(*angular_velocity)), self.weights
-        middle = Vec3(*(np.cumsum(part * weights)[-1] for part in centres))  # unlike sum, cumsum has one order
-        velocities = velocities + back.rotate(Vec3(*velocity)) + spin.cross(centres - middle)
-        states = placed_states((centres, rotations, velocities, spins + spin), Vec3(*position), Quat(*rotation))
-        states["velocity"][:, self.fixed] = states["spin"][:, self.fixed] = 0
-        return states
+    def start(self, placed: Any) -> Array:
+        """Return the states with which an instance of this definition begins, in its rest pose."""
+        centre, rotation = self.poses[0]
+        return body_states(Vec3(*centre), Quat(*rotation), Vec3(*placed.velocity), Vec3(*placed.angular_velocity))
 
 
 def placed_states(motions: Motions, origin: Vec3, turn: Quat) -> Array:
@@ -196,9 +166,10 @@ def lowest_points(w: Arrays, rows: slice) -> Array:
 def body_states(position: Vec3, rotation: Quat, velocity: Vec3, spin: Vec3) -> Array:
     """Return records for mass frames given in float64."""
     states = np.zeros(np.shape(position.x) or 1, tables.BodyState.dtype)
+    numbers, fields = states[..., None].view(np.float32), tables.BodyState.fields
     for name, value in {"position": position, "rotation": rotation, "velocity": velocity, "spin": spin}.items():
-        for axis, part in enumerate(value):
-            states[name][..., axis] = part + 0.0
-    for axis, part in enumerate(position):
-        states["position_rest"][..., axis] = part - states["position"][..., axis].astype(np.float64)
+        for word, part in enumerate(value, fields[name].start):
+            numbers[..., word] = part + 0.0
+    for word, part in enumerate(position, fields["position_rest"].start):
+        numbers[..., word] = part - np.float64(np.float32(part + 0.0))
     return states
