@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from rigsim.kernels.collision.broad_phase import ID_MASK
 from rigsim.kernels.collision.contact_cache import index_contact_cache, store_contact_cache
-from rigsim.kernels.collision.margins import may_reach
+from rigsim.kernels.collision.margins import collide_obstacles
 from rigsim.kernels.collision.narrow_phase import collide_clusters, collide_ground, place_shapes
 from rigsim.kernels.control.judge import judge_attempt
 from rigsim.kernels.control.units import begin_units, is_due, next_pace, split_units
@@ -74,12 +72,6 @@ def _add_joints(w: Arrays, number: int) -> None:
 
 
 @scalar_kernel
-def _collide(w: Arrays, number: int, other: int) -> None:
-    place_shapes(w, other)
-    collide_clusters(w, number, other)
-
-
-@scalar_kernel
 def _add_part(w: Arrays, number: int, part: int) -> None:
     cluster = w.clusters[number]
     if part == _JOINTS:
@@ -88,18 +80,16 @@ def _add_part(w: Arrays, number: int, part: int) -> None:
         if w.options[0].has_ground:
             collide_ground(w, number)
     elif part == _STATIC and w.attempts[number].widenings:  # the broad phase's pairs no longer cover its margin
-        for place in range(w.options[0].obstacles):
-            if may_reach(cluster, w.clusters[w.obstacles[place]], np.float64(cluster.margin)):
-                _collide(w, number, w.obstacles[place])
+        collide_obstacles(w, number)
     elif part == _SELF:
-        _collide(w, number, number)
+        collide_clusters(w, number, number)
     else:
         for place in range(cluster.first_pair, cluster.last_pair):
             other = w.pairs[place] & ID_MASK
             is_dynamic, attempt = w.clusters[other].motion == DYNAMIC, w.attempts[other]
             is_neighbour = is_dynamic and attempt.is_pending and attempt.unit == w.attempts[number].unit
             if is_neighbour if part == _NEIGHBOURS else not is_dynamic:
-                _collide(w, number, other)
+                collide_clusters(w, number, other)
 
 
 @scalar_kernel

@@ -15,6 +15,7 @@ from rigsim.kernels.jit.decorators import scalar_kernel
 from rigsim.maths.arrays import Array
 
 _SUBSTEP = Constants.substep.start
+_MULTIPLIER, _PRIME = 48271, 2**31 - 1
 
 
 def lay_out_cache(w: Arrays, room: Array, spare: int = 0) -> None:
@@ -96,6 +97,8 @@ def add_contact(w: Arrays, kind: int, shape_a: int, shape_b: int, feature: int) 
     counts = w.counts[0]
     contact = w.contacts[counts.contacts]
     if counts.contacts == len(w.contacts) - 1:
+        for word in (kind, shape_a, shape_b, feature):
+            counts.left_out = (int(counts.left_out) * _MULTIPLIER + int(word) + 1) % _PRIME
         return contact
     w.contacts[counts.contacts] = w.blank_contact[0]
     contact.kind, contact.shape_a, contact.shape_b, contact.feature = kind, shape_a, shape_b, feature

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rigsim.kernels.collision.narrow_phase import collide_clusters, collide_ground
 from rigsim.kernels.data.arrays import Arrays
 from rigsim.kernels.data.tables import DYNAMIC
 from rigsim.kernels.data.tuning import MARGIN_GROWTH
@@ -13,7 +14,7 @@ from rigsim.kernels.jit.decorators import call, scalar_kernel
 
 
 @scalar_kernel
-def may_reach(a: Any, b: Any, margin: float) -> bool:
+def _may_reach(a: Any, b: Any, margin: float) -> bool:
     """Say whether two clusters, of which the first has this margin, may meet in this frame."""
     margin, apart = margin + np.float64(b.margin), a.scene_id != b.scene_id
     for axis in range(3):
@@ -50,21 +51,48 @@ def _may_have_hit(w: Arrays, number: int, obstacle: int) -> bool:
 
 
 @scalar_kernel
+def collide_obstacles(w: Arrays, number: int) -> None:
+    """Add a cluster's contacts with the static and kinematic ones within its margin, paired with it or not."""
+    cluster = w.clusters[number]
+    for place in range(w.options[0].obstacles):
+        if _may_reach(cluster, w.clusters[w.obstacles[place]], np.float64(cluster.margin)):
+            collide_clusters(w, number, w.obstacles[place])
+
+
+@scalar_kernel
+def _contacts_within(w: Arrays, number: int, margin: float) -> int:
+    """Return a checksum of the contacts with scenery and the ground that a margin gives a cluster, and add none."""
+    cluster, counts = w.clusters[number], w.counts[0]
+    own, contacts = cluster.margin, counts.contacts
+    cluster.margin, counts.contacts, counts.left_out = margin, len(w.contacts) - 1, 0
+    collide_obstacles(w, number)
+    if w.options[0].has_ground:
+        collide_ground(w, number)
+    cluster.margin, counts.contacts = own, contacts
+    return int(counts.left_out)
+
+
+@scalar_kernel
 def widen_margin(w: Arrays, number: int, distance: float) -> bool:
     """Widen the margin of a cluster that went that far, and return True, if it may have missed a contact.
 
-    Only the ground and static or kinematic bodies count. Joints can give a body any speed within a frame.
+    Only the ground and static or kinematic bodies count. Joints and blows can give a body any speed within a frame.
+    Nothing was missed if a margin that covers the distance finds the same contacts, as for a crate that is knocked
+    along the floor. That matters in a pile, where all are solved again for the sake of one.
     """
     cluster = w.clusters[number]
     is_doubtful = bool(w.options[0].has_ground) and _may_have_hit(w, number, 0)
     for place in range(w.options[0].obstacles):
         other = w.obstacles[place]
         is_doubtful = is_doubtful or (
-            may_reach(cluster, w.clusters[other], distance) and _may_have_hit(w, number, other)
+            _may_reach(cluster, w.clusters[other], distance) and _may_have_hit(w, number, other)
         )
-    if is_doubtful:
-        cluster.margin = MARGIN_GROWTH * distance
-    return is_doubtful
+    if not is_doubtful or _contacts_within(w, number, distance) == _contacts_within(
+        w, number, np.float64(cluster.margin)
+    ):
+        return False
+    cluster.margin = MARGIN_GROWTH * distance
+    return True
 
 
 @scalar_kernel

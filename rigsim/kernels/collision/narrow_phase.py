@@ -177,7 +177,8 @@ def _near_cluster(w: Arrays, row: int, number: int, speculative_distance: float)
 
 @scalar_kernel
 def collide_clusters(w: Arrays, i: int, j: int) -> None:
-    """Add the contacts between two placed clusters, or those within one."""
+    """Add the contacts of a placed cluster with another, or with itself."""
+    place_shapes(w, j)
     a, b, speculative_distance, waiting = w.clusters[i], w.clusters[j], _speculative_distance(w, i, j), 0
     row_a, row_b = w.cluster_rows[i].shape_row, w.cluster_rows[j].shape_row
     count_a, count_b = a.last_shape - a.first_shape, b.last_shape - b.first_shape

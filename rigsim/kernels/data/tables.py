@@ -249,6 +249,7 @@ class GroupCounts(Record):
     shapes = Field(int)
     contacts = Field(int)
     neighbour_contacts = Field(int, "", "the first of those, which are between dynamic clusters")
+    left_out = Field(int, "", "a checksum of the contacts for which there was no room")
     pace = Field(int)
     constraints = Field(int)
     batches = Field(int)
