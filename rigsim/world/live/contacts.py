@@ -33,9 +33,9 @@ class ContactPoints(NamedTuple):
 
 
 def _lanes(records: Array) -> Any:
-    """Return records as the solver's code takes them."""
+    """Return records as the solver's code takes them. In float64 it need not imitate fused rounding, which is slow."""
     kinds: dict[tuple[int, ...], Any] = {(3,): Vec3, (4,): Quat}
-    columns = {name: records[name] for name in records.dtype.names or ()}
+    columns = {name: records[name].astype(np.float64) for name in records.dtype.names or ()}
     return SimpleNamespace(**{n: kinds[c.shape[1:]](*c.T) if c.ndim > 1 else c for n, c in columns.items()})
 
 
@@ -50,7 +50,8 @@ def _arms(
     kind.load_geometry(geometry, _lanes(a), _lanes(b), _lanes(contacts))
     with np.errstate(all="ignore"):
         offset = Vec3(*(positions[a["body"]] - positions[b["body"]]).T)
-        normal, manifold = kind.manifold(geometry, offset, Quat(*rotations[a["body"]].T), Quat(*rotations[b["body"]].T))
+        turns = (Quat(*rotations[end["body"]].T.astype(np.float64)) for end in (a, b))
+        normal, manifold = kind.manifold(geometry, offset, *turns)
     arms, gaps = np.stack([r.joined(arm) for arm, _ in manifold], 1), np.stack([gap for _, gap in manifold], 1)
     touches = gaps <= np.maximum(gaps.min(axis=1, keepdims=True), 0) + _TOUCHING
     touches[:, 1:] &= (arms[:, 1:] != arms[:, :1]).any(axis=2)  # A sphere's two ends are one.
