@@ -12,6 +12,7 @@ from model.test_output_files import BVH, COMMANDS, SCENE
 
 import rigsim
 from rigsim.cli.windows import expanded
+from rigsim.model.files import bundled
 from rigsim.model.output_files import write_whole
 
 windows = pytest.mark.skipif(sys.platform != "win32", reason="only Windows keeps an open file from other programs")
@@ -25,6 +26,7 @@ OUTPUTS = {name: f"{command} {name}" for name, command in COMMANDS.items()} | {
     "sheet.png": f"{SWEEP} --sheet sheet.png",
     "row.rigrec": f"{SWEEP} --row 0 --record row.rigrec",
     "row-0.rigrec": f"{SWEEP} --rows 0 --record .",
+    "failing.rigrec": "test failing.yaml --record-failures .",
 }
 EXTRAS = {"run.html": "viser", "view.html": "viser", "plot.png": "matplotlib"}
 HELD = "cannot be written: it is open in another program"
@@ -43,7 +45,8 @@ def test_patterns_of_files_are_expanded_and_nothing_else_is():
 def test_an_output_that_is_open_elsewhere_is_named_and_kept(cli, name):
     if name in EXTRAS and not find_spec(EXTRAS[name]):
         pytest.skip(f"needs {EXTRAS[name]}")
-    for file, text in {"arm.bvh": BVH, "scene.yaml": SCENE, name: "mine"}.items():
+    failing = SCENE.replace("max: 9", "min: 9")
+    for file, text in {"arm.bvh": BVH, "scene.yaml": SCENE, "failing.yaml": failing, name: "mine"}.items():
         Path(file).write_text(text)
     cli("run", "scene.yaml", "--record", "run.rigrec")
     names = os.listdir()
@@ -51,6 +54,16 @@ def test_an_output_that_is_open_elsewhere_is_named_and_kept(cli, name):
         status, _, err = cli(*OUTPUTS[name].split())
         assert (status, file.read(), os.listdir()) == (2, "mine", names)
     assert f"{name}: {HELD}" in err
+
+
+@windows
+def test_a_rig_that_is_open_elsewhere_is_not_migrated(cli):
+    old = bundled("rig")["skateboard"].read_bytes().replace(b"swing: hinge", b"swing: free")
+    (path := Path("board.yaml")).write_bytes(old)
+    with path.open():
+        status, _, err = cli("migrate", "board.yaml", "--hinge", "wheel_*", "--write")
+    assert (status, path.read_bytes(), os.listdir()) == (2, old, ["board.yaml"])
+    assert f"board.yaml: {HELD}" in err
 
 
 @windows
