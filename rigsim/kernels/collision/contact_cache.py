@@ -92,7 +92,8 @@ def _force_cap(a: Any, b: Any) -> float:
 def add_contact(w: Arrays, kind: int, shape_a: int, shape_b: int, feature: int) -> Any:
     """Add a contact with the impulses that it ended the last frame with, and return its record.
 
-    The last row of `contacts` takes whatever does not fit; the group is then tried again with more room.
+    The last row of `contacts` takes whatever does not fit, and `left_out` is a checksum of that. The group is then
+    tried again with more room, unless the checksum was all that was wanted.
     """
     counts = w.counts[0]
     contact = w.contacts[counts.contacts]

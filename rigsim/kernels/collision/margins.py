@@ -87,9 +87,8 @@ def widen_margin(w: Arrays, number: int, distance: float) -> bool:
         is_doubtful = is_doubtful or (
             _may_reach(cluster, w.clusters[other], distance) and _may_have_hit(w, number, other)
         )
-    if not is_doubtful or _contacts_within(w, number, distance) == _contacts_within(
-        w, number, np.float64(cluster.margin)
-    ):
+    margin = np.float64(cluster.margin)
+    if not is_doubtful or _contacts_within(w, number, distance) == _contacts_within(w, number, margin):
         return False
     cluster.margin = MARGIN_GROWTH * distance
     return True
